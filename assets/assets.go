@@ -1,0 +1,9 @@
+// Package assets holds the files that are built into the program.
+package assets
+
+import "embed"
+
+// Presets holds presets/<name>.toml. Each lists what it changes from tiny.
+//
+//go:embed presets/*.toml
+var Presets embed.FS
