@@ -1,0 +1,167 @@
+package eval
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"ddro/eval/internal/columns"
+)
+
+// Hit is a retrieved document. A higher score is better.
+type Hit struct {
+	Doc   string  `json:"doc"`
+	Score float64 `json:"score"`
+}
+
+// Run holds a system's hits for each query id. As in trec_eval, their rank is
+// given by their scores, and ties are broken by descending document id.
+type Run map[string][]Hit
+
+func byRank(a, b Hit) int {
+	if order := cmp.Compare(b.Score, a.Score); order != 0 {
+		return order
+	}
+	return strings.Compare(b.Doc, a.Doc)
+}
+
+// ranked returns a query's hits in rank order, leaving the run as it is.
+func (r Run) ranked(query string) ([]Hit, error) {
+	hits := r[query]
+	seen := make(map[string]bool, len(hits))
+	for _, hit := range hits {
+		if math.IsNaN(hit.Score) {
+			return nil, fmt.Errorf("document %.80q has no rank for query %.80q: its score is NaN", hit.Doc, query)
+		}
+		if seen[hit.Doc] {
+			return nil, fmt.Errorf("document %.80q is ranked twice for query %.80q: keep one", hit.Doc, query)
+		}
+		seen[hit.Doc] = true
+	}
+	if !slices.IsSortedFunc(hits, byRank) {
+		hits = slices.SortedFunc(slices.Values(hits), byRank)
+	}
+	return hits, nil
+}
+
+var (
+	scoreColumn = &columns.Column{Name: "score", Headers: []string{"score", "sim", "similarity", "logprob"}}
+	rankColumn  = &columns.Column{Name: "rank", Headers: []string{"rank", "position"}, Whole: true}
+)
+
+var runFile = columns.Kind{
+	Forms: []columns.Form{
+		{Width: 6, Open: true, Doc: 2, Value: 4, Column: scoreColumn}, // TREC
+		{Width: 3, Doc: 1, Value: 2, Column: rankColumn},              // MS MARCO
+	},
+	Columns: []*columns.Column{scoreColumn, rankColumn},
+	Advice:  `write each hit as "query Q0 document rank score tag" or "query document rank", or add a header that names query-id, doc-id and score`,
+}
+
+// ReadRun reads a run in the form of TREC (query, Q0, document, rank, score,
+// tag), of MS MARCO (query, document, rank), or in any order under a header,
+// with the separators of ReadQrels. Ranks count only where there are no scores;
+// a hit's score is then minus its rank. Each query's hits come in rank order.
+func ReadRun(path string) (Run, error) {
+	type listing struct {
+		hits  []Hit
+		lines []int
+	}
+	listings := map[string]*listing{}
+	ranksOnly := false
+	err := columns.Read(path, runFile, func(row columns.Row) error {
+		l := listings[row.Query]
+		if l == nil {
+			l = &listing{}
+			listings[strings.Clone(row.Query)] = l
+		}
+		if ranksOnly = row.Column == rankColumn; ranksOnly {
+			if row.Value < 0 {
+				return fmt.Errorf("the rank %v is negative: %s", row.Value, runFile.Advice)
+			}
+			row.Value = -row.Value
+		}
+		l.hits = append(l.hits, Hit{strings.Clone(row.Doc), row.Value})
+		l.lines = append(l.lines, row.Line)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(listings) == 0 {
+		return nil, fmt.Errorf("%s: no hits: %s", path, runFile.Advice)
+	}
+	run := make(Run, len(listings))
+	docs, ranks := map[string]int{}, map[float64]int{}
+	for _, query := range slices.Sorted(maps.Keys(listings)) {
+		l := listings[query]
+		clear(docs)
+		clear(ranks)
+		for i, hit := range l.hits {
+			if earlier, ok := docs[hit.Doc]; ok {
+				return nil, fmt.Errorf("%s:%d: document %.80q is ranked for query %.80q here and on line %d: keep one", path, l.lines[i], hit.Doc, query, earlier)
+			}
+			docs[hit.Doc] = l.lines[i]
+			if !ranksOnly {
+				continue
+			}
+			if earlier, ok := ranks[hit.Score]; ok {
+				return nil, fmt.Errorf("%s:%d: query %.80q has rank %v here and on line %d: if these are scores, add a header that names query-id, doc-id and score", path, l.lines[i], query, -hit.Score, earlier)
+			}
+			ranks[hit.Score] = l.lines[i]
+		}
+		slices.SortFunc(l.hits, byRank)
+		run[query] = l.hits
+	}
+	return run, nil
+}
+
+// Write writes the run in TREC's form, queries sorted by id and hits by rank,
+// with scores that read back exactly. Whitespace in the tag becomes an
+// underscore. An id that the form cannot hold is an error, and nothing is written.
+func (r Run) Write(w io.Writer, tag string) error {
+	tag = cmp.Or(strings.Join(strings.FieldsFunc(strings.ToValidUTF8(tag, "_"), breaksColumn), "_"), "run")
+	queries := slices.Sorted(maps.Keys(r))
+	rankings := make([][]Hit, len(queries))
+	for i, query := range queries {
+		if strings.HasPrefix(query, "#") {
+			return fmt.Errorf("a TREC run cannot hold the query id %.80q, since # begins a comment there: rename the query", query)
+		}
+		if err := checkID("query", query); err != nil {
+			return err
+		}
+		var err error
+		if rankings[i], err = r.ranked(query); err != nil {
+			return err
+		}
+		for _, hit := range rankings[i] {
+			if err := checkID("document", hit.Doc); err != nil {
+				return err
+			}
+		}
+	}
+	out := bufio.NewWriter(w)
+	for i, query := range queries {
+		for j, hit := range rankings[i] {
+			fmt.Fprintf(out, "%s Q0 %s %d %s %s\n", query, hit.Doc, j+1, strconv.FormatFloat(hit.Score, 'g', -1, 64), tag)
+		}
+	}
+	return out.Flush()
+}
+
+func breaksColumn(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '\ufeff' }
+
+func checkID(kind, id string) error {
+	if id == "" || !utf8.ValidString(id) || strings.ContainsFunc(id, breaksColumn) {
+		return fmt.Errorf("a TREC run cannot hold the %s id %.80q: use ids that are not empty and have no whitespace or control characters", kind, id)
+	}
+	return nil
+}
