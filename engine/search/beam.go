@@ -1,0 +1,134 @@
+package search
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"ddro/docid"
+)
+
+// A beam is one query's beam search. It keeps, finishes and stops as Hugging Face's generate does.
+//
+// Without a length penalty it also drops any prefix that cannot reach the top k. That changes no
+// result: log-probabilities only fall, so such a prefix could only displace others lower still.
+type beam struct {
+	walk
+	query   int
+	running []hypothesis // best first
+	floor   float64      // no prefix below this can reach the top k
+}
+
+func (s *scores) beamSearch(ctx context.Context, queries []int, options Options) ([]walk, error) {
+	beams := make([]*beam, len(queries))
+	for i, query := range queries {
+		beams[i] = newBeam(query, math.Inf(-1), options)
+	}
+	if int(options.Beams) >= 2*options.K && options.LengthPenalty == 0 && !s.scorer.Renormalised() {
+		if err := s.scout(ctx, beams, options); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.advance(ctx, beams, options); err != nil {
+		return nil, err
+	}
+	walks := make([]walk, len(beams))
+	for i, b := range beams {
+		walks[i] = b.walk
+	}
+	return walks, nil
+}
+
+func newBeam(query int, floor float64, options Options) *beam {
+	return &beam{walk: walk{trace: newTrace(options)}, query: query, running: []hypothesis{{node: docid.Root}}, floor: floor}
+}
+
+// advance steps the beams together until all have ended.
+func (s *scores) advance(ctx context.Context, beams []*beam, options Options) error {
+	var visits []Visit
+	var candidates []hypothesis
+	for {
+		visits = visits[:0]
+		for _, b := range beams {
+			for _, prefix := range b.running {
+				visits = append(visits, Visit{b.query, prefix.node})
+			}
+		}
+		if len(visits) == 0 {
+			return nil
+		}
+		if err := s.fetch(ctx, visits); err != nil {
+			return err
+		}
+		for _, b := range beams {
+			candidates = candidates[:0]
+			for _, prefix := range b.running {
+				candidates = s.extend(candidates, b.query, prefix)
+			}
+			if len(candidates) > 0 {
+				b.step(s.index, candidates, options)
+			}
+		}
+	}
+}
+
+// step chooses among the running prefixes' children. A whole docid finishes if it is among the best
+// `width` candidates; the best `width` of the unfinished ones run on.
+func (b *beam) step(index *Index, candidates []hypothesis, options Options) {
+	width, length := int(options.Beams), index.Trie.Depth(candidates[0].node)
+	candidates = b.trace.hideBeyond(candidates, 2*width)
+	b.running = b.running[:0]
+	cut := Cut{Finish: math.Inf(-1), Keep: math.Inf(-1)}
+	if len(candidates) >= width {
+		cut.Finish = candidates[width-1].total
+	}
+	for place, h := range candidates {
+		whole := index.children(h.node) == 0
+		switch {
+		case whole && place >= width:
+			b.trace.record(h, length, Pruned, cut.Finish-h.total)
+		case !whole && len(b.running) == width:
+			b.trace.record(h, length, Pruned, cut.Keep-h.total)
+		case h.total < b.floor && !whole:
+			b.trace.record(h, length, Bounded, b.floor-h.total)
+		case whole:
+			h.branch = b.trace.record(h, length, Finished, 0)
+			h.score = penalise(h.total, length, options.LengthPenalty)
+			b.finished = append(b.finished, h)
+		default:
+			h.branch = b.trace.record(h, length, Kept, 0)
+			if b.running = append(b.running, h); len(b.running) == width {
+				cut.Keep = h.total
+			}
+		}
+	}
+	b.trace.cut(cut)
+	slices.SortFunc(b.finished, byScore)
+	b.finished = b.finished[:min(width, len(b.finished))]
+	b.bound(length, options)
+}
+
+// bound ends the prefixes that can no longer matter.
+func (b *beam) bound(length int, options Options) {
+	width := int(options.Beams)
+	if options.LengthPenalty != 0 {
+		// This is generate's rule. It is a heuristic, since a longer docid might yet score higher.
+		if len(b.finished) == width && len(b.running) > 0 {
+			worst := b.finished[width-1].score
+			if penalise(b.running[0].total, length, options.LengthPenalty) <= worst {
+				for _, h := range b.running {
+					b.trace.bound(h.branch, worst-penalise(h.total, length, options.LengthPenalty))
+				}
+				b.running = nil
+			}
+		}
+		return
+	}
+	if k := min(options.K, width); len(b.finished) >= k {
+		b.floor = max(b.floor, b.finished[k-1].score)
+	}
+	for n := len(b.running); n > 0 && b.running[n-1].total < b.floor; n-- {
+		b.trace.bound(b.running[n-1].branch, b.floor-b.running[n-1].total)
+		b.running = b.running[:n-1]
+	}
+}
