@@ -1,0 +1,63 @@
+package corpus
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+)
+
+const (
+	minSpan, maxSpan = 8, 24
+	// Dev and test each get a pseudo-query a document, within these bounds.
+	minPseudoQueries, maxPseudoQueries = 100, 1000
+	pseudoSeed                         = 0x70736575646f
+)
+
+// SampleSpan draws a pseudo-query: from a span of 8 to 24 words, or all the words if they
+// are fewer, it keeps each with probability ½. The result is empty only if words is.
+func SampleSpan[T any](words []T, random *rand.Rand) []T {
+	if len(words) == 0 {
+		return nil
+	}
+	length := min(minSpan+random.IntN(maxSpan-minSpan+1), len(words))
+	start := random.IntN(len(words) - length + 1)
+	kept := make([]T, 0, length)
+	for len(kept) == 0 {
+		coins := random.Uint32()
+		for i, word := range words[start : start+length] {
+			if coins>>i&1 == 1 {
+				kept = append(kept, word)
+			}
+		}
+	}
+	return kept
+}
+
+// samplePseudoQueries fills dev and test by turns, from documents in a shuffled order.
+func (c *Corpus) samplePseudoQueries() {
+	c.summary.Report.Pseudo = true
+	random := rand.New(rand.NewPCG(pseudoSeed, pseudoSeed))
+	order := random.Perm(c.Len())
+	size := min(max(c.Len(), minPseudoQueries), maxPseudoQueries)
+	names := [2]string{Dev, Test}
+	var queries [2][]Query
+	seen := map[string]bool{"": true}
+	// The number of tries is bounded because a few short texts have only so many spans.
+	for try, made := 0, 0; made < 2*size && try < max(c.Len(), 8*size); try++ {
+		turn := made % 2
+		doc := order[(made/2+turn*size+try-made)%len(order)]
+		document := c.Document(doc)
+		query := Query{
+			ID:        fmt.Sprintf("pseudo-%s-%d", names[turn], made/2+1),
+			Text:      strings.Join(SampleSpan(strings.Fields(cmp.Or(document.Text, document.Title)), random), " "),
+			Judgments: []Judgment{{doc, 1}},
+		}
+		if wording := query.wording(); !seen[wording] {
+			seen[wording] = true
+			queries[turn] = append(queries[turn], query)
+			made++
+		}
+	}
+	c.splits = map[string]split{Dev: {Queries: queries[0]}, Test: {Queries: queries[1]}}
+}

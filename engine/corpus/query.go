@@ -1,0 +1,64 @@
+package corpus
+
+import (
+	"maps"
+	"strings"
+)
+
+// Judgment is the grade of one document, by its number in the corpus. A grade of 1 or more is relevant.
+type Judgment struct {
+	Doc   int
+	Grade int
+}
+
+// Query is a question with its judgments.
+type Query struct {
+	ID, Text  string
+	Judgments []Judgment
+}
+
+// Grade returns the document's grade, which is 0 if it was not judged.
+func (q Query) Grade(doc int) int {
+	for _, judgment := range q.Judgments {
+		if judgment.Doc == doc {
+			return judgment.Grade
+		}
+	}
+	return 0
+}
+
+// Best returns the relevant documents that have the query's top grade.
+func (q Query) Best() []int {
+	var best []int
+	top := 1
+	for _, judgment := range q.Judgments {
+		if judgment.Grade > top {
+			top, best = judgment.Grade, best[:0]
+		}
+		if judgment.Grade == top {
+			best = append(best, judgment.Doc)
+		}
+	}
+	return best
+}
+
+// wording is the same for queries that differ only in letter case and spacing.
+func (q Query) wording() string {
+	return strings.Join(strings.Fields(strings.ToLower(q.Text)), " ")
+}
+
+type split struct {
+	Queries []Query
+	// Missing holds the grades of documents that the corpus lacks, by query id and document id.
+	Missing map[string]map[string]int
+}
+
+// grades returns all of a query's judgments, by document id.
+func (c *Corpus) grades(s split, query Query) map[string]int {
+	grades := make(map[string]int, len(query.Judgments))
+	for _, judgment := range query.Judgments {
+		grades[c.ID(judgment.Doc)] = judgment.Grade
+	}
+	maps.Copy(grades, s.Missing[query.ID])
+	return grades
+}

@@ -1,0 +1,117 @@
+package corpus
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+const maxExamples = 3
+
+// Report says what was found in a collection's files.
+type Report struct {
+	Files     []File      `json:"files"`
+	Documents int         `json:"documents"`
+	Titles    int         `json:"titles"` // documents that have one
+	URLs      int         `json:"urls"`
+	Splits    []SplitSize `json:"splits"`
+	Pseudo    bool        `json:"pseudo"`
+	Notes     []string    `json:"notes,omitempty"` // choices that were made for the user
+
+	DuplicateDocumentIDs Finding `json:"duplicate_document_ids"`
+	DuplicateDocuments   Finding `json:"duplicate_documents"`
+	EmptyDocuments       Finding `json:"empty_documents"`
+	DuplicateQueryIDs    Finding `json:"duplicate_query_ids"`
+	MissingDocuments     Finding `json:"missing_documents"`
+	MissingQueries       Finding `json:"missing_queries"`
+	UnjudgedQueries      Finding `json:"unjudged_queries"`
+	UnanswerableQueries  Finding `json:"unanswerable_queries"`
+	SharedQueries        Finding `json:"queries_in_two_splits"`
+}
+
+// File is a file or folder that was read as "documents", "queries" or "qrels".
+type File struct {
+	Role   string `json:"role"`
+	Path   string `json:"path"`
+	Format string `json:"format,omitempty"`
+}
+
+// SplitSize counts a split's queries, and their judgments of documents in the corpus.
+type SplitSize struct {
+	Name      string `json:"name"`
+	Queries   int    `json:"queries"`
+	Judgments int    `json:"judgments"`
+}
+
+// Finding counts the cases of one flaw in the data and describes the first few.
+type Finding struct {
+	Count    int      `json:"count"`
+	Examples []string `json:"examples,omitempty"`
+}
+
+func (f *Finding) add(format string, values ...any) {
+	if f.Count++; f.Count <= maxExamples {
+		f.Examples = append(f.Examples, fmt.Sprintf(format, values...))
+	}
+}
+
+func (r *Report) note(format string, values ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, values...))
+}
+
+// Lines returns the report in plain words, free of control characters.
+func (r Report) Lines() []string {
+	var lines []string
+	printer := message.NewPrinter(language.BritishEnglish)
+	say := func(format string, values ...any) {
+		lines = append(lines, strings.Map(printable, printer.Sprintf(format, values...)))
+	}
+	for _, file := range r.Files {
+		if file.Format == "" {
+			say("Read %s from %s.", file.Role, file.Path)
+		} else {
+			say("Read %s from %s (%s).", file.Role, file.Path, file.Format)
+		}
+	}
+	say("Documents: %d (%d with a title, %d with a URL).", r.Documents, r.Titles, r.URLs)
+	for _, s := range r.Splits {
+		say("Queries in %s: %d (judgments: %d).", s.Name, s.Queries, s.Judgments)
+	}
+	if r.Pseudo {
+		say("There are no queries, so dev and test are pseudo-queries sampled from the text. Their metrics overstate quality on real questions.")
+	}
+	for _, note := range r.Notes {
+		say("%s", note)
+	}
+	for _, row := range []struct {
+		Finding
+		words string
+	}{
+		{r.DuplicateDocumentIDs, "Documents left out because an earlier one has their id"},
+		{r.DuplicateDocuments, "Documents with another's title and text, all kept"},
+		{r.EmptyDocuments, "Documents with neither title nor text, all kept"},
+		{r.DuplicateQueryIDs, "Queries left out because an earlier one has their id"},
+		{r.MissingDocuments, "Judgments of documents that are not in the corpus, counted as missed"},
+		{r.MissingQueries, "Judged queries left out because they have no text"},
+		{r.UnjudgedQueries, "Queries left out because they have no judgments"},
+		{r.UnanswerableQueries, "Training queries left out because the corpus has nothing relevant to them"},
+		{r.SharedQueries, "Queries that stand in two splits"},
+	} {
+		if row.Count > len(row.Examples) {
+			say("%s: %d (%s; …).", row.words, row.Count, strings.Join(row.Examples, "; "))
+		} else if row.Count > 0 {
+			say("%s: %d (%s).", row.words, row.Count, strings.Join(row.Examples, "; "))
+		}
+	}
+	return lines
+}
+
+func printable(r rune) rune {
+	if unicode.IsControl(r) {
+		return unicode.ReplacementChar
+	}
+	return r
+}

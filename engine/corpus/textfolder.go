@@ -1,0 +1,111 @@
+package corpus
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"ddro/internal/textfile"
+)
+
+// textFiles returns the text and Markdown files under a folder. Links to folders are not followed.
+func textFiles(folder string) ([]string, error) {
+	entries, err := list(folder)
+	if err != nil {
+		return nil, err
+	}
+	var found []string
+	for _, path := range entries {
+		info, err := os.Lstat(path)
+		if err != nil {
+			return nil, err
+		}
+		if info.IsDir() {
+			inside, err := textFiles(path)
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, inside...)
+		} else if isText(path) {
+			found = append(found, path)
+		}
+	}
+	return found, nil
+}
+
+func readTextFolder(files layout, add func(Document) error) error {
+	for _, path := range files.documents {
+		document, err := readText(path)
+		if err != nil {
+			return err
+		}
+		relative, err := filepath.Rel(files.textFolder, path)
+		if err != nil {
+			return err
+		}
+		document.ID = filepath.ToSlash(relative)
+		if err := add(document); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readText takes the title from front matter, else from an opening heading, else from the file's name.
+func readText(path string) (Document, error) {
+	var content strings.Builder
+	for line, err := range textfile.All(path) {
+		if err != nil {
+			return Document{}, err
+		}
+		if content.Len()+len(line.Text) >= textfile.MaxLine {
+			return Document{}, fmt.Errorf("%s:%d: the document passes the limit of %d MiB; split the file", path, line.Number, textfile.MaxLine>>20)
+		}
+		content.WriteString(line.Text)
+		content.WriteByte('\n')
+	}
+	document := frontMatter(strings.TrimSpace(content.String()))
+	if heading, rest, found := cutHeading(document.Text); found && (document.Title == "" || document.Title == heading) {
+		document.Title, document.Text = heading, strings.TrimSpace(rest)
+	}
+	if document.Title == "" {
+		name := strings.TrimSuffix(filepath.Base(path), ".gz")
+		document.Title = strings.NewReplacer("_", " ", "-", " ").Replace(strings.TrimSuffix(name, filepath.Ext(name)))
+	}
+	return document, nil
+}
+
+// frontMatter reads the title and URL from a block of "key: value" lines between two "---".
+func frontMatter(text string) Document {
+	rest, opened := strings.CutPrefix(text+"\n", "---\n")
+	block, body, closed := strings.Cut(rest, "\n---\n")
+	if first, _, _ := strings.Cut(block, "\n"); !opened || !closed || !strings.Contains(first, ":") {
+		return Document{Text: text}
+	}
+	document := Document{Text: strings.TrimSpace(body)}
+	for line := range strings.Lines(block) {
+		key, value, _ := strings.Cut(line, ":")
+		value = strings.TrimSpace(value)
+		if n := len(value); n >= 2 && value[0] == value[n-1] && (value[0] == '"' || value[0] == '\'') {
+			value = value[1 : n-1]
+		}
+		switch strings.ToLower(key) {
+		case "title":
+			document.Title = value
+		case "url":
+			document.URL = value
+		}
+	}
+	return document
+}
+
+// cutHeading knows both of Markdown's spellings: a leading "#", and a line of "=" beneath.
+func cutHeading(text string) (heading, rest string, found bool) {
+	first, rest, _ := strings.Cut(text, "\n")
+	if heading, found := strings.CutPrefix(first, "# "); found {
+		return strings.TrimSpace(heading), rest, true
+	}
+	rule, rest, _ := strings.Cut(rest, "\n")
+	return strings.TrimSpace(first), rest, strings.HasPrefix(rule, "==") && strings.Trim(rule, "= ") == ""
+}
