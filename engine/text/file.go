@@ -1,0 +1,177 @@
+package text
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/google/renameio/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	formatVersion = "1.0"
+	maxFileSize   = 128 << 20
+)
+
+// A specification is the part of tokenizer.json that decides the ids.
+type specification struct {
+	Version      string       `json:"version"`
+	AddedTokens  []addedToken `json:"added_tokens"`
+	Normalizer   *step        `json:"normalizer"`
+	PreTokenizer *step        `json:"pre_tokenizer"`
+	Model        struct {
+		Type         string `json:"type"` // absent from old files
+		UnknownID    int    `json:"unk_id"`
+		ByteFallback bool   `json:"byte_fallback"`
+		Vocab        pieces `json:"vocab"`
+	} `json:"model"`
+}
+
+type piece struct {
+	text  string
+	score float64
+}
+
+type pieces []piece
+
+func (p *pieces) UnmarshalJSON(data []byte) error {
+	notUnigram := errors.New("not a Unigram tokenizer, as T5's is: its vocabulary must list pieces with scores")
+	var rows [][2]any
+	if json.Unmarshal(data, &rows) != nil {
+		return notUnigram
+	}
+	*p = make(pieces, len(rows))
+	for i, row := range rows {
+		text, hasText := row[0].(string)
+		score, hasScore := row[1].(float64)
+		if !hasText || !hasScore {
+			return notUnigram
+		}
+		(*p)[i] = piece{text, score}
+	}
+	return nil
+}
+
+func (p pieces) MarshalJSON() ([]byte, error) {
+	rows := make([][2]any, len(p))
+	for i, piece := range p {
+		// With a decimal point or an exponent, so that Python reads a float.
+		rows[i] = [2]any{piece.text, json.Number(fmt.Sprintf("%#.17g", piece.score))}
+	}
+	return json.Marshal(rows)
+}
+
+// Load reads the tokenizer of a Hugging Face folder: its tokenizer.json, or else
+// its spiece.model with the tokens that the files beside it add.
+func Load(dir string) (*Tokenizer, error) {
+	path := filepath.Join(dir, "tokenizer.json")
+	var source specification
+	err := readJSON(path, &source)
+	if errors.Is(err, fs.ErrNotExist) {
+		path = filepath.Join(dir, "spiece.model")
+		source, err = readSentencePiece(path)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s has neither tokenizer.json nor spiece.model; copy one there from the base model: %w", dir, fs.ErrNotExist)
+	} else if err != nil {
+		return nil, err
+	}
+	if err := source.check(); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	t, err := newTokenizer(source)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return t, nil
+}
+
+func (s *specification) check() error {
+	switch {
+	case s.Version != formatVersion:
+		return fmt.Errorf("the format version is %q, and this ddro reads %q", s.Version, formatVersion)
+	case s.Model.Type != "" && s.Model.Type != "Unigram":
+		return fmt.Errorf("a %.40q tokenizer, but T5's is Unigram", s.Model.Type)
+	case s.Model.ByteFallback || s.Model.UnknownID != Unknown:
+		return errors.New("not a T5 tokenizer: unknown characters must become token 2")
+	case !slices.ContainsFunc(s.PreTokenizer.flatten(), func(s step) bool { return s.Replacement == boundary && s.PrependScheme != "never" }):
+		return errors.New("not a T5 tokenizer: it must start each word with ▁")
+	}
+	return nil
+}
+
+// Save writes tokenizer.json and tokenizer_config.json into dir, creating it if
+// need be. [Load] and transformers' AutoTokenizer both read them.
+func (t *Tokenizer) Save(dir string) error {
+	source := t.source
+	source.Model.Type = "Unigram"
+	// Write out the splitting that Encode does, which some files leave implicit.
+	splits := slices.DeleteFunc(source.PreTokenizer.flatten(), func(s step) bool { return s.Type == "Metaspace" || s.Type == "WhitespaceSplit" })
+	source.PreTokenizer = &step{Type: "Sequence", PreTokenizers: slices.Concat([]step{{Type: "WhitespaceSplit"}}, splits, []step{metaspace})}
+	files := map[string]any{
+		"tokenizer.json": struct {
+			specification
+			PostProcessor json.RawMessage `json:"post_processor"`
+			Decoder       step            `json:"decoder"`
+		}{source, json.RawMessage(appendEOS), metaspace},
+		"tokenizer_config.json": map[string]any{
+			// T5Tokenizer would put its own normaliser in place of the file's.
+			"tokenizer_class":              "PreTrainedTokenizerFast",
+			"model_input_names":            []string{"input_ids", "attention_mask"},
+			"pad_token":                    controlPieces[Pad],
+			"eos_token":                    controlPieces[EOS],
+			"unk_token":                    controlPieces[Unknown],
+			"clean_up_tokenization_spaces": false,
+		},
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	for name, content := range files {
+		data, err := json.Marshal(content)
+		if err != nil {
+			return err
+		}
+		if err := renameio.WriteFile(filepath.Join(dir, name), data, 0o666, renameio.WithTempDir(dir)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+const appendEOS = `{
+	"type": "TemplateProcessing",
+	"single": [{"Sequence": {"id": "A", "type_id": 0}}, {"SpecialToken": {"id": "</s>", "type_id": 0}}],
+	"pair": [{"Sequence": {"id": "A", "type_id": 0}}, {"SpecialToken": {"id": "</s>", "type_id": 0}},
+		{"Sequence": {"id": "B", "type_id": 0}}, {"SpecialToken": {"id": "</s>", "type_id": 0}}],
+	"special_tokens": {"</s>": {"id": "</s>", "ids": [1], "tokens": ["</s>"]}}
+}`
+
+func readFile(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxFileSize {
+		return nil, fmt.Errorf("%s: larger than %d MB, the limit for a tokenizer file", path, maxFileSize>>20)
+	}
+	return os.ReadFile(path)
+}
+
+func readJSON(path string, value any) error {
+	data, err := readFile(path)
+	if err != nil {
+		return err
+	}
+	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
+		err = json.Unmarshal(data, value)
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("%s: damaged at byte %d (%w); copy or download it again", path, syntax.Offset, err)
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
