@@ -127,12 +127,12 @@ func holm(comparisons []Comparison) {
 // Verdict says in a sentence what the comparison shows. One system beats, or is
 // worse than, another only if PHolm is under 0.05.
 func (c Comparison) Verdict() string {
-	switch pairs := c.pairs(); {
-	case pairs == 0:
+	switch c.pairs() {
+	case 0:
 		return fmt.Sprintf("%s cannot be compared with %s: no query has %s for both", c.System, c.Baseline, c.Metric)
-	case pairs == c.Ties:
+	case c.Ties:
 		return fmt.Sprintf("%s does not beat %s: %s is the same on every query", c.System, c.Baseline, c.Metric)
-	case pairs == 1:
+	case 1:
 		return fmt.Sprintf("%s cannot be tested against %s on one query: %s %s", c.System, c.Baseline, c.Metric, signed(c.Delta))
 	}
 	relation := "does not beat"

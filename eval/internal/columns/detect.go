@@ -12,6 +12,9 @@ var (
 	docHeaders   = []string{"corpusid", "docid", "documentid", "docno", "did", "pid", "passageid", "doc", "document", "passage"}
 )
 
+// "q1, d1, 1" also splits at blanks, so those come last.
+var separators = []rune{';', ',', blanks}
+
 // detect finds the layout of a file from its first lines, and the index of the
 // first row among them. With an error, the index is that of the line at fault.
 func detect(head []line, kind Kind) (*layout, int, error) {
@@ -30,24 +33,45 @@ func detect(head []line, kind Kind) (*layout, int, error) {
 	l := likeliest(head, kind)
 	if l == nil {
 		at := max(0, slices.IndexFunc(head, func(l line) bool { return hasDigit(l.text) }))
-		return nil, at, fmt.Errorf("cannot read %.80q: %s", head[at].text, kind.Advice)
+		return nil, at, unreadable(head[at].text, kind)
 	}
-	tabbed := strings.Contains(head[len(head)-1].text, "\t")
 	for i, candidate := range head {
-		_, err := l.parse(candidate.text)
-		if err == nil && strings.Contains(candidate.text, "\t") == tabbed || l.resemblesRow(candidate.text, head[i+1:]) {
+		if l.resemblesRow(candidate.text, head[i+1:]) {
 			return l, i, nil // A faulty row is reported when it is read.
 		}
-		if l.contradicts(candidate.text) {
+		row, err := l.parse(candidate.text)
+		switch {
+		case err != nil && l.contradicts(candidate.text):
 			return nil, i, fmt.Errorf("cannot tell the columns from the header %.80q: name them query-id, corpus-id and %s", candidate.text, kind.Columns[0].Headers[0])
+		case err != nil: // a title, or a header in other words
+		case !l.resemblesRow(head[len(head)-1].text, nil):
+			return l, i, nil // It looks no less like a row than the rest.
+		case row.Value < 1900: // else a title that ends in a year
+			return nil, i, fmt.Errorf(`%.80q may be a title or a row: begin a title with "# ", or put a header above the rows`, candidate.text)
 		}
 	}
 	return l, 0, nil
 }
 
+// unreadable explains a row that no layout reads, by one of its width if there is one.
+func unreadable(text string, kind Kind) error {
+	for _, separator := range separators {
+		for _, form := range kind.Forms {
+			if l := (&layout{Form: form, kind: kind, separator: separator}); len(l.split(text)) == l.Width {
+				_, err := l.parse(text)
+				return err
+			}
+		}
+	}
+	return fmt.Errorf("%.80q has the wrong number of columns: %s", text, kind.Advice)
+}
+
 // named returns the layout that text describes, or nil if it is no header.
 func named(text string, kind Kind) *layout {
-	for _, separator := range []rune{';', ',', blanks} {
+	if words := strings.Fields(text); trecLike(words) && hasDigit(words[3]) {
+		return nil
+	}
+	for _, separator := range separators {
 		l := &layout{kind: kind, separator: separator, header: []string{}}
 		l.header = l.split(text)
 		l.Width, l.query, l.Doc = len(l.header), find(l.header, queryHeaders), find(l.header, docHeaders)
@@ -83,14 +107,13 @@ func find(header, names []string) int {
 
 // likeliest returns the headerless layout that reads the most lines, or nil.
 func likeliest(head []line, kind Kind) *layout {
-	// "q1, d1, 1" also splits at blanks, so those come last, unless the file is plainly TREC's.
-	separators := []rune{';', ',', blanks}
+	order := slices.Clone(separators)
 	if trecLike(strings.Fields(head[len(head)-1].text)) {
-		slices.Reverse(separators)
+		slices.Reverse(order) // Its ids may hold commas.
 	}
 	var best *layout
 	most := 0
-	for _, separator := range separators {
+	for _, separator := range order {
 		for _, form := range kind.Forms {
 			l := &layout{Form: form, kind: kind, separator: separator}
 			votes := 0
