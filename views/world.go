@@ -1,0 +1,69 @@
+package views
+
+import (
+	"ddro/engine/config"
+	"ddro/engine/run"
+	"ddro/views/theme"
+)
+
+// World is what every pane knows of the workspace. The app alone writes it, between updates.
+type World struct {
+	Open     bool // until it is, the rest is empty
+	Config   config.Config
+	Hardware string // "cpu bf16"
+	Caveat   string // what a reader of these runs' figures must be told
+	Runs     []Run  // oldest first
+}
+
+// Run is a run as it stands now.
+type Run struct {
+	*run.History        // its State, Step and Series; its manifest is in Run
+	Label        string // its bare name if that means it today, else its ID; the engine takes either
+	Ink          theme.Ink
+	Saved        bool // it has a checkpoint, or rankings from elsewhere, and so can be evaluated
+	BestStep     int  // of that checkpoint: when it moves, results are stale
+}
+
+// Find returns the run with a label or an ID.
+func (w *World) Find(name string) (Run, bool) {
+	for _, r := range w.Runs {
+		if r.Label == name || r.Run.ID == name {
+			return r, true
+		}
+	}
+	return Run{}, false
+}
+
+// Ink returns how a run, or bm25, looks.
+func (w *World) Ink(system string) theme.Ink {
+	if r, ok := w.Find(system); ok {
+		return r.Ink
+	}
+	if ink, ok := theme.Named(system); ok {
+		return ink
+	}
+	return theme.Ink{Style: theme.Dim, Marker: "·"}
+}
+
+// Training returns the run that a trainer is at work on, if any.
+func (w *World) Training() (Run, bool) {
+	for _, r := range w.Runs {
+		if r.State == run.Running {
+			return r, true
+		}
+	}
+	return Run{}, false
+}
+
+// Dress gives each run its ink: by its label if that has one, else by its age.
+func Dress(runs []Run) {
+	others := 0
+	for i, r := range runs {
+		ink, ok := theme.Named(r.Label)
+		if !ok {
+			ink = theme.Nth(others)
+			others++
+		}
+		runs[i].Ink = ink
+	}
+}
