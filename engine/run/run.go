@@ -20,6 +20,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"ddro/engine/config"
+	"ddro/engine/corpus"
 )
 
 // Kind says how a run came to be.
@@ -34,19 +35,17 @@ const (
 	External Kind = "external" // someone's TREC run file
 )
 
-type fingerprint = struct{ Documents, Train, Dev, Test string }
-
 // Manifest says what a run is. It never changes once written.
 type Manifest struct {
-	Name     string        `toml:"name"`
-	Kind     Kind          `toml:"kind"`
-	Parent   string        `toml:"parent,omitempty"`  // the ID of the run that it starts from
-	Matches  string        `toml:"matches,omitempty"` // of a control: the ID of its DDRO run
-	Trial    bool          `toml:"trial,omitempty"`   // made by tune
-	Docids   string        `toml:"docids,omitempty"`  // a folder's name under prepared/
-	Created  time.Time     `toml:"created"`
-	Data     fingerprint   `toml:"data"`
-	Settings config.Config `toml:"settings"`
+	Name     string             `toml:"name"`
+	Kind     Kind               `toml:"kind"`
+	Parent   string             `toml:"parent,omitempty"`  // the ID of the run that it starts from
+	Matches  string             `toml:"matches,omitempty"` // of a control: the ID of its DDRO run
+	Trial    bool               `toml:"trial,omitempty"`   // made by tune
+	Docids   string             `toml:"docids,omitempty"`  // a folder's name under prepared/
+	Created  time.Time          `toml:"created"`
+	Data     corpus.Fingerprint `toml:"data"`
+	Settings config.Config      `toml:"settings"`
 }
 
 // Run is a run's folder.
