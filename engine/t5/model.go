@@ -1,0 +1,107 @@
+// Package t5 is the T5 model and its Hugging Face checkpoint files.
+//
+// Activations are packed: a batch is one matrix with a row for each real token, and only attention
+// knows where a sequence ends. Methods that take or give tensors run inside tensor.Run.
+package t5
+
+import (
+	"math"
+
+	"ddro/engine/tensor"
+)
+
+// Start is the token that the decoder begins from.
+const Start = 0
+
+// Options say where and how a model computes.
+type Options struct {
+	Device    tensor.Device
+	Precision tensor.Type // of the matrix products: Float32 or BFloat16
+	Trainable bool        // keep fp32 weights that gather gradients
+}
+
+// Model is a T5 encoder and decoder.
+type Model struct {
+	Config
+	Options
+	Parameters []*Parameter
+
+	store            tensor.Store
+	embedding, head  *Parameter // the same one, if tied
+	encoder, decoder stack
+}
+
+type stack struct {
+	bias   *Parameter // [buckets, heads]: relative positions, shared by every block
+	blocks []block
+	norm   norm
+}
+
+type block struct {
+	self, cross attention // an encoder's has no cross
+	feedForward feedForward
+}
+
+type norm struct{ weight *Parameter }
+
+type attention struct {
+	norm                      norm
+	query, keysValues, output *Parameter
+}
+
+type feedForward struct {
+	norm           norm
+	gate, up, down *Parameter // gate is nil under ReLU
+}
+
+// Close frees the weights. It is called outside any scope.
+func (m *Model) Close() { m.store.Close() }
+
+func (n norm) forward(m *Model, x *tensor.Tensor, kind tensor.Type) *tensor.Tensor {
+	return x.RMSNorm(n.weight.Tensor, m.Epsilon, kind)
+}
+
+// forward adds attention to the residual stream x. keysValues is given the normalised x.
+func (a attention) forward(m *Model, x *tensor.Tensor, pattern *tensor.Pattern, keysValues func(*tensor.Tensor) *tensor.Tensor) *tensor.Tensor {
+	return tensor.Scoped(func() *tensor.Tensor {
+		h := a.norm.forward(m, x, m.Precision)
+		mixed := pattern.Attend(h.Linear(a.query.Tensor), keysValues(h), m.Dropout)
+		return x.Add(mixed.Linear(a.output.Tensor).Dropout(m.Dropout))
+	})
+}
+
+func (a attention) project(h *tensor.Tensor) *tensor.Tensor { return h.Linear(a.keysValues.Tensor) }
+
+func (f feedForward) forward(m *Model, x *tensor.Tensor) *tensor.Tensor {
+	return tensor.Scoped(func() *tensor.Tensor {
+		h := f.norm.forward(m, x, m.Precision)
+		inner := h.Linear(f.up.Tensor)
+		if f.gate == nil {
+			inner = inner.ReLU()
+		} else {
+			inner = inner.Mul(h.Linear(f.gate.Tensor).GELU())
+		}
+		return x.Add(inner.Dropout(m.Dropout).Linear(f.down.Tensor).Dropout(m.Dropout))
+	})
+}
+
+func (m *Model) embed(tokens []int64) *tensor.Tensor {
+	return m.embedding.Rows(m.Device.Ints(tokens)).To(tensor.Float32).Dropout(m.Dropout)
+}
+
+// Logits scores the whole vocabulary for each of the decoder's states. They are [rows, vocabulary].
+func (m *Model) Logits(states *tensor.Tensor) *tensor.Tensor {
+	return m.scale(states).To(m.Precision).Linear(m.head.Tensor)
+}
+
+// LogitsOf scores only the given tokens, in fp32. They are [rows, tokens].
+func (m *Model) LogitsOf(states *tensor.Tensor, tokens []int64) *tensor.Tensor {
+	return m.scale(states).Linear(m.head.Rows(m.Device.Ints(tokens)))
+}
+
+func (m *Model) scale(states *tensor.Tensor) *tensor.Tensor {
+	if !m.ScaleOutput {
+		return states
+	}
+	return states.Scale(1 / math.Sqrt(float64(m.Width)))
+}

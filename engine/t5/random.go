@@ -1,0 +1,51 @@
+package t5
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"ddro/engine/tensor"
+)
+
+// New makes a model with random weights. They are drawn in Go, so they are the same on every device.
+func New(config Config, options Options, seed uint64) (*Model, error) {
+	if err := config.check(); err != nil {
+		return nil, err
+	}
+	m := layOut(config, options)
+	random := rand.New(rand.NewPCG(seed, 0))
+	return m, m.fill(func(p *Parameter, _ string) (*tensor.Tensor, error) {
+		if p.spread == 0 {
+			return m.Device.Zeros(tensor.Float32, p.shape...).Shift(1), nil
+		}
+		return m.normal(random, p.spread, p.shape[0], p.shape[1]), nil
+	})
+}
+
+func (m *Model) normal(random *rand.Rand, spread float64, rows, columns int) *tensor.Tensor {
+	values := make([]float32, rows*columns)
+	for i := range values {
+		values[i] = float32(spread * random.NormFloat64())
+	}
+	return m.Device.Floats(values, rows, columns)
+}
+
+// Grow extends the vocabulary for PQ's codes, and gives the model a new, untied head, since no code
+// means what any word meant. New embeddings are as widely spread as the old ones.
+func (m *Model) Grow(vocabulary int, seed uint64) error {
+	random := rand.New(rand.NewPCG(seed, 1))
+	return tensor.Run(func() error {
+		old := m.embedding.Detach().To(tensor.Float32)
+		spread := math.Sqrt(float64(old.Mul(old).Total().Floats()[0]) / float64(m.Vocabulary*m.Width))
+		m.set(m.embedding, tensor.Concat(old, m.normal(random, spread, vocabulary-m.Vocabulary, m.Width)))
+		if m.Tied {
+			m.head = &Parameter{Names: []string{headName}}
+			m.Parameters = append(m.Parameters, m.head)
+		}
+		// With no scaling, transformers 4 and 5 agree on what an untied head means.
+		m.Vocabulary, m.Tied, m.ScaleOutput = vocabulary, false, false
+		m.set(m.head, m.normal(random, 1/math.Sqrt(float64(m.Width)), vocabulary, m.Width))
+		m.embedding.shape, m.head.shape = []int{vocabulary, m.Width}, []int{vocabulary, m.Width}
+		return nil
+	})
+}

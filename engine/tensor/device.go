@@ -1,0 +1,112 @@
+package tensor
+
+import (
+	"errors"
+	"runtime"
+	"unsafe"
+
+	"github.com/sugarme/gotch/libtch"
+	"golang.org/x/sys/cpu"
+
+	"ddro/engine/tensor/internal/native"
+)
+
+// Device is where tensors live. Its methods are the only way to make a tensor from nothing, so
+// code that holds one device cannot leave a tensor on another.
+type Device int32
+
+const (
+	CPU  Device = -1
+	CUDA Device = 0
+)
+
+func (d Device) String() string {
+	if d == CPU {
+		return "cpu"
+	}
+	return "cuda"
+}
+
+// Version is libtorch's.
+func Version() string { return native.Version() }
+
+// GPUs counts the CUDA devices that libtorch can use.
+func GPUs() (n int) {
+	onThread(func() {
+		n = int(libtch.AtcCudaDeviceCount())
+		if native.Message(unsafe.Pointer(libtch.GetAndResetLastErr())) != "" {
+			n = 0
+		}
+	})
+	return n
+}
+
+// Choose resolves the `device` setting: "auto", "cpu" or "cuda".
+func Choose(name string) (Device, error) {
+	switch {
+	case name != "cpu" && GPUs() > 0:
+		return CUDA, nil
+	case name == "cuda":
+		return CPU, errors.New(`device = "cuda", but libtorch sees no GPU; run "ddro doctor", or set device = "auto"`)
+	default:
+		return CPU, nil
+	}
+}
+
+// HasBFloat16 reports whether bf16 products are fast here. They are very slow on a CPU that lacks them.
+func (d Device) HasBFloat16() bool {
+	return d != CPU || cpu.X86.HasAVX512BF16 || cpu.X86.HasAMXBF16
+}
+
+// SetThreads sizes the CPU's pool, 0 meaning every core that the process may use, and returns the size.
+func SetThreads(threads int) int {
+	if threads == 0 {
+		threads = runtime.GOMAXPROCS(0)
+	}
+	onThread(func() { native.SetThreads(threads) })
+	return threads
+}
+
+// Seed resets the random state that dropout draws on.
+func Seed(seed uint64) { raise(native.Seed(seed)) }
+
+// Zeros makes a tensor of them.
+func (d Device) Zeros(kind Type, shape ...int) *Tensor {
+	return call(func(out *libtch.Ctensor) { libtch.AtgZeros(out, wide(shape), len(shape), int32(kind), int32(d)) })
+}
+
+// Floats copies values to the device. With no shape it is a vector.
+func (d Device) Floats(values []float32, shape ...int) *Tensor {
+	return upload(d, values, Float32, shape)
+}
+
+// Ints copies indexes to the device. With no shape it is a vector.
+func (d Device) Ints(values []int64, shape ...int) *Tensor { return upload(d, values, Int64, shape) }
+
+// Mask copies truth values to the device. With no shape it is a vector.
+func (d Device) Mask(values []bool, shape ...int) *Tensor { return upload(d, values, Bool, shape) }
+
+// Bytes copies little-endian elements to the device.
+func (d Device) Bytes(data []byte, kind Type, shape ...int) *Tensor {
+	return upload(d, data, kind, shape)
+}
+
+func upload[T any](d Device, values []T, kind Type, shape []int) *Tensor {
+	if shape == nil {
+		shape = []int{len(values)}
+	}
+	var element T
+	if bytes := len(values) * int(unsafe.Sizeof(element)); bytes != elements(shape)*kind.size() {
+		fail("tensor: %d bytes do not fill the shape %v", bytes, shape)
+	}
+	if len(values) == 0 {
+		return d.Zeros(kind, shape...)
+	}
+	t := call(func(out *libtch.Ctensor) {
+		*out = libtch.AtTensorOfData(unsafe.Pointer(&values[0]), wide(shape), uint(len(shape)), uint(kind.size()), int(kind))
+	})
+	if d == CPU {
+		return t
+	}
+	return call(func(out *libtch.Ctensor) { libtch.AtgToDevice(out, t.handle, int32(d), int32(kind), 1, 0) })
+}

@@ -1,0 +1,146 @@
+package tensor
+
+import (
+	"unsafe"
+
+	"github.com/sugarme/gotch/libtch"
+
+	"ddro/engine/tensor/internal/native"
+)
+
+// Type is an element type, numbered as libtorch numbers them.
+type Type int32
+
+const (
+	Int64    Type = 4
+	Float16  Type = 5
+	Float32  Type = 6
+	Bool     Type = 11
+	BFloat16 Type = 15
+
+	defaultType = -1
+)
+
+func (t Type) size() int {
+	switch t {
+	case Int64:
+		return 8
+	case Float32:
+		return 4
+	case Bool:
+		return 1
+	default:
+		return 2
+	}
+}
+
+// Tensor is a handle to a libtorch tensor. Using one after its scope has ended is an error.
+type Tensor struct {
+	handle libtch.Ctensor
+	shape  []int // fetched when first wanted
+}
+
+func (t *Tensor) live() libtch.Ctensor {
+	if t == nil || t.handle == nil {
+		fail("tensor: used after it was freed")
+	}
+	return t.handle
+}
+
+func (t *Tensor) free() {
+	if t.handle != nil {
+		libtch.AtFree(t.handle)
+		t.handle = nil
+		counts.Live--
+	}
+}
+
+// call runs one gotch operation, and hands its result to the scope.
+func call(operation func(out *libtch.Ctensor)) *Tensor {
+	var out libtch.Ctensor
+	operation(&out)
+	check()
+	return own(&Tensor{handle: out})
+}
+
+func adopt(out native.Handle, failure string) *Tensor {
+	raise(failure)
+	return own(&Tensor{handle: libtch.Ctensor(out)})
+}
+
+// Shape is not to be changed.
+func (t *Tensor) Shape() []int {
+	if t.shape == nil {
+		dims := int(libtch.AtDim(t.live()))
+		sizes := make([]int64, dims+1)
+		libtch.AtShape(t.handle, unsafe.Pointer(&sizes[0]))
+		t.shape = make([]int, dims)
+		for i := range t.shape {
+			t.shape[i] = int(sizes[i])
+		}
+	}
+	return t.shape
+}
+
+// Type is that of the elements.
+func (t *Tensor) Type() Type { return Type(libtch.AtScalarType(t.live())) }
+
+// Device is where the tensor lives.
+func (t *Tensor) Device() Device { return Device(int32(libtch.AtDevice(t.live()))) }
+
+// Floats copies the tensor back to the host. On a GPU this waits for all queued work.
+func (t *Tensor) Floats() []float32 {
+	values := make([]float32, elements(t.Shape()))
+	counts.Reads++
+	if len(values) > 0 {
+		libtch.AtCopyData(t.To(Float32).live(), unsafe.Pointer(&values[0]), uint(len(values)), 4)
+		check()
+	}
+	return values
+}
+
+// Trainable marks a leaf tensor as one whose gradient is wanted.
+func (t *Tensor) Trainable() *Tensor {
+	return call(func(out *libtch.Ctensor) { libtch.AtgSetRequiresGrad(out, t.live(), 1) })
+}
+
+// Detach shares the values, but not the history.
+func (t *Tensor) Detach() *Tensor { return t.unary(libtch.AtgDetach) }
+
+// Backward adds this scalar's gradient to that of each trainable tensor behind it.
+func (t *Tensor) Backward() {
+	libtch.AtBackward(t.live(), 0, 0)
+	check()
+}
+
+// Gradient is what Backward has accumulated.
+func (t *Tensor) Gradient() *Tensor {
+	gradient := t.unary(libtch.AtgGrad)
+	if !libtch.AtDefined(gradient.handle) {
+		return t.Device().Zeros(t.Type(), t.Shape()...)
+	}
+	return gradient
+}
+
+// Assign overwrites the tensor's values in place.
+func (t *Tensor) Assign(values *Tensor) {
+	libtch.AtCopy_(t.live(), values.live())
+	check()
+}
+
+func elements(shape []int) int {
+	n := 1
+	for _, size := range shape {
+		n *= size
+	}
+	return n
+}
+
+// wide converts sizes for gotch, which reads the first element even of an empty list.
+func wide(sizes []int) []int64 {
+	out := make([]int64, len(sizes)+1)
+	for i, size := range sizes {
+		out[i] = int64(size)
+	}
+	return out
+}

@@ -1,0 +1,98 @@
+package weights
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/nlpodyssey/safetensors"
+	"golang.org/x/sys/unix"
+)
+
+var safetensorsTypes = map[safetensors.DType]Type{safetensors.F32: Float32, safetensors.F16: Float16, safetensors.BF16: BFloat16}
+
+// Open maps one safetensors file. Tensors that do not hold floats are left out.
+func Open(path string) (*File, error) {
+	source, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = source.Close() }()
+	info, err := source.Stat()
+	if err != nil {
+		return nil, err
+	}
+	data, err := unix.Mmap(int(source.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_SHARED)
+	if err != nil {
+		return nil, fmt.Errorf("%s is empty or cannot be mapped: %w", path, err)
+	}
+	f := &File{Path: path, tensors: map[string]Tensor{}, unmap: []func() error{func() error { return unix.Munmap(data) }}}
+	stored, err := safetensors.Deserialize(data)
+	if err != nil {
+		f.Close()
+		return nil, fmt.Errorf("%s is truncated, or is not a safetensors file: %w", path, err)
+	}
+	for _, view := range stored.Tensors() {
+		if kind, ok := safetensorsTypes[view.TensorView.DType()]; ok {
+			t := Tensor{Type: kind, Data: view.TensorView.Data()}
+			for _, size := range view.TensorView.Shape() {
+				t.Shape = append(t.Shape, int(size))
+			}
+			f.tensors[view.Name] = t
+		}
+	}
+	return f, nil
+}
+
+// A Source is an fp32 tensor to be written. Read is called when its turn comes, so that a model is
+// never in memory twice.
+type Source struct {
+	Shape []int
+	Read  func() ([]byte, error)
+}
+
+// Write makes a safetensors file.
+func Write(path string, sources map[string]Source) error {
+	var failed error
+	views := map[string]view{}
+	for name, source := range sources {
+		views[name] = view{source, &failed}
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	err = safetensors.SerializeToWriter(views, map[string]string{"format": "pt"}, file)
+	return errors.Join(failed, err, file.Close())
+}
+
+type view struct {
+	source Source
+	failed *error
+}
+
+func (v view) DType() safetensors.DType { return safetensors.F32 }
+
+func (v view) Shape() []uint64 {
+	shape := make([]uint64, len(v.source.Shape))
+	for i, size := range v.source.Shape {
+		shape[i] = uint64(size)
+	}
+	return shape
+}
+
+func (v view) DataLen() uint64 {
+	bytes := uint64(4)
+	for _, size := range v.Shape() {
+		bytes *= size
+	}
+	return bytes
+}
+
+func (v view) Data() []byte {
+	data, err := v.source.Read()
+	if err != nil {
+		*v.failed = err
+	}
+	return data
+}
