@@ -26,7 +26,13 @@ func (s setting) accept(raw any) (any, error) {
 	if value, ok := s.convert(raw); ok {
 		return value, nil
 	}
-	return nil, &SettingError{s.key, fmt.Sprintf("must be %s, not %s", s.allowed(), describe(raw))}
+	problem := fmt.Sprintf("must be %s, not %s", s.allowed(), describe(raw))
+	if text, quoted := raw.(string); quoted {
+		if _, ok := s.convert(unquoted(text)); ok {
+			problem += "; leave out the quotes"
+		}
+	}
+	return nil, &SettingError{s.key, problem}
 }
 
 func (s setting) convert(raw any) (any, bool) {
@@ -122,17 +128,22 @@ func (s setting) parse(text string) (any, error) {
 	if s.typ.Kind() == reflect.String {
 		return s.accept(text)
 	}
-	digits := strings.ReplaceAll(trimmed, "_", "")
+	return s.accept(unquoted(trimmed))
+}
+
+// unquoted returns the number or truth value that text spells, or else text.
+func unquoted(text string) any {
+	digits := strings.ReplaceAll(text, "_", "")
 	if whole, err := strconv.Atoi(digits); err == nil {
-		return s.accept(whole)
+		return whole
 	}
 	if number, err := strconv.ParseFloat(digits, 64); err == nil {
-		return s.accept(number)
+		return number
 	}
-	if word := strings.ToLower(trimmed); word == "true" || word == "false" {
-		return s.accept(word == "true")
+	if word := strings.ToLower(text); word == "true" || word == "false" {
+		return word == "true"
 	}
-	return s.accept(trimmed)
+	return text
 }
 
 // plain is a value as a user would type it after key=.
