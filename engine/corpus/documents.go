@@ -89,7 +89,11 @@ func (w *documentWriter) byID() []uint32 {
 
 // read adds the documents of the layout's files.
 func (w *documentWriter) read(files layout, progress func(documents int)) error {
-	add := func(document Document) error {
+	add := func(where string, document Document) error {
+		if w.has(document.ID) {
+			w.report.DuplicateDocumentIDs.add("%q at %s", document.ID, where)
+			return nil
+		}
 		err := w.add(document)
 		if w.report.Documents%progressEvery == 0 {
 			progress(w.report.Documents)
@@ -109,14 +113,10 @@ func (w *documentWriter) read(files layout, progress func(documents int)) error 
 	return err
 }
 
-func (w *documentWriter) readRecords(paths []string, add func(Document) error) error {
+func (w *documentWriter) readRecords(paths []string, add func(where string, document Document) error) error {
 	for _, path := range paths {
 		format, err := records.Read(path, documentSchema, func(r records.Record) error {
-			if w.has(r.ID) {
-				w.report.DuplicateDocumentIDs.add("%q at %s", r.ID, place(path, r.Line))
-				return nil
-			}
-			return add(Document{r.ID, r.Title, r.URL, r.Text})
+			return add(place(path, r.Line), Document{r.ID, r.Title, r.URL, r.Text})
 		})
 		if err != nil {
 			return err

@@ -2,7 +2,6 @@ package corpus
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -143,8 +142,6 @@ func (c *Corpus) join(qrels eval.Qrels, texts queryTexts, name string, textFolde
 		s.Queries = append(s.Queries, query)
 	}
 	switch {
-	case len(ids) == 0:
-		return s, errors.New("holds no judgments; fill it or remove it")
 	case len(s.Queries) == 0:
 		return s, fmt.Errorf("none of its queries, such as %q, is in the queries file; check data.queries and the order of the columns", ids[0])
 	case !matched:
@@ -153,15 +150,17 @@ func (c *Corpus) join(qrels eval.Qrels, texts queryTexts, name string, textFolde
 	return s, nil
 }
 
-// judgedDocument lets qrels name a text file without its extension.
+// judgedDocument lets qrels name a text file with its spaces, and without its extension.
 func (c *Corpus) judgedDocument(id string, textFolder bool) (int, bool) {
-	doc, found := c.Index(id)
-	for _, suffix := range textExtensions {
-		if textFolder && !found {
-			doc, found = c.Index(id + suffix)
+	if !textFolder {
+		return c.Index(id)
+	}
+	for _, suffix := range append([]string{""}, textExtensions...) {
+		if doc, found := c.Index(textID(id) + suffix); found {
+			return doc, true
 		}
 	}
-	return doc, found
+	return 0, false
 }
 
 func (c *Corpus) dropUnanswerable() {

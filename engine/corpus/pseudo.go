@@ -42,11 +42,13 @@ func (c *Corpus) samplePseudoQueries() {
 	size := min(max(c.Len(), minPseudoQueries), maxPseudoQueries)
 	names := [2]string{Dev, Test}
 	var queries [2][]Query
+	next := [2]int{0, len(order) / 2}
 	seen := map[string]bool{"": true}
 	// The number of tries is bounded because a few short texts have only so many spans.
-	for try, made := 0, 0; made < 2*size && try < max(c.Len(), 8*size); try++ {
+	for try, made := 0, 0; made < 2*size && try < 2*c.Len()+8*size; try++ {
 		turn := made % 2
-		doc := order[(made/2+turn*size+try-made)%len(order)]
+		doc := order[next[turn]%len(order)]
+		next[turn]++
 		document := c.Document(doc)
 		query := Query{
 			ID:        fmt.Sprintf("pseudo-%s-%d", names[turn], made/2+1),

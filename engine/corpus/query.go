@@ -3,6 +3,8 @@ package corpus
 import (
 	"maps"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Judgment is the grade of one document, by its number in the corpus. A grade of 1 or more is relevant.
@@ -42,9 +44,9 @@ func (q Query) Best() []int {
 	return best
 }
 
-// wording is the same for queries that differ only in letter case and spacing.
+// wording is the same for queries that differ only in letter case, spacing and Unicode form.
 func (q Query) wording() string {
-	return strings.Join(strings.Fields(strings.ToLower(q.Text)), " ")
+	return strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(q.Text))), " ")
 }
 
 type split struct {

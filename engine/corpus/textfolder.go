@@ -2,9 +2,11 @@ package corpus
 
 import (
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"ddro/internal/textfile"
 )
@@ -34,7 +36,7 @@ func textFiles(folder string) ([]string, error) {
 	return found, nil
 }
 
-func readTextFolder(files layout, add func(Document) error) error {
+func readTextFolder(files layout, add func(where string, document Document) error) error {
 	for _, path := range files.documents {
 		document, err := readText(path)
 		if err != nil {
@@ -44,12 +46,25 @@ func readTextFolder(files layout, add func(Document) error) error {
 		if err != nil {
 			return err
 		}
-		document.ID = filepath.ToSlash(relative)
-		if err := add(document); err != nil {
+		document.ID = textID(filepath.ToSlash(relative))
+		if err := add(relative, document); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// textID escapes white space as a URL does, since qrels and run files cannot hold it.
+func textID(path string) string {
+	var id strings.Builder
+	for _, r := range path {
+		if unicode.IsSpace(r) || unicode.IsControl(r) {
+			id.WriteString(url.PathEscape(string(r)))
+		} else {
+			id.WriteRune(r)
+		}
+	}
+	return id.String()
 }
 
 // readText takes the title from front matter, else from an opening heading, else from the file's name.

@@ -54,7 +54,7 @@ func All(path string) iter.Seq2[Line, error] {
 		for ; scanner.Scan() && scanner.Err() == nil; number++ {
 			line := scanner.Bytes()
 			if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-				yield(Line{}, fmt.Errorf("%s:%d: not UTF-8 text; save the file with the encoding UTF-8", path, number))
+				yield(Line{}, fmt.Errorf("%s:%d: not UTF-8 text, or holds a NUL byte; save the file with the encoding UTF-8", path, number))
 				return
 			}
 			if !yield(Line{number, string(line)}, nil) {

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -80,39 +81,39 @@ func (r *reader) findHeader(opening []textfile.Line) (table, bool) {
 
 // findHeaderless accepts MS MARCO's shapes, under any title rows of a single cell.
 func (r *reader) findHeaderless(opening []textfile.Line) (table, bool) {
+	var best table
+	most := 0
 	for _, separator := range separators {
-		var rows [][]string
-		start, width := 0, 0
-		for _, line := range opening {
-			cells, _ := splitCells(line.Text, separator.mark)
-			if used := len(trimEmpty(cells)); used > 1 {
-				if rows = append(rows, cells); start == 0 {
-					start = line.Number
-				}
-				width = max(width, used)
-			}
+		rows, start, width := r.cut(opening, separator.mark)
+		if names := r.schema.Headerless[width]; len(rows) > most && names != nil && r.isData(rows, names) {
+			best, most = table{separator.format + " without a header", separator.mark, names, false, start}, len(rows)
 		}
-		if len(rows) == 0 {
-			continue
-		}
-		if first := len(rows[0]); first < width {
-			width = first
-		}
-		names := r.schema.Headerless[width]
-		if names != nil && r.isData(rows, names) {
-			return table{separator.format + " without a header", separator.mark, names, false, start}, true
-		}
-		if separator.mark == "\t" {
+		if separator.mark == "\t" && len(rows) > 0 {
 			break // the other marks are then only punctuation in the text
 		}
 	}
-	return table{}, false
+	return best, most > 0
+}
+
+// cut returns the rows that have several cells, the line of the first, and its width without padding.
+func (r *reader) cut(opening []textfile.Line, separator string) (rows [][]string, start, width int) {
+	for _, line := range opening {
+		cells, _ := splitCells(line.Text, separator)
+		if raw := strings.Split(line.Text, "\t"); separator == "\t" && len(raw) > len(cells) && r.schema.Headerless[len(raw)] != nil {
+			cells = raw
+		}
+		if used := len(trimEmpty(cells)); used > 1 {
+			rows, start = append(rows, cells), cmp.Or(start, line.Number)
+			width = min(max(width, used), len(rows[0]))
+		}
+	}
+	return rows, start, width
 }
 
 // isData tells a first row of data from prose, from a header with unknown names, and from other orders of columns.
 func (r *reader) isData(rows [][]string, names []string) bool {
 	hasDigit := func(row []string) bool { return strings.ContainsFunc(row[0], unicode.IsDigit) }
-	if strings.Contains(strings.TrimSpace(rows[0][0]), " ") || r.schema.match(rows[0][:1]) != (columns{-1, -1, -1, -1}) {
+	if strings.ContainsAny(strings.TrimSpace(rows[0][0]), " ,;") || r.schema.match(rows[0][:1]) != (columns{-1, -1, -1, -1}) {
 		return false
 	}
 	oneWord := !strings.Contains(strings.TrimSpace(rows[0][len(names)-1]), " ")
