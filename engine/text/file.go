@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/google/renameio/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -61,10 +64,23 @@ func (p *pieces) UnmarshalJSON(data []byte) error {
 func (p pieces) MarshalJSON() ([]byte, error) {
 	rows := make([][2]any, len(p))
 	for i, piece := range p {
-		// With a decimal point or an exponent, so that Python reads a float.
-		rows[i] = [2]any{piece.text, json.Number(fmt.Sprintf("%#.17g", piece.score))}
+		rows[i] = [2]any{piece.text, spellScore(piece.score)}
 	}
 	return json.Marshal(rows)
+}
+
+// spellScore looks for digits that Hugging Face reads back exactly. It divides
+// the digits by a power of ten, and an error in the last bit decides ties such
+// as "-" + "---" against "---" + "-".
+func spellScore(score float64) json.Number {
+	for decimals := 1; decimals <= 19; decimals++ {
+		text := strconv.FormatFloat(score, 'f', decimals, 64)
+		digits, err := strconv.ParseUint(strings.Replace(strings.TrimPrefix(text, "-"), ".", "", 1), 10, 64)
+		if exact, _ := strconv.ParseFloat(text, 64); err == nil && exact == score && float64(digits)/math.Pow10(decimals) == -score {
+			return json.Number(text)
+		}
+	}
+	return json.Number(strconv.FormatFloat(score, 'e', -1, 64))
 }
 
 // Load reads the tokenizer of a Hugging Face folder: its tokenizer.json, or else

@@ -64,7 +64,7 @@ func newTokenizer(source specification) (*Tokenizer, error) {
 	if t.splitter, err = newSplitter(source.Normalizer, source.PreTokenizer); err != nil {
 		return nil, err
 	}
-	if t.unigram, err = newUnigram(vocabulary, t.added.ids); err != nil {
+	if t.unigram, err = newUnigram(vocabulary, t.ids, t.added.ids); err != nil {
 		return nil, err
 	}
 	return t, nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"unicode/utf8"
 
@@ -22,53 +23,82 @@ const (
 	// The library's time is quadratic in a word's length, so a longer word is
 	// encoded in parts of this many bytes. Hugging Face may differ at the cuts.
 	longestWord = 2048
-	// The library remembers every word for minutes, so it is replaced after this many.
-	libraryWords = 1 << 16
+	// The library remembers every word for minutes, so a model is replaced after this many.
+	wordsPerModel = 1 << 14
+	// The library scans its whole vocabulary for every word. So words are dealt
+	// by their first letter among several models, each without the pieces that
+	// could only start the others' words.
+	shards = 8
 )
 
 // unigram finds a word's most probable pieces with sugarme/tokenizer's model,
 // and makes up for where that differs from Hugging Face's.
 type unigram struct {
-	scores      []library.TokenScore // the vocabulary, then the score of an unknown character
-	bestSplit   float64              // no two pieces score more
-	longLengths []int                // of the pieces beyond the library's reach
-	model       atomic.Pointer[library.Unigram]
-	words       atomic.Int64
+	vocabulary   []piece
+	ids          map[string]int32 // may go on past the vocabulary
+	unknownScore float64
+	bestSplit    float64 // no two pieces score more
+	longLengths  []int   // of the pieces beyond the library's reach
+	shards       [shards]struct {
+		model atomic.Pointer[library.Unigram]
+		words atomic.Int64
+	}
 }
 
-func newUnigram(vocabulary []piece, added map[string]int32) (*unigram, error) {
-	u := &unigram{scores: make([]library.TokenScore, 0, len(vocabulary)+1), bestSplit: math.Inf(-1)}
-	least := 0.0
+func newUnigram(vocabulary []piece, ids, added map[string]int32) (*unigram, error) {
+	u := &unigram{vocabulary: vocabulary, ids: ids, bestSplit: math.Inf(-1)}
 	for _, p := range vocabulary {
 		if !(p.score <= 0 && p.score > -math.MaxFloat32) {
 			return nil, fmt.Errorf("the piece %.40q has the score %v, which is not a log-probability", p.text, p.score)
 		}
-		u.scores = append(u.scores, library.TokenScore{Token: p.text, Score: p.score * scoreScale})
-		least = min(least, p.score)
+		u.unknownScore = min(u.unknownScore, p.score-unknownPenalty)
 		if _, ok := added[p.text]; !ok {
-			u.bestSplit = max(u.bestSplit, 2*p.score*scoreScale)
+			u.bestSplit = max(u.bestSplit, 2*p.score)
 		}
 		if len(p.text) > libraryReach && !slices.Contains(u.longLengths, len(p.text)) {
 			u.longLengths = append(u.longLengths, len(p.text))
 		}
 	}
-	// The library takes its least score for an unknown character's; no text has this piece.
-	u.scores = append(u.scores, library.TokenScore{Token: "\xff", Score: (least - unknownPenalty) * scoreScale})
-	return u, u.renew()
+	return u, nil
 }
 
-func (u *unigram) renew() error {
-	model, err := library.NewUnigramBuilder().Vocab(u.scores).UnkID(Unknown).Build()
-	if err == nil {
-		u.model.Store(model)
+func (u *unigram) id(piece string) (int32, bool) {
+	id, ok := u.ids[piece]
+	return id, ok && int(id) < len(u.vocabulary)
+}
+
+// shardOf also reports whether text starts a word, and so has only that shard.
+func shardOf(text string) (shard int, only bool) {
+	rest, starts := strings.CutPrefix(text, boundary)
+	if !starts || rest == "" {
+		return 0, false
 	}
-	return err
+	first, _ := utf8.DecodeRuneInString(rest)
+	return int(first) % shards, true
+}
+
+func (u *unigram) modelFor(word string) *library.Unigram {
+	index, _ := shardOf(word)
+	shard := &u.shards[index]
+	if model := shard.model.Load(); model != nil && shard.words.Add(1)%wordsPerModel != 0 {
+		return model
+	}
+	// The library takes its least score for an unknown character's. No text holds this piece.
+	scores := []library.TokenScore{{Token: "\xff", Score: u.unknownScore * scoreScale}}
+	for _, p := range u.vocabulary {
+		if home, only := shardOf(p.text); !only || home == index {
+			scores = append(scores, library.TokenScore{Token: p.text, Score: p.score * scoreScale})
+		}
+	}
+	model, _ := library.NewUnigramBuilder().Vocab(scores).UnkID(0).Build() // fails only if token 0 is missing
+	shard.model.Store(model)
+	return model
 }
 
 // encode takes valid UTF-8.
 func (u *unigram) encode(word string) []int32 {
-	if id, ok := u.model.Load().TokenToId(word); ok && u.scores[id].Score > u.bestSplit {
-		return []int32{int32(id)}
+	if id, ok := u.id(word); ok && u.vocabulary[id].score > u.bestSplit {
+		return []int32{id}
 	}
 	var ids []int32
 	for word != "" {
@@ -99,13 +129,13 @@ func (u *unigram) best(word string, tails map[int]spelling) spelling {
 			if start+length > len(word) {
 				continue
 			}
-			id, ok := u.model.Load().TokenToId(word[start : start+length])
+			id, ok := u.id(word[start : start+length])
 			if !ok {
 				continue
 			}
 			head, tail := u.withShortPieces(word[:start]), u.best(word[start+length:], tails)
-			if score := head.score + u.scores[id].Score + tail.score; score > best.score {
-				best = spelling{slices.Concat(head.ids, []int32{int32(id)}, tail.ids), score}
+			if score := head.score + u.vocabulary[id].score + tail.score; score > best.score {
+				best = spelling{slices.Concat(head.ids, []int32{id}, tail.ids), score}
 			}
 		}
 	}
@@ -114,17 +144,13 @@ func (u *unigram) best(word string, tails map[int]spelling) spelling {
 }
 
 func (u *unigram) withShortPieces(word string) spelling {
-	if u.words.Add(1)%libraryWords == 0 {
-		_ = u.renew() // these arguments have built before
-	}
-	tokens, _ := u.model.Load().Tokenize(word) // fails only without an unknown token
+	tokens, _ := u.modelFor(word).Tokenize(word) // fails only without an unknown token
 	s := spelling{ids: make([]int32, len(tokens))}
 	for i, token := range tokens {
-		s.ids[i] = int32(token.Id)
-		if token.Id == Unknown {
-			s.score += u.scores[len(u.scores)-1].Score * float64(utf8.RuneCountInString(token.Value))
+		if id, ok := u.id(token.Value); ok {
+			s.ids[i], s.score = id, s.score+u.vocabulary[id].score
 		} else {
-			s.score += u.scores[token.Id].Score
+			s.ids[i], s.score = Unknown, s.score+u.unknownScore*float64(utf8.RuneCountInString(token.Value))
 		}
 	}
 	return s
