@@ -1,0 +1,171 @@
+package hub
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	defaultEndpoint = "https://huggingface.co"
+	defaultPatience = 30 * time.Second
+	maxRedirects    = 10
+)
+
+var errAbsent = errors.New("not found on the hub")
+
+// A client serves one call, for one repository.
+type client struct {
+	repo     repository
+	progress Progress
+	endpoint *url.URL
+	cache    string
+	token    string
+	offline  bool
+	patience time.Duration // with a silent server
+}
+
+func newClient(repo repository, progress Progress) (*client, error) {
+	if progress == nil {
+		progress = func(string, int64, int64) {}
+	}
+	setting := func(name string) string { return expandHome(os.ExpandEnv(os.Getenv(name))) }
+	home := cmp.Or(setting("HF_HOME"), filepath.Join(cmp.Or(setting("XDG_CACHE_HOME"), expandHome("~/.cache")), "huggingface"))
+	c := &client{
+		repo: repo, progress: progress, patience: defaultPatience,
+		cache:   cmp.Or(setting("HF_HUB_CACHE"), setting("HUGGINGFACE_HUB_CACHE"), filepath.Join(home, "hub")),
+		offline: isSet("HF_HUB_OFFLINE") || isSet("TRANSFORMERS_OFFLINE"),
+	}
+	if strings.HasPrefix(c.cache, "~") {
+		return nil, errors.New("there is no home folder for the Hugging Face cache: set HF_HOME")
+	}
+	var err error
+	if c.cache, err = filepath.Abs(c.cache); err != nil {
+		return nil, err
+	}
+	c.endpoint, err = url.Parse(strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), defaultEndpoint), "/"))
+	if err != nil || c.endpoint.Host == "" || c.endpoint.Scheme != "https" && c.endpoint.Scheme != "http" {
+		return nil, fmt.Errorf("HF_ENDPOINT must be an address such as %s", defaultEndpoint)
+	}
+	if !isSet("HF_HUB_DISABLE_IMPLICIT_TOKEN") {
+		stored, _ := os.ReadFile(cmp.Or(setting("HF_TOKEN_PATH"), filepath.Join(home, "token"))) // absent unless logged in
+		c.token = strings.TrimSpace(cmp.Or(os.Getenv("HF_TOKEN"), os.Getenv("HUGGING_FACE_HUB_TOKEN"), string(stored)))
+	}
+	if patience, err := time.ParseDuration(os.Getenv("HF_HUB_DOWNLOAD_TIMEOUT") + "s"); err == nil && patience > 0 {
+		c.patience = patience
+	}
+	return c, nil
+}
+
+func isSet(name string) bool {
+	return slices.Contains([]string{"1", "on", "yes", "true"}, strings.ToLower(os.Getenv(name)))
+}
+
+// RoundTrip gives the token to the endpoint alone. Go's own rule for redirects
+// would pass it on to subdomains and other ports.
+func (c *client) RoundTrip(request *http.Request) (*http.Response, error) {
+	if c.token != "" && request.URL.Scheme == c.endpoint.Scheme && request.URL.Host == c.endpoint.Host {
+		request = request.Clone(request.Context())
+		request.Header.Set("Authorization", "Bearer "+c.token)
+	}
+	return http.DefaultTransport.RoundTrip(request)
+}
+
+// request asks for a file from an offset. A HEAD stops at the redirect that
+// describes a large file, since the server that stores it knows no commits.
+func (c *client) request(ctx context.Context, method, revision, name string, offset int64) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.endpoint.String()+c.repo.address(revision, name), nil)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("User-Agent", "ddro")
+	request.Header.Set("Accept-Encoding", "identity") // sizes and ranges are of the file itself
+	if offset > 0 {
+		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", offset))
+	}
+	follower := http.Client{Transport: c, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+		if method == http.MethodHead && next.Response.Header.Get("X-Linked-Etag") != "" && next.Response.Header.Get("X-Repo-Commit") != "" {
+			return http.ErrUseLastResponse
+		}
+		if len(earlier) > maxRedirects {
+			return errors.New("too many redirects")
+		}
+		return nil
+	}}
+	response, err := follower.Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		// The address is left out: after a redirect it holds a signature.
+		return nil, transient{fmt.Errorf("cannot reach %s (%w): check the network, HTTPS_PROXY and HF_ENDPOINT", c.endpoint.Host, failure.Err)}
+	}
+	return response, err
+}
+
+// refusal explains an HTTP error.
+func (c *client) refusal(response *http.Response) error {
+	status, code := response.StatusCode, response.Header.Get("X-Error-Code")
+	switch {
+	case code == "GatedRepo":
+		return errors.New("the repository is gated: accept its terms on the hub, and set HF_TOKEN")
+	case code == "RevisionNotFound":
+		return fmt.Errorf("the repository has no branch, tag or commit %q", c.repo.revision)
+	case code == "RepoNotFound", status == http.StatusUnauthorized, status == http.StatusForbidden:
+		return fmt.Errorf("%s refused (HTTP %d): check the name and, if the repository is private, HF_TOKEN", c.endpoint.Host, status)
+	case status == http.StatusNotFound:
+		return fmt.Errorf("%w: check the name", errAbsent)
+	case status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
+		return transient{fmt.Errorf("%s is busy or failing (HTTP %d): try again later", c.endpoint.Host, status)}
+	}
+	return fmt.Errorf("%s gave the unexpected answer HTTP %d", c.endpoint.Host, status)
+}
+
+// A remoteFile is the hub's description of a file.
+type remoteFile struct {
+	name, commit, hash string
+	size               int64 // negative if unknown
+}
+
+func (c *client) describe(ctx context.Context, revision, name string) (remoteFile, error) {
+	if c.offline {
+		return remoteFile{}, fmt.Errorf("not in the cache at %s, or only in part, and HF_HUB_OFFLINE is set: fetch it once with the network", c.cache)
+	}
+	file := remoteFile{name: name, size: -1}
+	err := retry(ctx, func() (advanced bool, err error) {
+		ctx, cancel := context.WithTimeout(ctx, c.patience)
+		defer cancel()
+		response, err := c.request(ctx, http.MethodHead, revision, name, 0)
+		if silent, ok := errors.AsType[transient](err); ok && ctx.Err() != nil {
+			return false, silent.error // a node with no route out should not wait four times
+		} else if err != nil {
+			return false, err
+		}
+		_ = response.Body.Close()
+		if response.StatusCode >= http.StatusBadRequest {
+			return false, c.refusal(response)
+		}
+		header := response.Header
+		file.commit = header.Get("X-Repo-Commit")
+		file.hash = strings.Trim(strings.TrimPrefix(cmp.Or(header.Get("X-Linked-Etag"), header.Get("Etag")), "W/"), `"`)
+		if size, err := strconv.ParseInt(header.Get("X-Linked-Size"), 10, 64); err == nil {
+			file.size = size
+		} else if response.StatusCode == http.StatusOK {
+			file.size = response.ContentLength
+		}
+		if !commitHash.MatchString(file.commit) || !blobName.MatchString(file.hash) {
+			return false, fmt.Errorf("%s gave no valid commit and ETag, so it is not a Hugging Face hub: check HF_ENDPOINT and HTTPS_PROXY", c.endpoint.Host)
+		}
+		return false, nil
+	})
+	if err != nil {
+		return file, fmt.Errorf("%s: %w", name, err)
+	}
+	return file, nil
+}
