@@ -1,0 +1,125 @@
+package train
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"ddro/engine/policy"
+	"ddro/engine/tensor"
+)
+
+// Scoring takes about this many docids at a time.
+const scoringDocs = 512
+
+// A List is a query with graded documents. The first has the top grade.
+type List struct {
+	Input     []int32 // closed
+	Docs      []int32
+	Grades    []int
+	Reference []float32 // log π_ref of each
+}
+
+// pairs calls each for every preference in the list.
+func (l List) pairs(each func(better, worse int)) {
+	for i, better := range l.Grades {
+		for j, worse := range l.Grades {
+			if better > worse {
+				each(i, j)
+			}
+		}
+	}
+}
+
+// Pairs counts the preferences in some lists.
+func Pairs(lists []List) int {
+	n := 0
+	for _, list := range lists {
+		list.pairs(func(int, int) { n++ })
+	}
+	return n
+}
+
+// Filter keeps the documents that stand in some pair which the reference separates by under `nats`,
+// and the lists that still have a pair. Pairs that the reference has long got right only push
+// probability about. 0 keeps every pair.
+func Filter(lists []List, nats float64) []List {
+	var kept []List
+	for _, list := range lists {
+		keep := make([]bool, len(list.Docs))
+		list.pairs(func(better, worse int) {
+			if nats == 0 || float64(list.Reference[better]-list.Reference[worse]) < nats {
+				keep[0], keep[better], keep[worse] = true, true, true
+			}
+		})
+		short := List{Input: list.Input}
+		for i, doc := range list.Docs {
+			if keep[i] {
+				short.Docs, short.Grades = append(short.Docs, doc), append(short.Grades, list.Grades[i])
+				short.Reference = append(short.Reference, list.Reference[i])
+			}
+		}
+		if len(short.Docs) > 0 {
+			kept = append(kept, short)
+		}
+	}
+	return kept
+}
+
+func unzip(lists []List) (inputs, docs [][]int32) {
+	for _, list := range lists {
+		inputs, docs = append(inputs, list.Input), append(docs, list.Docs)
+	}
+	return inputs, docs
+}
+
+// Score gives the log-probability of each list's documents. progress, which may be nil, is told how many lists are done.
+func Score(ctx context.Context, p policy.Policy, lists []List, progress func(done int)) ([][]float32, error) {
+	scores := make([][]float32, 0, len(lists))
+	for len(scores) < len(lists) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		batch, docs := lists[len(scores):], 0
+		for n, list := range batch {
+			if docs += len(list.Docs); docs >= scoringDocs {
+				batch = batch[:n+1]
+				break
+			}
+		}
+		var flat []float32
+		if err := tensor.Run(func() error { flat = p.LogProbs(unzip(batch)).Floats(); return nil }); err != nil {
+			return nil, err
+		}
+		for _, list := range batch {
+			scores, flat = append(scores, flat[:len(list.Docs)]), flat[len(list.Docs):]
+		}
+		if progress != nil {
+			progress(len(scores))
+		}
+	}
+	return scores, nil
+}
+
+// Drift is the mean KL(π_ref ‖ π) in nats, with both renormalised over each list's documents.
+func Drift(lists []List, scores [][]float32) float64 {
+	normalise := func(logProbs []float32) []float64 {
+		top, sum := float64(slices.Max(logProbs)), 0.0
+		out := make([]float64, len(logProbs))
+		for _, logProb := range logProbs {
+			sum += math.Exp(float64(logProb) - top)
+		}
+		for i, logProb := range logProbs {
+			out[i] = float64(logProb) - top - math.Log(sum)
+		}
+		return out
+	}
+	total := 0.0
+	for i, list := range lists {
+		now := normalise(scores[i])
+		for j, then := range normalise(list.Reference) {
+			total += math.Exp(then) * (then - now[j])
+		}
+	}
+	return max(0, total/float64(len(lists)))
+}

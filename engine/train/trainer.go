@@ -1,0 +1,147 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"ddro/engine/config"
+	"ddro/engine/run"
+)
+
+// Trainer takes a task from its first step, or from a checkpoint, to its last.
+type Trainer struct {
+	Optimiser
+	Task     Task
+	Settings config.Train
+	// Continues says that step 0 is a trained model, and so a candidate for the best checkpoint.
+	Continues bool
+	Patience  int // dev checks without a lower dev loss before stopping; 0 for never
+	Watch     Watch
+
+	// Check scores the model on dev. With no dev queries it gives no values, and the last step is the best.
+	Check func(ctx context.Context) (map[string]float64, error)
+	Log   func(run.Event) error
+	// Save has `write` fill a new checkpoint's folder.
+	Save func(step int, best bool, write func(dir string) error) error
+
+	state state
+	saved int // the step of the latest checkpoint
+}
+
+// Step is the number of steps taken so far.
+func (t *Trainer) Step() int { return t.state.Step }
+
+// Run trains until the task ends or the context does. In that case it saves a state to resume from,
+// and returns the context's error.
+func (t *Trainer) Run(ctx context.Context) error {
+	steps := Steps(t.Task)
+	if err := t.Log(run.Event{Kind: run.Planned, Step: t.state.Step, Total: steps, Plan: t.Task.Plan()}); err != nil {
+		return err
+	}
+	t.saved = t.state.Step
+	ahead, stop := context.WithCancel(context.Background())
+	defer stop()
+	batches := t.prepare(ahead, t.state.Step, steps)
+
+	for savedAt := time.Now(); ; {
+		best, err := t.check(ctx, steps)
+		if err != nil && ctx.Err() == nil {
+			return err
+		}
+		ended := err == nil && (t.state.Step == steps || t.Patience > 0 && t.state.Stale >= t.Patience)
+		due := ended || ctx.Err() != nil || time.Since(savedAt) >= time.Duration(t.Settings.CheckpointSeconds)*time.Second
+		if best || due && t.saved < t.state.Step {
+			if err := t.checkpoint(best, ended); err != nil {
+				return fmt.Errorf("saving step %d failed, and the last checkpoint is untouched: %w", t.state.Step, err)
+			}
+			savedAt = time.Now()
+		}
+		if ended && t.state.Step < steps {
+			return t.note("Stopped early: the dev loss is no longer falling.")
+		}
+		if ended {
+			return nil
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err := t.step(batches); err != nil {
+			return err
+		}
+	}
+}
+
+// prepare makes batches while the tensor thread is busy with earlier ones.
+func (t *Trainer) prepare(ctx context.Context, from, steps int) <-chan Batch {
+	batches := make(chan Batch, 4)
+	go func() {
+		for step := from; step < steps; step++ {
+			select {
+			case batches <- t.Task.Batch(step):
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return batches
+}
+
+func (t *Trainer) step(batches <-chan Batch) error {
+	start, batch := time.Now(), <-batches
+	t.state.Step++
+	values, err := t.Optimiser.Step(t.state.Step, batch)
+	if err != nil {
+		return err
+	}
+	values[run.Speed], values[run.Memory] = float64(batch.Examples)/time.Since(start).Seconds(), ResidentMB()
+	if err := t.Log(run.Event{Kind: run.Stepped, Step: t.state.Step, Stage: batch.Stage, Values: values}); err != nil {
+		return err
+	}
+	if sum := values[run.Loss] + values[run.GradientNorm]; math.IsNaN(sum) || math.IsInf(sum, 0) {
+		return fmt.Errorf("the loss or its gradient is not a number at step %d; the last checkpoint is untouched: lower the learning rate, or set precision = \"fp32\"", t.state.Step)
+	}
+	return t.note(t.Watch.stepped(&t.state.Watch, values))
+}
+
+// check scores the model on dev if that is due and not yet done, and reports whether it is the best so far.
+func (t *Trainer) check(ctx context.Context, steps int) (best bool, err error) {
+	s, checks := &t.state, t.Settings.DevChecks
+	due := t.Continues
+	if s.Step > 0 {
+		due = s.Step*checks/steps > (s.Step-1)*checks/steps
+	}
+	if !due || s.Checked > s.Step {
+		return false, nil
+	}
+	values, err := t.Check(ctx)
+	if err != nil {
+		return false, err
+	}
+	first := s.Checked == 0
+	s.Checked = s.Step + 1
+	if len(values) == 0 {
+		return true, nil
+	}
+	if best = first || values[run.DevMRR] > s.Best; best {
+		s.Best = values[run.DevMRR]
+	}
+	if loss, ok := values[run.DevLoss]; first || loss < s.Lowest {
+		s.Lowest, s.Stale = loss, 0
+	} else if ok {
+		s.Stale++
+	}
+	return best, errors.Join(
+		t.Log(run.Event{Kind: run.Checked, Step: s.Step, Values: values}),
+		t.note(t.Watch.checked(&s.Watch, s.Step, steps, values[run.DevMRR])),
+	)
+}
+
+func (t *Trainer) note(text string) error {
+	if text == "" {
+		return nil
+	}
+	return t.Log(run.Event{Kind: run.Noted, Step: t.state.Step, Text: text})
+}
