@@ -25,6 +25,8 @@ type Config struct {
 	Train   Train   `toml:"train"`
 	Search  Search  `toml:"search"`
 	BM25    BM25    `toml:"bm25"`
+	TUI     TUI     `toml:"tui"`
+	Slurm   Slurm   `toml:"slurm"`
 }
 
 // Data says where the collection is. Relative paths start at the workspace.
@@ -127,4 +129,20 @@ type BM25 struct {
 	K1   float64 `toml:"k1" min:"0" max:"100" help:"Term-frequency saturation."`
 	B    float64 `toml:"b" min:"0" max:"1" help:"Length normalisation."`
 	Stem bool    `toml:"stem" help:"Stem English words."`
+}
+
+// TUI is the terminal app's own process.
+type TUI struct {
+	Threads int `toml:"threads" min:"0" max:"1024" help:"The most CPU threads that the TUI searches with, as on a shared login node; 0 uses threads."`
+}
+
+// Slurm is what train --slurm and tune --slurm ask for, for each run.
+type Slurm struct {
+	Partition    string `toml:"partition" help:"Empty takes the cluster's default."`
+	GPUs         int    `toml:"gpus" min:"0" max:"1" help:"A run trains on one GPU; 0 asks for none."`
+	CPUs         int    `toml:"cpus" min:"0" max:"1024" help:"0 takes the cluster's default."`
+	Time         string `toml:"time" help:"The time limit, as sbatch spells it: 90, 4:00:00 or 2-00:00. A job that reaches it saves, and is requeued."`
+	GraceSeconds int    `toml:"grace_seconds" min:"0" max:"65535" help:"A job starts saving this long before its time limit; 0 means 120."`
+	Parallel     int    `toml:"parallel" min:"0" help:"The most trials of a job array that run at once; 0 leaves it to Slurm."`
+	Options      string `toml:"options" help:"More sbatch options, as on an #SBATCH line: --account=ir --mem=32G."`
 }
