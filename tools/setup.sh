@@ -3,7 +3,8 @@
 #
 # gotch's sources hard-code CUDA and libtorch 2.1, so a mended copy is kept in the user's cache
 # folder and a git-ignored go.work names it. Each step is finished by a rename or a marker file,
-# so the script can be interrupted and run again.
+# so the script can be interrupted and run again. docs/install.md explains LIBTORCH, DDRO_CUDA and
+# DDRO_CACHE.
 set -euo pipefail
 
 torch_version=2.10.0
@@ -22,14 +23,22 @@ fail() {
   exit 1
 }
 have() { command -v "$1" >/dev/null 2>&1; }
-has_gpu() { have nvidia-smi && nvidia-smi -L >/dev/null 2>&1; }
+
+# Once fetched, a CUDA build stays the choice: a cluster's login node has no GPU to show for it.
+wants_cuda() {
+  if [ -n "${DDRO_CUDA:-}" ]; then
+    [ "$DDRO_CUDA" != 0 ]
+  else
+    compgen -G "$cache/libtorch-$torch_version-*-cuda/.complete" >/dev/null || nvidia-smi -L >/dev/null 2>&1
+  fi
+}
 
 # Prints the folder, at or under $1, that holds libtorch's include/ and lib/.
 libtorch_under() {
   local dir
   for dir in "$1" "$1/torch" "$1"/lib/python*/site-packages/torch; do
     if [ -f "$dir/include/torch/csrc/api/include/torch/torch.h" ] &&
-      { [ -f "$dir/lib/libtorch.so" ] || [ -f "$dir/lib/libtorch.dylib" ]; }; then
+      { [ -f "$dir/lib/libtorch_cpu.so" ] || [ -f "$dir/lib/libtorch_cpu.dylib" ]; }; then
       (cd "$dir" && pwd)
       return
     fi
@@ -43,8 +52,10 @@ fetch_conda() {
     if have "$client"; then break; fi
   done
   [ -n "$client" ] || return 1
-  if has_gpu; then
+  if wants_cuda; then
     build='cuda*'
+    # The solver offers a CUDA build only where it finds a driver, or is told of one.
+    have nvidia-smi || export CONDA_OVERRIDE_CUDA=${CONDA_OVERRIDE_CUDA:-12.9}
   elif [ "$(uname -sm)" = "Linux x86_64" ]; then
     build='cpu_mkl*'
   fi
@@ -55,29 +66,41 @@ fetch_conda() {
 }
 
 fetch_pip() {
-  local pip
+  local pip needed=nvidia- nvidia
   for pip in 'python3 -m pip' pip3 pip ''; do
     if [ -n "$pip" ] && $pip --version >/dev/null 2>&1; then break; fi
   done
   [ -n "$pip" ] || return 1
-  say "fetching PyTorch $torch_version with pip, into $1 (on Linux this is several GB)"
+  say "fetching PyTorch $torch_version with pip, into $1"
   rm -rf "$1"
-  $pip install --no-compile --target "$1" "torch==$torch_version" >&2
+  $pip install --no-compile --no-deps --target "$1" "torch==$torch_version" >&2 || return 1
+  [ -f "$1/torch/lib/libtorch_cuda.so" ] || return 0
+  if ! wants_cuda; then
+    # The wheel's CPU half needs only two small NVIDIA libraries, out of more than 4 GB.
+    needed='nvidia-cuda-\(runtime\|cupti\)'
+    rm -f "$1"/torch/lib/libtorch{,_cuda,_cuda_linalg,_nvshmem,_python}.so
+  fi
+  nvidia=$(sed -n "s/^Requires-Dist: \(${needed}[^; ]*\).*/\1/p" "$1"/torch-*.dist-info/METADATA)
+  # shellcheck disable=SC2086 # one word a package
+  $pip install --no-compile --no-deps --target "$1" $nvidia >&2
 }
 
 find_libtorch() {
-  local source dir
+  local source dir flavour=''
+  # pip and conda turn an interrupt into a failure, which would start the next source.
+  trap 'exit 130' INT
   if [ -n "${LIBTORCH:-}" ]; then
     libtorch_under "$LIBTORCH" ||
       fail "LIBTORCH=$LIBTORCH holds no libtorch: name a folder with include/ and lib/, or a PyTorch install"
     return
   fi
+  if wants_cuda; then flavour=-cuda; fi
   for source in conda pip; do
-    dir=$cache/libtorch-$torch_version-$source
+    dir=$cache/libtorch-$torch_version-$source$flavour
     if [ -f "$dir/.complete" ] && libtorch_under "$dir"; then return; fi
   done
   for source in conda pip; do
-    dir=$cache/libtorch-$torch_version-$source
+    dir=$cache/libtorch-$torch_version-$source$flavour
     if "fetch_$source" "$dir" && libtorch_under "$dir"; then
       touch "$dir/.complete"
       return
@@ -142,7 +165,8 @@ if [ "$(uname -s)" = Linux ]; then
   # libtorch.so exports nothing that we call, but it is what loads the CUDA half.
   link_flags="$link_flags -Wl,--no-as-needed"
 fi
-link_flags="$link_flags -ltorch -ltorch_cpu -lc10"
+if compgen -G "$libtorch/lib/libtorch.*" >/dev/null; then link_flags="$link_flags -ltorch"; fi
+link_flags="$link_flags -ltorch_cpu -lc10"
 
 copy=$cache/gotch-$gotch_version-$(printf '%s' "$version $compile_flags $link_flags" | cksum | cut -d' ' -f1)
 [ -d "$copy" ] || mend_gotch "$copy"

@@ -1,0 +1,76 @@
+# docs/install.md describes these targets and variables.
+
+PREFIX ?= $(HOME)/.local
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+DDRO_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ddro
+PYTHON ?= $(venv)/bin/python
+
+venv := $(abspath $(DDRO_CACHE))/python
+ldflags = -X ddro/app/cli.version=$(VERSION)
+# The packages that may reach libtorch. All others must build and pass without cgo.
+cgo_packages := ^ddro(/engine|/engine/(tensor|t5|policy|train)(/.*)?|/app(/.*)?|/tools/.*)?$$
+sources = $(shell git ls-files --cached --others --exclude-standard $(1))
+tagged = $(sort $(dir $(addprefix ./,$(shell git grep -l --untracked '^//go:build $(1)' -- '*_test.go'))))
+
+.PHONY: run setup build test pure race lint python hub interop slurm bench study install dist
+
+run: build
+	@bin/ddro
+
+setup:
+	@tools/setup.sh
+
+build: setup
+	go build -ldflags '$(ldflags)' -o bin/ddro .
+
+test: setup
+	go test ./...
+
+pure: export CGO_ENABLED = 0
+pure: export GOWORK = off
+pure:
+	go test $$(go list -e ./... | grep -Ev '$(cgo_packages)')
+
+race: setup
+	go test -race ./...
+
+lint: setup
+	golangci-lint run --build-tags hub,interop,slurm ./...
+	shellcheck .ci/run $(call sources,'*.sh')
+	ruff check $(call sources,'*.py')
+	for folder in $(sort $(dir $(call sources,'*.py'))); do \
+	  mypy --disallow-untyped-defs --ignore-missing-imports $$folder*.py || exit; \
+	done
+
+hub: setup
+	go test -count=1 -tags hub $(call tagged,hub)
+
+slurm: build
+	tools/slurm.sh go test -count=1 -timeout 20m -tags slurm -run Cluster -v $(call tagged,slurm)
+
+interop bench study: export DDRO_PYTHON = $(PYTHON)
+
+interop: setup python
+	go test -count=1 -timeout 30m -tags interop $(call tagged,interop)
+
+bench: build python
+	go run ./tools/bench $(ARGS)
+
+study: build
+	go run ./tools/study $(ARGS)
+
+# The copy of requirements.txt marks a finished install.
+python:
+ifeq ($(origin PYTHON),file)
+	@cmp -s tools/requirements.txt '$(venv)/requirements.txt' || { \
+	  echo 'installing tools/requirements.txt into $(venv): several GB, once' && \
+	  python3 -m venv '$(venv)' && '$(venv)/bin/pip' install -r tools/requirements.txt && \
+	  cp tools/requirements.txt '$(venv)'; }
+endif
+
+install: build
+	tools/install.sh bin/ddro '$(DESTDIR)$(PREFIX)'
+
+dist: export DDRO_CUDA = 0
+dist: setup
+	tools/dist.sh '$(VERSION)' '$(ldflags)'
