@@ -33,11 +33,16 @@ type (
 		System  string // a run's label, or bm25
 		Against string // a second system, to compare with
 	}
+	// Start trains or resumes the runs with these IDs; with none, today's SFT, DDRO and control.
+	Start struct{ IDs []string }
+	// Stop has runs save and stop, or leave the queue, along with all that wait for them.
+	Stop struct{ IDs []string }
 	// Menu asks the user to choose. The chosen item's Do is called, and its intent carried out.
 	Menu struct {
 		Title, Text string
 		Items       []Item
-		Index       int // where the cursor starts
+		Index       int  // where the cursor starts
+		Filter      bool // typing narrows the items, for a long list
 	}
 )
 

@@ -13,7 +13,23 @@ type World struct {
 	Hardware string // "cpu bf16"
 	Caveat   string // what a reader of these runs' figures must be told
 	Runs     []Run  // oldest first
+	Working  bool   // a trainer that the app started is alive, though it may not have taken a run yet
+	Crash    *Crash // of the last trainer, if it ended badly
+
+	// Question is the one field that panes write: what was last asked, so that it follows the
+	// user between Explore and Compare.
+	Question Question
 }
+
+// Crash is what is known of a trainer that died.
+type Crash struct {
+	How       string // "signal: killed"; empty if the app did not start it
+	LastWords []string
+	Log       string // the file that holds all its output
+}
+
+// Question is a query's text, and its id if it is a judged one.
+type Question struct{ Text, ID string }
 
 // Run is a run as it stands now.
 type Run struct {
@@ -23,6 +39,12 @@ type Run struct {
 	Saved        bool // it has a checkpoint, or rankings from elsewhere, and so can be evaluated
 	BestStep     int  // of that checkpoint: when it moves, results are stale
 }
+
+// Active reports whether the run is training or waiting to.
+func (r Run) Active() bool { return r.State == run.Running || r.State == run.Queued }
+
+// Interrupted reports whether the run ended early, and so can be resumed.
+func (r Run) Interrupted() bool { return !r.Active() && r.State != run.Done }
 
 // Find returns the run with a label or an ID.
 func (w *World) Find(name string) (Run, bool) {
