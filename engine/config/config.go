@@ -133,7 +133,8 @@ type BM25 struct {
 
 // TUI is the terminal app's own process.
 type TUI struct {
-	Threads int `toml:"threads" min:"0" max:"1024" help:"The most CPU threads that the TUI searches with, as on a shared login node; 0 uses threads."`
+	Threads int  `toml:"threads" min:"0" max:"1024" help:"The most CPU threads that the TUI searches with, as on a shared login node; 0 uses threads."`
+	Light   bool `toml:"light" help:"Use the colours for a light background even where the terminal does not report one, as under tmux."`
 }
 
 // Slurm is what train --slurm and tune --slurm ask for, for each run.
