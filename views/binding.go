@@ -48,7 +48,7 @@ func (b Binding) Shown() string {
 // Press gives a key to a pane: to its text box, if one has the keyboard and wants the key, else
 // to the first binding that matches. Text is what the key types, if anything.
 func Press(p Pane, key, text string) (intent Intent, taken bool) {
-	if in := p.Typing(); in != nil {
+	if in := p.Typing(); in != nil && !in.Leaves(key) {
 		before := in.Value()
 		if text != "" {
 			in.Insert(text)

@@ -15,12 +15,18 @@ const maxInput = 2000
 // an idle screen is never redrawn.
 type Input struct {
 	Placeholder string
+	Yields      string // characters that the box, while it is empty, leaves to the bindings
 	text        []rune
 	caret       int
 }
 
 // Value returns the text, which is safe to print.
 func (in *Input) Value() string { return string(in.text) }
+
+// Leaves reports whether the box leaves a key to the bindings that it would otherwise type.
+func (in *Input) Leaves(key string) bool {
+	return len(in.text) == 0 && len(key) == 1 && strings.Contains(in.Yields, key)
+}
 
 // Set replaces the text and puts the caret at its end.
 func (in *Input) Set(text string) {
