@@ -154,6 +154,14 @@ func (c Comparison) Verdict() string {
 	return fmt.Sprintf("%s %s %s: %s %s, p %s", c.System, relation, c.Baseline, c.Metric, signed(c.Delta), p)
 }
 
+// Cells gives Δ, the 95% interval, W/T/L and the corrected p, as tables show them.
+func (c Comparison) Cells() (delta, interval, tally, p string) {
+	if c.pairs() == 0 {
+		return "", "", "", ""
+	}
+	return signed(c.Delta), "[" + signed(c.Low) + ", " + signed(c.High) + "]", fmt.Sprintf("%d/%d/%d", c.Wins, c.Ties, c.Losses), pValue(c.PHolm)
+}
+
 func (c Comparison) pairs() int { return c.Wins + c.Ties + c.Losses }
 
 func signed(x float64) string {

@@ -23,6 +23,9 @@ func (r Report) conditions() []string {
 	if r.Pseudo {
 		notes = append(notes, "These metrics are on pseudo-queries drawn from the documents, not on real queries.")
 	}
+	if r.hasMeans() {
+		notes = append(notes, "Figures are means over seeds, ± one standard deviation; a query's value is its mean over seeds.")
+	}
 	if counts := r.group(r.judged); len(counts) > 1 {
 		notes = append(notes, "The systems were scored on different queries: "+list(counts)+".")
 	}

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -37,6 +36,9 @@ func (r Report) Write(w io.Writer, format string) error {
 	if steps {
 		t.Header = append(t.Header, "best step")
 	}
+	if r.hasMeans() {
+		t.Header = append(t.Header, "seeds")
+	}
 	t.Header = append(t.Header, metrics...)
 	if mixed {
 		t.Header = append(t.Header, "against", "Δ", "95% CI", "W/T/L", "p")
@@ -48,13 +50,18 @@ func (r Report) Write(w io.Writer, format string) error {
 		if steps {
 			row = append(row, system.step())
 		}
-		row = append(row, cells(system.Metrics, metrics, rounded)...)
+		if r.hasMeans() {
+			row = append(row, system.seeds())
+		}
+		for _, metric := range metrics {
+			row = append(row, system.Figure(metric))
+		}
 		if c != nil && mixed {
 			row = append(row, c.Baseline+", "+c.Metric)
 		}
-		if c != nil && c.pairs() > 0 {
-			row = append(row, signed(c.Delta), "["+signed(c.Low)+", "+signed(c.High)+"]",
-				fmt.Sprintf("%d/%d/%d", c.Wins, c.Ties, c.Losses), pValue(c.PHolm))
+		if c != nil {
+			delta, interval, tally, p := c.Cells()
+			row = append(row, delta, interval, tally, p)
 		}
 		t.Rows = append(t.Rows, row)
 	}
@@ -89,12 +96,21 @@ func (r Report) WritePerQuery(w io.Writer, format string) error {
 func (r Report) records() table.Table {
 	metrics := r.metrics()
 	t := table.Table{Header: slices.Concat([]string{"system"}, metrics, []string{"split", "pseudo", "queries", "absent", "step", "search"})}
+	if r.hasMeans() {
+		t.Header = append(t.Header, "seeds")
+		for _, metric := range metrics {
+			t.Header = append(t.Header, metric+" sd")
+		}
+	}
 	if len(r.Comparisons) > 0 {
 		t.Header = append(t.Header, "baseline", "metric", "delta", "low", "high", "wins", "ties", "losses", "p", "p_holm")
 	}
 	for system, c := range r.rows {
 		row := append([]string{system.Name}, cells(system.Metrics, metrics, exact)...)
 		row = append(row, r.Split, strconv.FormatBool(r.Pseudo), strconv.Itoa(system.Queries), strconv.Itoa(system.Absent), system.step(), system.Settings)
+		if r.hasMeans() {
+			row = append(append(row, system.seeds()), cells(system.Spread, metrics, exact)...)
+		}
 		if c != nil && c.pairs() > 0 {
 			row = append(row, c.Baseline, c.Metric, exact(c.Delta), exact(c.Low), exact(c.High),
 				strconv.Itoa(c.Wins), strconv.Itoa(c.Ties), strconv.Itoa(c.Losses), exact(c.P), exact(c.PHolm))

@@ -20,6 +20,10 @@ type System struct {
 	// Settings describes the search, as in "10 beams". It is empty where
 	// there is nothing to compare with other systems' settings, as for BM25.
 	Settings string `json:"search,omitempty"`
+	// MeanOf names the runs of which this system is the Mean, if it is one.
+	MeanOf []string `json:"mean_of,omitempty"`
+	// Spread is the standard deviation of each metric over those runs.
+	Spread map[string]float64 `json:"spread,omitempty"`
 	// PerQuery is query id → metric → value.
 	PerQuery map[string]map[string]float64 `json:"per_query,omitempty"`
 }
