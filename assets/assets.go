@@ -7,3 +7,8 @@ import "embed"
 //
 //go:embed presets/*.toml
 var Presets embed.FS
+
+// Demo holds the demo's collection under demo/, in BEIR's layout.
+//
+//go:embed demo/*.jsonl demo/qrels
+var Demo embed.FS

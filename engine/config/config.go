@@ -84,24 +84,29 @@ type SFT struct {
 	Warmup                int     `toml:"warmup" min:"0" help:"Steps of linear warm-up."`
 	WeightDecay           float64 `toml:"weight_decay" min:"0" max:"1" help:"AdamW's decay."`
 	Clip                  float64 `toml:"clip" min:"0" help:"The largest gradient norm; 0 does not clip."`
-	Masking               float64 `toml:"masking" min:"0" max:"0.9" help:"The share of input tokens dropped at random, in every stage of training."`
+	Masking               float64 `toml:"masking" min:"0" max:"0.9" help:"The share of input tokens dropped at random, in SFT and the control."`
 }
 
 // DDRO is the preference stage.
 type DDRO struct {
-	Beta         float64 `toml:"beta" above:"0" max:"100" help:"How strongly the policy is held to the reference."`
-	Objective    string  `toml:"objective" one:"pairwise softmax lambda" help:"pairwise is the paper's loss; softmax and lambda are listwise."`
-	Anchor       float64 `toml:"anchor" min:"0" max:"100" help:"The weight of a term that keeps up the relevant docid's probability."`
-	Negatives    int     `toml:"negatives" min:"1" max:"256" help:"Negatives a query."`
-	PairFilter   float64 `toml:"pair_filter" min:"0" help:"Keep only pairs that the reference separates by fewer nats than this; 0 keeps all."`
-	Batch        int     `toml:"batch" min:"1" max:"65536" help:"Pairs a step; a query's pairs stay together."`
-	Epochs       int     `toml:"epochs" min:"1" max:"10000" help:"Passes over the pairs."`
-	Steps        int     `toml:"steps" min:"0" help:"A budget: take exactly this many steps; 0 leaves it to epochs."`
-	LearningRate float64 `toml:"learning_rate" above:"0" max:"1" help:"AdamW's peak rate; it decays along a cosine."`
-	Warmup       int     `toml:"warmup" min:"0" help:"Steps of linear warm-up."`
-	Clip         float64 `toml:"clip" min:"0" help:"The largest gradient norm; 0 does not clip."`
-	Patience     int     `toml:"patience" min:"0" help:"Stop after this many dev checks without a lower dev loss; 0 never stops early."`
-	DevQueries   int     `toml:"dev_queries" min:"0" help:"A budget: check on a fixed sample of this many dev queries; 0 uses train.dev_queries."`
+	Beta           float64 `toml:"beta" above:"0" max:"100" help:"How strongly the policy is held to the reference."`
+	Objective      string  `toml:"objective" one:"pairwise softmax lambda" help:"pairwise is the paper's loss; softmax and lambda are listwise."`
+	Anchor         float64 `toml:"anchor" min:"0" max:"100" help:"The weight of a term that keeps up the relevant docid's probability."`
+	Reference      string  `toml:"reference" help:"An imported run to start from, in place of SFT."`
+	Negatives      int     `toml:"negatives" min:"1" max:"256" help:"Negatives a query."`
+	NegativesFrom  string  `toml:"negatives_from" one:"bm25 beam random triples" help:"BM25's bands as in the paper, the reference's own beam, the corpus at random, or the file ddro.triples."`
+	Triples        string  `toml:"triples" help:"A file of qid<TAB>relevant<TAB>negative."`
+	Teacher        string  `toml:"teacher" help:"Grades fresh pseudo-queries for more preferences: bm25, or a TREC run file over what ddro queries prints; empty for none."`
+	TeacherQueries int     `toml:"teacher_queries" min:"0" max:"10000" help:"The teacher's pseudo-queries a document."`
+	PairFilter     float64 `toml:"pair_filter" min:"0" help:"Keep only pairs that the reference separates by fewer nats than this; 0 keeps all."`
+	Batch          int     `toml:"batch" min:"1" max:"65536" help:"Pairs a step; a query's pairs stay together."`
+	Epochs         int     `toml:"epochs" min:"1" max:"10000" help:"Passes over the pairs."`
+	Steps          int     `toml:"steps" min:"0" help:"A budget: take exactly this many steps; 0 leaves it to epochs."`
+	LearningRate   float64 `toml:"learning_rate" above:"0" max:"1" help:"AdamW's peak rate; it decays along a cosine."`
+	Warmup         int     `toml:"warmup" min:"0" help:"Steps of linear warm-up."`
+	Clip           float64 `toml:"clip" min:"0" help:"The largest gradient norm; 0 does not clip."`
+	Patience       int     `toml:"patience" min:"0" help:"Stop after this many dev checks without a lower dev loss; 0 never stops early."`
+	DevQueries     int     `toml:"dev_queries" min:"0" help:"A budget: check on a fixed sample of this many dev queries; 0 uses train.dev_queries."`
 }
 
 // Control is SFT continued for as many steps as the DDRO run.
