@@ -47,6 +47,9 @@ func (p Policy) LogProbs(inputs [][]int32, docs [][]int32) *tensor.Tensor {
 			count++
 		}
 	}
+	if len(visits) == 0 { // there is one docid, and it is certain; backward still needs a graph
+		visits = []search.Visit{{Node: docid.Root}}
+	}
 	return tensor.Scoped(func() *tensor.Tensor {
 		states := p.newForest(p.Model.Encode(inputs), nil).states(visits)
 		return p.read(states, visits, picks).SumInto(count, p.Model.Device.Ints(owners))

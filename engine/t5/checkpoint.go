@@ -33,8 +33,8 @@ func load(dir string, options Options, decoder bool) (*Model, error) {
 	defer file.Close()
 
 	// A tied table is stored once, under any one of its names.
-	stored := headName
-	for _, name := range []string{"decoder.embed_tokens.weight", "encoder.embed_tokens.weight", embeddingName} {
+	stored := embeddingName
+	for _, name := range []string{headName, "decoder.embed_tokens.weight", "encoder.embed_tokens.weight", embeddingName} {
 		if _, ok := file.Tensor(name); ok {
 			stored = name
 		}

@@ -81,7 +81,7 @@ func Spans(docs Documents, perDocument, limit int, startsWord []bool) Source {
 		var input []int32
 		for len(input) == 0 && len(tokens) > 0 {
 			words := 8 + random.IntN(17)
-			at := random.IntN(len(tokens)+words/2) - words/2
+			at := random.IntN(len(tokens)+words-1) - (words - 1)
 			words, at = words+min(at, 0), max(at, 0)
 			for at > 0 && !startsWord[tokens[at]] {
 				at--

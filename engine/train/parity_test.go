@@ -26,12 +26,16 @@ type fixture struct {
 
 func readFixture(t testing.TB) fixture {
 	f := tensortest.JSON[fixture](t, "testdata/lists.json")
-	docs := make([]string, len(f.Docids))
+	return f.with(t, f.Docids)
+}
+
+func (f fixture) with(t testing.TB, docids [][]int32) fixture {
+	docs := make([]string, len(docids))
 	for i := range docs {
 		docs[i] = fmt.Sprint("d", i)
 	}
 	var err error
-	f.table, err = docid.NewTable(docs, f.Docids)
+	f.table, err = docid.NewTable(docs, docids)
 	tensortest.Must(t, err)
 	f.trie, err = docid.NewTrie(f.table)
 	tensortest.Must(t, err)
