@@ -27,6 +27,7 @@ const (
 
 	cancelled EventKind = "cancelled"
 	requeued  EventKind = "requeued"
+	lost      EventKind = "lost"
 )
 
 // The names in an Event's Values and a History's Series.

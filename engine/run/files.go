@@ -22,6 +22,7 @@ const (
 	lockFile       = "lock"
 	heartbeatFile  = "heartbeat"
 	stopFile       = "stop"
+	jobFile        = "job"
 	checkpointsDir = "checkpoints"
 	bestPointer    = "best"
 	latestPointer  = "latest"

@@ -3,6 +3,7 @@ package run
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -57,12 +58,20 @@ func (f *Follower) Poll() (h *History, changed bool, err error) {
 			break
 		}
 	}
-	if !changed && f.last != nil && f.last.State == state {
+	job, unreadable := f.run.Job()
+	err = cmp.Or(err, unreadable)
+	switch {
+	case state == Done:
+		job = Job{}
+	case job.ID != "" && (state == Halted || state == Died):
+		state = Queued // pre-empted, or its node failed: Slurm will start it again
+	}
+	if !changed && f.last != nil && f.last.State == state && f.last.Job == job {
 		return f.last, false, err
 	}
 
 	h = f.replay.snapshot()
-	h.Run, h.State = f.run, state
+	h.Run, h.State, h.Job = f.run, state, job
 	switch state {
 	case Running:
 		h.Failure = ""

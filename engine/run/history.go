@@ -46,6 +46,7 @@ type Note struct {
 type History struct {
 	Run           *Run
 	State         State
+	Job           Job // the Slurm job that holds it, if any
 	Device, Stage string
 	Step, Total   int
 	Plan          []Stage

@@ -17,7 +17,7 @@ func (r *Run) RequestStop() error {
 // Cancel marks a queued run as stopped, so that a queue skips it. If a trainer has taken the run
 // meanwhile, it is asked to stop. A run that has ended is left as it is.
 func (r *Run) Cancel() error {
-	err := r.mark(cancelled, func(logged State) bool { return logged == Queued })
+	err := r.mark(Event{Kind: cancelled}, func(logged State) bool { return logged == Queued })
 	if errors.Is(err, ErrBusy) {
 		return r.RequestStop()
 	}
@@ -26,7 +26,7 @@ func (r *Run) Cancel() error {
 
 // Requeue makes a stopped, failed or dead run queued again. Any other is left as it is.
 func (r *Run) Requeue() error {
-	err := r.mark(requeued, func(logged State) bool { return logged != Done })
+	err := r.mark(Event{Kind: requeued}, func(logged State) bool { return logged != Done })
 	if errors.Is(err, ErrBusy) {
 		return nil
 	}
@@ -34,7 +34,7 @@ func (r *Run) Requeue() error {
 }
 
 // mark logs a change of state that is made between attempts.
-func (r *Run) mark(kind EventKind, applies func(logged State) bool) error {
+func (r *Run) mark(e Event, applies func(logged State) bool) error {
 	if r.Kind == Imported || r.Kind == External {
 		return nil
 	}
@@ -43,7 +43,7 @@ func (r *Run) mark(kind EventKind, applies func(logged State) bool) error {
 		return err
 	}
 	if applies(log.logged) {
-		err = errors.Join(log.append(Event{Kind: kind}, log.attempts), removeIfPresent(r.path(heartbeatFile)))
+		err = errors.Join(log.append(e, log.attempts), removeIfPresent(r.path(heartbeatFile)))
 	}
 	return errors.Join(err, log.close())
 }

@@ -29,6 +29,9 @@ func (p *replay) apply(e Event) {
 	case requeued:
 		p.end(Queued, "")
 		return
+	case lost:
+		p.end(Broken, e.Text)
+		return
 	}
 
 	if e.Attempt != p.attempt {

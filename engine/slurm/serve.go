@@ -1,0 +1,113 @@
+package slurm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"ddro/engine/run"
+)
+
+// idleRestarts is how often a job may be restarted before one that takes no step is given up. The
+// first attempts may well go to preparing, which is kept.
+const idleRestarts = 3
+
+// Task is this process's share of a job.
+type Task struct {
+	Run string // the ID of the run that it trains
+
+	id       string // as the run's record has it
+	restarts int
+	warning  chan os.Signal
+}
+
+// Enter reads which of the job's runs falls to this process. From now on it hears Slurm's warning
+// that time is nearly up, which comes only once.
+func Enter(runs []string) (*Task, error) {
+	t := &Task{id: os.Getenv("SLURM_JOB_ID"), warning: make(chan os.Signal, 1)}
+	if t.id == "" {
+		return nil, errors.New("this is not a Slurm job: use train --slurm or tune --slurm")
+	}
+	index := 0
+	if len(runs) > 1 {
+		var err error
+		task := os.Getenv("SLURM_ARRAY_TASK_ID")
+		if index, err = strconv.Atoi(task); err != nil || index < 0 || index >= len(runs) {
+			return nil, fmt.Errorf("job %s has %d runs, and none is number %q", t.id, len(runs), task)
+		}
+		t.id = os.Getenv("SLURM_ARRAY_JOB_ID") + "_" + task
+	}
+	t.Run = runs[index]
+	t.restarts, _ = strconv.Atoi(os.Getenv("SLURM_RESTART_COUNT"))
+	signal.Notify(t.warning, syscall.SIGUSR1)
+	return t, nil
+}
+
+// ErrRequeued means that the run is saved, and that Slurm will start its job again.
+var ErrRequeued = errors.New("saved, and back in Slurm's queue")
+
+// Serve trains the run. The context must end on SIGTERM, and train must then save and return.
+func (t *Task) Serve(ctx context.Context, r *run.Run, train func(context.Context) error) error {
+	before, err := r.History()
+	if err != nil {
+		return err
+	}
+	training, stop := context.WithCancel(ctx)
+	defer stop()
+	go func() {
+		select {
+		case <-t.warning:
+			stop()
+		case <-training.Done():
+		}
+	}()
+	// SIGKILL follows SIGTERM within seconds, so the requeue cannot wait for the save.
+	evicted := make(chan error, 1)
+	unwatch := context.AfterFunc(ctx, func() { evicted <- t.afterSIGTERM() })
+
+	err = train(training)
+	if !unwatch() {
+		if fate := <-evicted; errors.Is(err, context.Canceled) && fate != nil {
+			return fate
+		}
+		return err
+	}
+	if errors.Is(err, context.Canceled) {
+		after, _ := r.History()
+		if after.Step > before.Step || t.restarts < idleRestarts {
+			return t.requeue()
+		}
+		err = fmt.Errorf("job %s reached its time limit without taking a step: raise slurm.time", t.id)
+		return errors.Join(err, r.Lose(err.Error()), replace(r, t.id, run.Job{}))
+	}
+	if after, _ := r.History(); err != nil && after.State == run.Queued && after.Elapsed == before.Elapsed {
+		// No attempt began, so the run's log does not say what went wrong.
+		err = errors.Join(err, r.Lose(err.Error()))
+	}
+	return errors.Join(err, replace(r, t.id, run.Job{}))
+}
+
+// afterSIGTERM requeues a job that was pre-empted or overran, but not one that was cancelled.
+func (t *Task) afterSIGTERM() error {
+	out, err := command(context.Background(), "", "squeue", "--noheader", "--all", "--states=all", "--jobs="+t.id, "--Format=PreemptTime,Reason")
+	if err != nil {
+		return err
+	}
+	if preempted := strings.IndexAny(out, "0123456789") == 0; !preempted && !strings.Contains(out, "TimeLimit") {
+		return nil
+	}
+	return t.requeue()
+}
+
+func (t *Task) requeue() error {
+	// Where pre-emption means a requeue, Slurm has made the job pending already.
+	if _, err := command(context.Background(), "", "scontrol", "requeue", t.id); err != nil && !strings.Contains(err.Error(), "pending execution") {
+		return err
+	}
+	return ErrRequeued
+}
