@@ -52,6 +52,12 @@ func Keys() []string {
 	return keys
 }
 
+// Describe returns a setting's explanation and, if it is one of some words, those words.
+func Describe(key string) (help string, words []string) {
+	s, _ := find(key)
+	return s.tag.Get("help"), strings.Fields(s.tag.Get("one"))
+}
+
 func isSection(name string) bool {
 	return name != "" && slices.ContainsFunc(schema, func(s setting) bool { return s.section == name })
 }
