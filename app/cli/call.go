@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"ddro/engine"
+)
+
+// A call is what every command shares: the common flags, and where to write.
+type call struct {
+	dir      string
+	json     bool
+	set      []string
+	stdout   io.Writer
+	progress *progress
+}
+
+func (c *call) folder() string { return cmp.Or(c.dir, ".") }
+
+// inWorkspace makes a command's RunE from work on the open workspace. A signal ends the context.
+func (c *call) inWorkspace(work func(ctx context.Context, w *engine.Workspace, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) (err error) {
+		w, err := engine.Open(c.folder(), engine.Options{Set: c.set, Progress: c.progress.task})
+		if err != nil {
+			return err
+		}
+		ctx, release := untilSignal(cmd.Context())
+		defer release()
+		err = work(ctx, w, args)
+		if err == context.Canceled { //nolint:errorlint // A command that has more to say wraps it.
+			err = errors.New("interrupted")
+		}
+		if closing := w.Close(); err == nil {
+			return closing
+		}
+		return err
+	}
+}
+
+// untilSignal ends the context at the first signal, and lets a second one end the process.
+func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // It is under nohup.
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, release := signal.NotifyContext(ctx, signals...)
+	context.AfterFunc(ctx, release)
+	return ctx, release
+}
+
+// print writes a command's result: value under --json, else whatever text writes.
+func (c *call) print(value any, text func(io.Writer) error) error {
+	c.progress.clear()
+	if !c.json {
+		return text(c.stdout)
+	}
+	encoder := json.NewEncoder(c.stdout)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}

@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ddro/eval"
+)
+
+func scoreCommand(c *call) *cobra.Command {
+	var f reportFlags
+	var options eval.Options
+	cmd := &cobra.Command{
+		Use:   "score QRELS RUNFILE...",
+		Short: "Measure anyone's TREC run files",
+		Long: `Prints the table of "ddro eval" for run files, averaged over all judged queries.
+It needs no workspace.`,
+		Example: `  ddro score qrels.txt mine.run theirs.run --baseline theirs
+  ddro score qrels.txt mine.run --level 2 --metrics MRR,nDCG@20 --per-query`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) < 2 {
+				return wrong("score needs a qrels file, and then one or more run files")
+			}
+			if options.Level < 1 {
+				return wrong("--level must be 1 or more, not %d", options.Level)
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			// Scoring nothing checks the metrics' names before any file is read.
+			if _, err := eval.Score("", nil, eval.Qrels{"": nil}, options); err != nil {
+				return wrongCall{err}
+			}
+			if !cmd.Flags().Changed("metric") && len(options.Metrics) > 0 {
+				f.metric = options.Metrics[0]
+			}
+			if err := f.spell(options.Metrics); err != nil {
+				return err
+			}
+			report, err := score(args[0], args[1:], options, f)
+			if err != nil {
+				return err
+			}
+			return f.print(c, report)
+		},
+	}
+	cmd.Flags().IntVar(&options.Level, "level", 1, "the least `grade` that counts as relevant")
+	cmd.Flags().StringSliceVar(&options.Metrics, "metrics", slices.Clone(eval.Metrics), "the `list` of metrics; any cut-off will do")
+	f.add(cmd)
+	return cmd
+}
+
+func score(qrelsPath string, paths []string, options eval.Options, f reportFlags) (report eval.Report, err error) {
+	names := systemNames(paths)
+	baseline := slices.IndexFunc(paths, func(path string) bool { return f.baseline == path || f.baseline == filepath.Base(path) })
+	if i := slices.Index(names, f.baseline); i >= 0 {
+		baseline = i
+	}
+	if baseline < 0 && f.baseline != "" {
+		return report, wrong("--baseline must be one of %s, not %q", strings.Join(names, ", "), f.baseline)
+	}
+	qrels, err := eval.ReadQrels(qrelsPath)
+	if err != nil {
+		return report, err
+	}
+	for i, path := range paths {
+		rankings, err := eval.ReadRun(path)
+		if err != nil {
+			return report, err
+		}
+		system, err := eval.Score(names[i], rankings, qrels, options)
+		if err != nil {
+			return report, err
+		}
+		report.Systems = append(report.Systems, system)
+	}
+	if baseline >= 0 {
+		others := slices.Delete(slices.Clone(report.Systems), baseline, baseline+1)
+		report.Comparisons = eval.Compare(report.Systems[baseline], others, f.metric)
+	}
+	return report, nil
+}
+
+// systemNames names run files without their folders and endings, unless two would then be alike.
+func systemNames(paths []string) []string {
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		name := filepath.Base(path)
+		for _, ending := range []string{".gz", ".txt", ".tsv", ".csv", ".trec", ".run"} {
+			name = strings.TrimSuffix(name, ending)
+		}
+		if name == "" || slices.Contains(names, name) {
+			return paths
+		}
+		names[i] = name
+	}
+	return names
+}

@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ddro/engine"
+	"ddro/engine/config"
+	"ddro/engine/run"
+	"ddro/engine/search"
+	"ddro/internal/table"
+)
+
+func searchCommand(c *call) *cobra.Command {
+	var q queryFlags
+	var format string
+	cmd := &cobra.Command{
+		Use:   "search QUERY",
+		Short: "Rank documents for a query",
+		Example: `  ddro search "which moon has lakes of methane"
+  ddro search --run sft --beams exact -k 3 largest cat`,
+		RunE: c.inWorkspace(func(ctx context.Context, w *engine.Workspace, args []string) error {
+			system, options, err := q.resolve(c, w)
+			if err != nil {
+				return err
+			}
+			answer, err := w.Search(ctx, system, strings.Join(args, " "), options)
+			if err != nil {
+				return err
+			}
+			ms := float64(answer.Elapsed.Microseconds()) / 1000
+			result := map[string]any{"run": system, "results": append([]search.Result{}, answer.Results...), "ms": ms}
+			t := table.Table{Header: []string{"rank", "score", "doc", "title"}, Notes: []string{fmt.Sprintf("%s, %.1f ms", system, ms)}}
+			if system != engine.BM25 {
+				result["beams"] = options.Beams
+				t.Header = append(t.Header, "docid")
+				t.Notes[0] = fmt.Sprintf("%s, %s, %.1f ms", system, width(options.Beams), ms)
+			}
+			for _, r := range answer.Results {
+				row := []string{strconv.Itoa(r.Rank), fmt.Sprintf("%.3f", r.Score), r.Doc, r.Title, r.Docid}
+				t.Rows = append(t.Rows, row[:len(t.Header)])
+			}
+			if len(t.Rows) == 0 {
+				t.Notes = append(t.Notes, "No document matches.")
+			}
+			return c.print(result, func(out io.Writer) error { return t.Write(out, format) })
+		}),
+	}
+	q.add(c, cmd, engine.BM25)
+	formatFlag(cmd, &format)
+	return cmd
+}
+
+func width(beams config.Beams) string {
+	switch beams {
+	case config.Exact:
+		return "exact search"
+	case 1:
+		return "1 beam"
+	}
+	return beams.String() + " beams"
+}
+
+// queryFlags are what search and explain share.
+type queryFlags struct {
+	cmd    *cobra.Command
+	system string
+	beams  beamsFlag
+	k      int
+}
+
+type beamsFlag struct{ config.Beams }
+
+func (b *beamsFlag) Type() string { return "N|exact" }
+
+func (b *beamsFlag) Set(text string) (err error) {
+	b.Beams, err = config.ParseBeams(text)
+	return err
+}
+
+func (q *queryFlags) add(c *call, cmd *cobra.Command, otherSystems ...string) {
+	q.cmd = cmd
+	cmd.ValidArgsFunction = cobra.NoFileCompletions
+	cmd.Args = func(_ *cobra.Command, args []string) error {
+		if strings.TrimSpace(strings.Join(args, "")) == "" {
+			return wrong("%s needs a query", cmd.Name())
+		}
+		if q.k < 1 || q.k > int(config.MaxBeams) {
+			return wrong("-k must be from 1 to %d, not %d", config.MaxBeams, q.k)
+		}
+		return nil
+	}
+	cmd.Flags().StringVar(&q.system, "run", "", "the `name` of the run to search (default: ddro, or else sft)")
+	cmd.Flags().Var(&q.beams, "beams", "the beam width (default: search.beams, or -k if that is more)")
+	cmd.Flags().IntVarP(&q.k, "top", "k", 10, "how many documents to rank")
+	c.completeRuns(cmd, "run", otherSystems...)
+}
+
+func (q *queryFlags) resolve(c *call, w *engine.Workspace) (system string, options search.Options, err error) {
+	if system = q.system; system == "" {
+		if system, err = defaultRun(w); err != nil {
+			return "", options, err
+		}
+	}
+	options = w.SearchOptions(system)
+	options.K = q.k
+	options.Progress = func(nodes int) { c.progress.task(engine.Progress{Task: "Exact search, nodes expanded", Done: nodes}) }
+	setByCall := slices.ContainsFunc(c.set, func(s string) bool { return strings.HasPrefix(s, "search.beams") })
+	if q.beams.Beams != 0 {
+		options.Beams = q.beams.Beams
+	} else if q.cmd.Flags().Changed("top") && options.Beams != config.Exact && !setByCall {
+		options.Beams = max(options.Beams, config.Beams(q.k)) // A beam finishes no more docids than its width.
+	}
+	return system, options, nil
+}
+
+// defaultRun is today's DDRO run, or else today's SFT run, or else the newest imported checkpoint.
+func defaultRun(w *engine.Workspace) (string, error) {
+	runs, _ := w.Runs() // Run, below, reports one that cannot be read.
+	names := []string{"ddro", "sft"}
+	for _, r := range slices.Backward(runs) {
+		if r.Kind == run.Imported {
+			names = append(names, w.Label(r))
+		}
+	}
+	for _, name := range names {
+		if r, err := w.Run(name); err == nil {
+			if _, saved := r.Best(); saved {
+				return w.Label(r), nil
+			}
+		}
+	}
+	_, err := w.Run("sft")
+	return "sft", err
+}

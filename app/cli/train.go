@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"ddro/engine"
+	"ddro/engine/run"
+	"ddro/internal/table"
+)
+
+var pipelineNames = []string{"tu-sft", "sft", "ddro", "control"}
+
+func trainCommand(c *call) *cobra.Command {
+	var names []string
+	var queue bool
+	cmd := &cobra.Command{
+		Use:   "train",
+		Short: "Train SFT, DDRO and the control",
+		Long: `Makes the docids, then trains SFT, DDRO and the control. It skips what is done and
+resumes what is not. On Ctrl-C or SIGTERM it saves and stops.`,
+		Example: `  ddro train
+  ddro train --run sft --set seed=1`,
+		Args: cobra.NoArgs,
+		RunE: c.inWorkspace(func(ctx context.Context, w *engine.Workspace, _ []string) error {
+			t := &training{progress: c.progress, workspace: w}
+			if queue {
+				if err := w.TrainQueue(ctx, t.observe); err != nil {
+					return outcome(err)
+				}
+				return c.printRuns(w, t.runs)
+			}
+			runs, err := runsToTrain(w, names)
+			if err != nil {
+				return err
+			}
+			if err := w.Train(ctx, runs, t.observe); err != nil {
+				return outcome(err)
+			}
+			if len(t.runs) == 0 {
+				c.progress.say("Already trained. A changed setting makes a new run.")
+			}
+			return c.printRuns(w, runs)
+		}),
+	}
+	cmd.Flags().StringSliceVar(&names, "run", nil, "train only the run of this `name`, and those that it needs; repeatable")
+	cmd.Flags().BoolVar(&queue, "queue", false, "train the runs that are queued, until none is left")
+	cmd.MarkFlagsMutuallyExclusive("run", "queue")
+	c.completeRuns(cmd, "run", pipelineNames[1:]...)
+	return cmd
+}
+
+// runsToTrain finds the named runs, or with no names today's pipeline.
+func runsToTrain(w *engine.Workspace, names []string) ([]*run.Run, error) {
+	if len(names) == 0 {
+		return w.Pipeline()
+	}
+	var runs []*run.Run
+	for _, name := range names {
+		r, err := w.Run(name)
+		if err != nil && slices.Contains(pipelineNames, name) {
+			if _, err = w.Pipeline(); err == nil {
+				r, err = w.Run(name)
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, r)
+	}
+	return runs, nil
+}
+
+// trained is how a run went. Best and Last are dev checks.
+type trained struct {
+	Name     string    `json:"name"`
+	ID       string    `json:"id"`
+	State    run.State `json:"state"`
+	Steps    int       `json:"steps"`
+	Seconds  float64   `json:"seconds"`
+	Best     *check    `json:"best,omitempty"`
+	Last     *check    `json:"last,omitempty"`
+	Warnings []string  `json:"warnings,omitempty"`
+}
+
+type check struct {
+	Step int      `json:"step"`
+	MRR  float64  `json:"MRR@10"`
+	KL   *float64 `json:"KL,omitempty"`
+}
+
+func summarise(w *engine.Workspace, r *run.Run) (trained, error) {
+	h, err := r.History()
+	if err != nil {
+		return trained{}, err
+	}
+	t := trained{Name: w.Label(r), ID: r.ID, State: h.State, Steps: h.Step, Seconds: h.Elapsed.Seconds()}
+	at := func(point run.Point, found bool) *check {
+		if !found {
+			return nil
+		}
+		c := &check{Step: point.Step, MRR: point.Value}
+		for _, drift := range h.Series[run.DevKL] {
+			if drift.Step == point.Step && finite(drift.Value) {
+				c.KL = &drift.Value
+			}
+		}
+		return c
+	}
+	t.Best, t.Last = at(h.Best()), at(h.Last(run.DevMRR))
+	for _, note := range h.Notes {
+		t.Warnings = append(t.Warnings, note.Text)
+	}
+	return t, nil
+}
+
+func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+func (c *call) printRuns(w *engine.Workspace, runs []*run.Run) error {
+	summaries := make([]trained, len(runs))
+	t := table.Table{Header: []string{"run", "state", "steps", "best step", "dev MRR@10", "time", "id"}}
+	for i, r := range runs {
+		s, err := summarise(w, r)
+		if err != nil {
+			return err
+		}
+		step, mrr := "", ""
+		if s.Best != nil {
+			step, mrr = strconv.Itoa(s.Best.Step), fmt.Sprintf("%.4f", s.Best.MRR)
+			if s.Best.Step == 0 {
+				t.Notes = append(t.Notes, s.Name+" is at its best at step 0: it did not improve on the model that it started from.")
+			}
+		}
+		summaries[i] = s
+		t.Rows = append(t.Rows, []string{s.Name, s.State.String(), strconv.Itoa(s.Steps), step, mrr, duration(time.Duration(s.Seconds * float64(time.Second))), s.ID})
+	}
+	t.Notes = withCaveat(w, t.Notes)
+	return c.print(map[string]any{"runs": summaries}, func(out io.Writer) error {
+		if len(runs) == 0 {
+			c.progress.say("Nothing is queued, or another trainer is at work on the queue.")
+			return nil
+		}
+		return t.Write(out, "text")
+	})
+}
+
+func withCaveat(w *engine.Workspace, notes []string) []string {
+	if caveat := w.Caveat(); caveat != "" {
+		return append(notes, caveat)
+	}
+	return notes
+}

@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"ddro/engine/run"
+	"ddro/eval"
+)
+
+// A SeedGroup is runs that differ only in their seed.
+type SeedGroup struct {
+	Name string // the shortest of their labels, without its seed if there are several
+	Runs []*run.Run
+}
+
+var seedInLabel = regexp.MustCompile(`-seed-\d+`)
+
+// SeedGroups gathers runs that differ only in their seed, in the order of each group's first run.
+func (w *Workspace) SeedGroups(runs []*run.Run) []SeedGroup {
+	var groups []SeedGroup
+	places, seen := map[string]int{}, map[string]bool{}
+	for _, r := range runs {
+		if seen[r.ID] {
+			continue
+		}
+		key, label := w.unseeded(r), w.Label(r)
+		i, found := places[key]
+		if !found {
+			i, groups = len(groups), append(groups, SeedGroup{Name: label})
+		} else if len(label) < len(groups[i].Name) {
+			groups[i].Name = label
+		}
+		if groups[i].Runs = append(groups[i].Runs, r); found {
+			groups[i].Name = seedInLabel.ReplaceAllString(groups[i].Name, "")
+		}
+		places[key], seen[r.ID] = i, true
+	}
+	return groups
+}
+
+// unseeded identifies a run but for its seed. One that learnt from other data than today's, or was
+// not trained here, is like no other.
+func (w *Workspace) unseeded(r *run.Run) string {
+	if hash, err := w.hash(r.Manifest); err != nil || hash != hashOf(r.ID) {
+		return r.ID
+	}
+	c := r.Settings
+	c.Seed = 0
+	return fmt.Sprint(r.Kind, c.Assignments(shapeKeys(r.Kind, c)...))
+}
+
+// EvaluateOverSeeds is Evaluate with each SeedGroup as one system, its eval.Mean. To name a run,
+// as a system or as the baseline, is to name its group. Only finished runs count.
+func (w *Workspace) EvaluateOverSeeds(ctx context.Context, o EvalOptions) (eval.Report, error) {
+	runs, err := w.Runs()
+	if err != nil {
+		return eval.Report{}, err
+	}
+	groups := w.SeedGroups(slices.DeleteFunc(runs, func(r *run.Run) bool {
+		// A run that is half trained would drag its group's mean down.
+		return stateOf(r) != run.Done || r.Kind != run.External && r.Data.Documents != w.corpus.Fingerprint().Documents
+	}))
+	groups = append(groups, SeedGroup{Name: BM25})
+
+	names := slices.Clone(o.Systems)
+	for i := 0; i < len(groups) && len(o.Systems) == 0; i++ {
+		names = append(names, groups[i].Name)
+	}
+	if o.Baseline != "" {
+		names = append(names, o.Baseline)
+	}
+	var chosen []SeedGroup
+	place := 0 // of the last name's group
+	for _, name := range names {
+		group, err := w.groupNamed(groups, name)
+		if err != nil {
+			return eval.Report{}, err
+		}
+		if place = slices.IndexFunc(chosen, func(g SeedGroup) bool { return g.Name == group.Name }); place < 0 {
+			place, chosen = len(chosen), append(chosen, group)
+		}
+	}
+	report, err := w.EvaluateGroups(ctx, chosen, o.Split, o.Progress)
+	if err == nil && o.Baseline != "" {
+		others := slices.Delete(slices.Clone(report.Systems), place, place+1)
+		report.Comparisons = eval.Compare(report.Systems[place], others, cmp.Or(o.Metric, eval.Metrics[0]))
+	}
+	return report, err
+}
+
+func (w *Workspace) groupNamed(groups []SeedGroup, name string) (SeedGroup, error) {
+	if i := slices.IndexFunc(groups, func(g SeedGroup) bool { return g.Name == name }); i >= 0 {
+		return groups[i], nil
+	}
+	named, err := w.Run(name)
+	if err != nil {
+		return SeedGroup{}, err
+	}
+	for _, group := range groups {
+		if slices.ContainsFunc(group.Runs, func(r *run.Run) bool { return r.ID == named.ID }) {
+			return group, nil
+		}
+	}
+	return SeedGroup{}, fmt.Errorf("%s has not finished training on today's documents, so it has no place in a mean over seeds", name)
+}
+
+// EvaluateGroups gives one system for each group, in order. A group with no runs is the system of its name.
+func (w *Workspace) EvaluateGroups(ctx context.Context, groups []SeedGroup, split string, progress func(Progress)) (eval.Report, error) {
+	o := EvalOptions{Split: split, Progress: progress}
+	for _, group := range groups {
+		if len(group.Runs) == 0 {
+			o.Systems = append(o.Systems, group.Name)
+		}
+		for _, r := range group.Runs {
+			o.Systems = append(o.Systems, r.ID)
+		}
+	}
+	report, err := w.Evaluate(ctx, o)
+	if err != nil {
+		return report, err
+	}
+	rest := report.Systems
+	report.Systems = nil
+	for _, group := range groups {
+		n := max(1, len(group.Runs))
+		report.Systems, rest = append(report.Systems, eval.Mean(group.Name, rest[:n])), rest[n:]
+	}
+	return report, nil
+}
