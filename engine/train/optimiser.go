@@ -60,7 +60,7 @@ func (o *Optimiser) Step(step int, batch Batch) (map[string]float64, error) {
 		return nil
 	})
 	if errors.Is(err, tensor.ErrOutOfMemory) {
-		return nil, fmt.Errorf("set train.micro_batch below %d, which changes no result: %w", min(size, batch.Queries), err)
+		return nil, fmt.Errorf("set train.micro_batch below %d; the batch stays as large: %w", min(size, batch.Queries), err)
 	} else if err != nil {
 		return nil, err
 	}

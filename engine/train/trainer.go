@@ -43,8 +43,12 @@ func (t *Trainer) Run(ctx context.Context) error {
 	}
 	t.saved = t.state.Step
 	ahead, stop := context.WithCancel(context.Background())
-	defer stop()
 	batches := t.prepare(ahead, t.state.Step, steps)
+	defer func() {
+		stop()
+		for range batches { // the task may not be read once Run has returned
+		}
+	}()
 
 	for savedAt := time.Now(); ; {
 		best, err := t.check(ctx, steps)
@@ -55,7 +59,7 @@ func (t *Trainer) Run(ctx context.Context) error {
 		due := ended || ctx.Err() != nil || time.Since(savedAt) >= time.Duration(t.Settings.CheckpointSeconds)*time.Second
 		if best || due && t.saved < t.state.Step {
 			if err := t.checkpoint(best, ended); err != nil {
-				return fmt.Errorf("saving step %d failed, and the last checkpoint is untouched: %w", t.state.Step, err)
+				return err
 			}
 			savedAt = time.Now()
 		}
@@ -78,6 +82,7 @@ func (t *Trainer) Run(ctx context.Context) error {
 func (t *Trainer) prepare(ctx context.Context, from, steps int) <-chan Batch {
 	batches := make(chan Batch, 4)
 	go func() {
+		defer close(batches)
 		for step := from; step < steps; step++ {
 			select {
 			case batches <- t.Task.Batch(step):

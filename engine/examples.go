@@ -1,0 +1,73 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"ddro/engine/corpus"
+	"ddro/engine/train"
+)
+
+// An Example is one input that SFT teaches to give a document's docid.
+type Example struct{ Kind, Text string }
+
+// Examples shows what SFT trains on for a document under today's settings, as the model's tokenizer
+// spells it. Of the pseudo-queries that are drawn afresh in each epoch it gives a few.
+func (w *Workspace) Examples(ctx context.Context, doc int) ([]Example, error) {
+	const pseudoShown = 5
+	c := w.Config()
+	docids, err := w.todaysDocids(ctx)
+	if err != nil {
+		return nil, err
+	}
+	documents, err := w.documents(ctx, c, docids, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = documents.Close() }()
+	var examples []Example
+	random, one := train.Random(c.Seed, "examples", doc), oneDocument{documents, doc}
+	add := func(source train.Source, from, n int) {
+		for i := from; i < from+n; i++ {
+			input := train.Close(source.Example(i, random).Input, source.Limit)
+			examples = append(examples, Example{source.Name, docids.Spell(input)})
+		}
+	}
+	passages := train.Passages(one, c.SFT.Passages, c.SFT.PassageTokens)
+	add(passages, 0, passages.Len)
+	add(train.Terms(one, c.SFT.PassageTokens), 0, 1)
+	add(train.Docids(docids.Table, c.SFT.PassageTokens), doc, 1)
+	if c.Pseudo.Generator == "" && c.Pseudo.File == "" {
+		add(spans(c, docids, one), 0, min(pseudoShown, c.Pseudo.PerDocument))
+	}
+	for _, query := range w.trainingQueries(doc) {
+		examples = append(examples, Example{"query", docids.Spell(inputOf(docids, c, query.Text))})
+	}
+	return examples, nil
+}
+
+// oneDocument is a corpus of one.
+type oneDocument struct {
+	train.Documents
+	doc int
+}
+
+func (o oneDocument) Len() int                { return 1 }
+func (o oneDocument) Text(int) ([]int32, int) { return o.Documents.Text(o.doc) }
+func (o oneDocument) Terms(int) []int32       { return o.Documents.Terms(o.doc) }
+
+// TrainingQueries counts the real queries that SFT teaches to give this document.
+func (w *Workspace) TrainingQueries(doc int) int { return len(w.trainingQueries(doc)) }
+
+func (w *Workspace) trainingQueries(doc int) []corpus.Query {
+	byDoc, _ := w.taught.get(corpus.Train, func() (map[int][]corpus.Query, error) {
+		byDoc := map[int][]corpus.Query{}
+		for _, query := range w.corpus.Split(corpus.Train) {
+			for _, doc := range query.Best() {
+				byDoc[doc] = append(byDoc[doc], query)
+			}
+		}
+		return byDoc, nil
+	})
+	return slices.Clip(byDoc[doc])
+}

@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"ddro/engine/config"
+	"ddro/engine/corpus"
+)
+
+// InitOptions are those of Init.
+type InitOptions struct {
+	Data     string         // the collection; empty for the demo's
+	Preset   string         // empty for tiny
+	Set      []string       // assignments to write into the file
+	Progress func(Progress) // may be nil
+}
+
+// Init checks the data and writes dir/ddro.toml, which must not exist. Relative paths in the options
+// start at the current folder.
+func Init(dir string, options InitOptions) (corpus.Report, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return corpus.Report{}, err
+	}
+	w := &Workspace{dir: dir}
+	if _, err := os.Stat(w.path(configFile)); err == nil {
+		return corpus.Report{}, fmt.Errorf("%s exists already: edit it, or choose another folder", w.path(configFile))
+	}
+	if w.config, err = initialSettings(options); err != nil {
+		return corpus.Report{}, err
+	}
+	_, missing := os.Stat(dir)
+	if err := w.openCorpus(options.Progress); err != nil {
+		if errors.Is(missing, fs.ErrNotExist) {
+			_ = os.RemoveAll(dir) // it holds nothing but the cache just begun
+		}
+		return corpus.Report{}, err
+	}
+	report := w.corpus.Report()
+	return report, errors.Join(config.Write(w.path(configFile), w.config), w.Close())
+}
+
+func initialSettings(options InitOptions) (config.Config, error) {
+	c, err := config.Preset(cmp.Or(options.Preset, "tiny"))
+	if err != nil {
+		return c, err
+	}
+	c.Data.Path = options.Data
+	if c, err = c.With(options.Set...); err != nil {
+		return c, err
+	}
+	for _, path := range []*string{
+		&c.Data.Path, &c.Data.Queries, &c.Data.Qrels, &c.Docid.Encoder, &c.Docid.Embeddings, &c.Model.Base,
+		&c.Pseudo.Generator, &c.Pseudo.File, &c.DDRO.Triples, &c.DDRO.Teacher,
+	} {
+		// What is not here is a hub name, or will be reported as missing under the name that was given.
+		_, err := os.Stat(*path)
+		if isData := path == &c.Data.Path && *path != ""; (err == nil || isData) && !strings.EqualFold(*path, BM25) {
+			if *path, err = filepath.Abs(*path); err != nil {
+				return c, err
+			}
+		}
+	}
+	return c, nil
+}

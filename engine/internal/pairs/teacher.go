@@ -1,0 +1,41 @@
+package pairs
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+
+	"ddro/docid"
+	"ddro/engine/corpus"
+	"ddro/eval"
+)
+
+// Fresh samples pseudo-queries from each document's words, for a teacher to grade. They have no judgments.
+func Fresh(c *corpus.Corpus, perDocument int, random *rand.Rand) []corpus.Query {
+	var queries []corpus.Query
+	for doc := range c.Len() {
+		document := c.Document(doc)
+		words := strings.Fields(document.Title + " " + document.Text)
+		for i := 0; i < perDocument && len(words) > 0; i++ {
+			text := strings.Join(corpus.SampleSpan(words, random), " ")
+			queries = append(queries, corpus.Query{ID: fmt.Sprintf("fresh-%d-%d", doc, i), Text: text})
+		}
+	}
+	return queries
+}
+
+// Taught grades the top of a teacher's ranking, which is best first, by rank: 3 for the first, 2 for
+// the second, 1 for the next two and 0 for the rest. Equal scores get equal grades. It reports false
+// if the teacher prefers nothing.
+func Taught(number int, ranking []eval.Hit, c *corpus.Corpus, trie *docid.Trie, n int) (List, bool) {
+	list, byRank, grade := List{Query: number}, []int{3, 2, 1, 1, 0}, 0
+	for i, hit := range ranking {
+		if i == 0 || hit.Score < ranking[i-1].Score {
+			grade = byRank[min(i, len(byRank)-1)]
+		}
+		if doc, known := c.Index(hit.Doc); known && len(list.Docs) <= n {
+			list.add(trie, doc, grade)
+		}
+	}
+	return list, !list.flat()
+}

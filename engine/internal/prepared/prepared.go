@@ -1,0 +1,168 @@
+// Package prepared stores a docid table with the tokenizer that spells it. A model is of no use
+// without the very table that it was trained on, so these folders are kept, and never change.
+package prepared
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"ddro/docid"
+	"ddro/engine/search"
+	"ddro/engine/text"
+)
+
+const (
+	format       = 1
+	manifestFile = "docids.json"
+	tableFile    = "docids.tsv"
+)
+
+// Manifest says what a table's tokens mean.
+type Manifest struct {
+	Format     int `json:"format"`
+	Vocabulary int `json:"vocabulary"`           // the tokens that a model needs
+	FirstCode  int `json:"first_code,omitempty"` // PQ: code c of part p is the token FirstCode + Codes·p + c
+	Codes      int `json:"codes,omitempty"`
+}
+
+// Docids is one folder's content. Row i of the table is document i of the corpus.
+type Docids struct {
+	Manifest
+	Dir       string
+	Table     *docid.Table
+	Trie      *docid.Trie
+	Tokenizer *text.Tokenizer
+}
+
+// Exists reports whether dir holds a table.
+func Exists(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, manifestFile))
+	return err == nil
+}
+
+// Write makes the folder, with any further files, whole or not at all. If another process has made
+// it meanwhile, that one stands.
+func Write(dir string, m Manifest, table *docid.Table, tokenizer *text.Tokenizer, files map[string][]byte) error {
+	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
+		return err
+	}
+	parent, err := os.MkdirTemp(filepath.Dir(dir), ".tmp-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(parent) }()
+	staging := filepath.Join(parent, "docids") // unlike its parent, open to the user's group
+	if err := tokenizer.Save(staging); err != nil {
+		return err
+	}
+	var rows bytes.Buffer
+	m.Format = format
+	manifest, err := json.MarshalIndent(m, "", "  ")
+	err = errors.Join(err, table.Write(&rows))
+	write := func(name string, data []byte) {
+		if err == nil {
+			err = renameio.WriteFile(filepath.Join(staging, name), data, 0o666, renameio.WithTempDir(staging))
+		}
+	}
+	for name, data := range files {
+		write(name, data)
+	}
+	write(tableFile, rows.Bytes())
+	write(manifestFile, append(manifest, '\n'))
+	if err == nil {
+		err = os.Rename(staging, dir)
+	}
+	if Exists(dir) {
+		return nil
+	}
+	return err
+}
+
+// Read loads a folder.
+func Read(dir string) (*Docids, error) {
+	d, path := &Docids{Dir: dir}, filepath.Join(dir, manifestFile)
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(data, &d.Manifest); d.Format > format {
+		return nil, fmt.Errorf("%s has format %d, and this ddro reads up to %d: upgrade ddro", path, d.Format, format)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	loaded := make(chan error, 1)
+	go func() {
+		var err error
+		d.Tokenizer, err = text.Load(dir)
+		loaded <- err
+	}()
+	return d, errors.Join(d.readTable(filepath.Join(dir, tableFile)), <-loaded)
+}
+
+func (d *Docids) readTable(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	if d.Table, err = docid.ReadTable(file, path); err != nil {
+		return err
+	}
+	if d.Trie, err = docid.NewTrie(d.Table); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// Encode tokenises a model's input, which is always in lower case. It adds no EOS.
+func (d *Docids) Encode(input string) []int32 { return d.Tokenizer.Encode(strings.ToLower(input)) }
+
+// Piece is a token's text, led by a space where it starts a word. A PQ code is its number.
+func (d *Docids) Piece(token int32) string {
+	switch {
+	case d.Codes > 0 && int(token) >= d.FirstCode:
+		return " " + strconv.Itoa((int(token)-d.FirstCode)%d.Codes)
+	case token == text.EOS:
+		return ""
+	}
+	return strings.ReplaceAll(d.Tokenizer.Piece(token), "▁", " ")
+}
+
+// Spell is the text of some tokens.
+func (d *Docids) Spell(tokens []int32) string {
+	var spelt strings.Builder
+	for _, token := range tokens {
+		spelt.WriteString(d.Piece(token))
+	}
+	return strings.TrimSpace(spelt.String())
+}
+
+// Index is the table as a search walks it.
+func (d *Docids) Index(title func(doc int) string) *search.Index {
+	return &search.Index{Table: d.Table, Trie: d.Trie, Codes: d.Codes > 0, Title: title, Piece: d.Piece}
+}
+
+// CopyTokenizer puts the tokenizer's files into a checkpoint's folder.
+func (d *Docids) CopyTokenizer(dir string) error {
+	for _, name := range []string{"tokenizer.json", "tokenizer_config.json"} {
+		data, err := os.ReadFile(filepath.Join(d.Dir, name))
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, name), data, 0o666)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// TokenizerFile is the file that holds the whole tokenizer.
+func (d *Docids) TokenizerFile() string { return filepath.Join(d.Dir, "tokenizer.json") }
