@@ -11,6 +11,9 @@ import (
 func (r Run) Status() string {
 	switch r.State {
 	case run.Queued:
+		if r.Job.ID != "" {
+			return theme.Dim.Paint("job " + r.Job.ID + " waits")
+		}
 		return theme.Dim.Paint("queued")
 	case run.Done:
 		return theme.Good.Paint("✓") + theme.Dim.Paint(" in "+layout.Duration(r.Elapsed))

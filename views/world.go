@@ -1,6 +1,8 @@
 package views
 
 import (
+	"slices"
+
 	"ddro/engine/config"
 	"ddro/engine/run"
 	"ddro/views/theme"
@@ -46,6 +48,14 @@ func (r Run) Active() bool { return r.State == run.Running || r.State == run.Que
 // Interrupted reports whether the run ended early, and so can be resumed.
 func (r Run) Interrupted() bool { return !r.Active() && r.State != run.Done }
 
+// Failed reports whether the run's trainer failed or died.
+func (r Run) Failed() bool { return r.State == run.Broken || r.State == run.Died }
+
+// Today reports whether the run is of the pipeline that today's settings describe.
+func (r Run) Today() bool {
+	return slices.Contains([]string{"tu-sft", "sft", "ddro", "control"}, r.Label)
+}
+
 // Find returns the run with a label or an ID.
 func (w *World) Find(name string) (Run, bool) {
 	for _, r := range w.Runs {
@@ -77,14 +87,19 @@ func (w *World) Training() (Run, bool) {
 	return Run{}, false
 }
 
-// Dress gives each run its ink: by its label if that has one, else by its age.
+// Stalled reports whether a run is unfinished, with no trainer or job that will come to it.
+func (w *World) Stalled(r Run) bool {
+	_, training := w.Training()
+	return r.Interrupted() || r.State == run.Queued && r.Job.ID == "" && !w.Working && !training
+}
+
+// Dress gives each run its ink: by its label if that has one, else by its age, which holds
+// when labels move.
 func Dress(runs []Run) {
-	others := 0
 	for i, r := range runs {
 		ink, ok := theme.Named(r.Label)
 		if !ok {
-			ink = theme.Nth(others)
-			others++
+			ink = theme.Nth(i)
 		}
 		runs[i].Ink = ink
 	}

@@ -95,6 +95,15 @@ func (s *Scroll) Lines(lines []string, h int) []string {
 	return lines[s.Top:min(s.Top+s.height, len(lines))]
 }
 
+// Marked is Lines with a count, in the last of them, of the lines below.
+func (s *Scroll) Marked(lines []string, w, h int) []string {
+	shown := s.Lines(lines, h)
+	if more := s.last - s.Top; more > 0 && h > 0 {
+		shown[h-1] = Spread(shown[h-1], theme.Dim.Paint(fmt.Sprintf("↓%d", more)), w)
+	}
+	return shown
+}
+
 // Column is one column of a Table.
 type Column struct {
 	Title string

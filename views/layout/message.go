@@ -54,6 +54,15 @@ func message(w, h int, style theme.Style, what string, middle []string, next str
 	return append(make([]string, max(h-len(lines), 0)/2), lines...)
 }
 
+// Note wraps text behind a sign, with a hanging indent. The text may be a user's.
+func Note(style theme.Style, sign, text string, w int) []string {
+	lines := Wrap(table.Plain(text), w-2)
+	for i, line := range lines {
+		lines[i], sign = style.Paint(sign+" "+line), " "
+	}
+	return lines
+}
+
 // Advice wraps dim text in which a key between backquotes is painted as one.
 func Advice(text string, w int) []string {
 	lines := Wrap(text, w)

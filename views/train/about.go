@@ -2,6 +2,7 @@ package train
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"ddro/engine/run"
@@ -13,12 +14,7 @@ import (
 
 func (p *Pane) aboutBox() layout.Box {
 	box := layout.Box{ID: aboutBox, Title: "Run", Draw: func(w, h int) []string {
-		all := p.aboutLines(w)
-		lines := p.about.Lines(all, h)
-		if more := len(all) - p.about.Top - h; more > 0 {
-			lines[h-1] = layout.Spread(lines[h-1], theme.Dim.Paint(fmt.Sprintf("↓%d", more)), w)
-		}
-		return lines
+		return p.about.Marked(p.aboutLines(w), w, h)
 	}}
 	if r, ok := p.selected(); ok {
 		box.Title, box.Right = table.Plain(r.Label), recipe(r)
@@ -36,7 +32,7 @@ func (p *Pane) failure() string {
 		return "It died: " + r.Failure + "."
 	case ok && r.State == run.Died:
 		return fmt.Sprintf("The trainer died at step %s (%s).", layout.Count(r.Step), p.world.Crash.How)
-	case p.world.Crash != nil && p.world.Crash.How != "" && (!ok || r.State != run.Done):
+	case p.world.Crash != nil && p.world.Crash.How != "" && !slices.ContainsFunc(p.world.Runs, views.Run.Failed):
 		return "The trainer died (" + p.world.Crash.How + ")."
 	}
 	return ""
@@ -46,10 +42,7 @@ func (p *Pane) failure() string {
 func (p *Pane) aboutLines(w int) []string {
 	var lines []string
 	say := func(style theme.Style, sign, text string) {
-		for _, line := range layout.Wrap(table.Plain(text), w-2) {
-			lines = append(lines, style.Paint(sign+" "+line))
-			sign = " "
-		}
+		lines = append(lines, layout.Note(style, sign, text, w)...)
 	}
 	r, ok := p.selected()
 	if failure := p.failure(); failure != "" {
@@ -65,7 +58,10 @@ func (p *Pane) aboutLines(w int) []string {
 	if !ok {
 		return lines
 	}
-	if idle := !p.world.Working && !p.training(); r.State == run.Halted || r.State == run.Queued && idle {
+	if r.Job.ID != "" && r.Active() {
+		say(theme.Text, "»", "Slurm "+r.Job.String())
+	}
+	if p.world.Stalled(r) && p.failure() == "" {
 		lines = append(lines, layout.Advice("It is not being trained. Press `r` to go on from step "+layout.Count(r.Step)+".", w)...)
 	}
 	if len(r.Plan) > 1 {

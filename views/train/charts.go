@@ -85,7 +85,7 @@ func (p *Pane) chart(of panel) chart.Chart {
 		checks := r.Series[of.series[0].name]
 		if parent, ok := p.world.Find(r.Run.Parent); ok && r.Run.Kind != run.SFT &&
 			of.dev && of.fraction && len(of.series) == 1 && len(checks) > 0 && checks[0].Step == 0 {
-			c.Levels = []chart.Level{{Label: parent.Run.Name, Ink: parent.Ink, Value: checks[0].Value}}
+			c.Levels = []chart.Level{{Label: "sft", Ink: parent.Ink, Value: checks[0].Value}}
 		}
 	}
 	return c

@@ -63,12 +63,18 @@ func (p *Pane) pin(string) {
 
 func (p *Pane) canStart() bool {
 	r, ok := p.selected()
-	return ok && r.Interrupted() || !p.world.Working && !p.training()
+	return ok && p.world.Stalled(r) || !p.world.Working && !p.training() && !p.finished()
+}
+
+// finished reports whether today's settings have nothing left to train here.
+func (p *Pane) finished() bool {
+	control, ok := p.world.Find("control") // the last of them, which needs the others
+	return ok && !p.world.Stalled(control)
 }
 
 func (p *Pane) start(string) views.Intent {
 	p.stay = false
-	if r, ok := p.selected(); ok && r.State != run.Done && (r.Run.Trial || r.Label != r.Run.Name) {
+	if r, ok := p.selected(); ok && r.State != run.Done && !r.Today() {
 		return views.Start{IDs: []string{r.Run.ID}}
 	}
 	return views.Start{}

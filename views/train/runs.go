@@ -31,8 +31,10 @@ func (p *Pane) summary() string {
 			done++
 		}
 	}
-	if done == len(runs) {
+	if done == len(runs) && p.finished() {
 		return "all finished · 2 to search them"
+	} else if done == len(runs) {
+		return "the settings have changed · r trains what is new"
 	}
 	return fmt.Sprintf("%d of %d finished", done, len(runs))
 }

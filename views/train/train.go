@@ -111,7 +111,7 @@ func (p *Pane) follow() {
 	for _, wanted := range []func(views.Run) bool{
 		func(r views.Run) bool { return r.State == run.Running },
 		func(r views.Run) bool { return r.Run.ID == p.chosen && (p.world.Working || r.Interrupted()) },
-		func(r views.Run) bool { return r.Label == r.Run.Name && !r.Run.Trial && r.State != run.Done },
+		func(r views.Run) bool { return r.Today() && r.State != run.Done },
 		func(r views.Run) bool { return r.Label == "ddro" },
 		func(views.Run) bool { return true },
 	} {

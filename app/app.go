@@ -1,0 +1,52 @@
+// Package app is the terminal workbench: the one tea.Model, with its tabs, focus, key table and jobs.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/lipgloss"
+	"github.com/charmbracelet/x/term"
+
+	"ddro/views/theme"
+)
+
+// Options say which workspace to show.
+type Options struct {
+	Dir string   // "" for the workspace here, else the demo's
+	Set []string // key=value settings that override ddro.toml's
+}
+
+var errNoTerminal = errors.New("the workbench needs a terminal, and there is none here. " +
+	"Without one, use ddro train, tune, search, explain and eval; ddro --help lists them all")
+
+// Run shows the workbench until the user quits or ctx ends.
+func Run(ctx context.Context, o Options) error {
+	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) || os.Getenv("TERM") == "dumb" {
+		return errNoTerminal
+	}
+	dismiss, err := guardTerminal()
+	if err != nil {
+		return err
+	}
+	defer dismiss()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	m := newModel(ctx, o)
+	m.mode = theme.Mode{Light: !lipgloss.HasDarkBackground(), NoColour: os.Getenv("NO_COLOR") != ""}
+	theme.Use(m.mode)
+	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithMouseCellMotion())
+	m.send, m.terminal = program.Send, os.Stdout
+	// The workspace is left for the process's end to close, so that quitting never waits for a job.
+	if _, err := program.Run(); err != nil && ctx.Err() == nil && !errors.Is(err, tea.ErrInterrupted) {
+		return err
+	}
+	if m.farewell != "" {
+		fmt.Fprintln(os.Stderr, m.farewell)
+	}
+	return m.failure
+}

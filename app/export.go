@@ -1,0 +1,81 @@
+package app
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"ddro/internal/table"
+	"ddro/views"
+	"ddro/views/layout"
+)
+
+// maxCopy is the most bytes that are copied: in base64, the 100,000 that terminals commonly take.
+const maxCopy = 74_994
+
+// offer asks which of the pane's offers to deliver. Only an export needs a file's name.
+func (m *model) offer(title string, deliver func(views.Offer, []byte)) views.Intent {
+	offers := m.pane().Offers()
+	if title == "Export" {
+		offers = slices.DeleteFunc(offers, func(o views.Offer) bool { return o.File == "" })
+	}
+	if len(offers) == 0 {
+		return views.Say{Text: "There is nothing to " + strings.ToLower(title) + " here yet."}
+	}
+	asked := views.Menu{Title: title}
+	for _, o := range offers {
+		asked.Items = append(asked.Items, views.Item{Label: table.Plain(o.Label), Aside: o.Format, Do: func() views.Intent {
+			var content bytes.Buffer
+			if err := o.Write(&content); err != nil {
+				return views.Say{Text: err.Error(), Failed: true}
+			}
+			deliver(o, content.Bytes())
+			return nil
+		}})
+	}
+	return asked
+}
+
+// copy asks the terminal, by OSC 52, to set the clipboard of the machine that it runs on.
+func (m *model) copy(o views.Offer, content []byte) {
+	if len(content) > maxCopy {
+		m.say(views.Say{Text: layout.Count(len(content)) + " bytes are too many to copy; ctrl+s exports them", Failed: true})
+		return
+	}
+	m.act(func() error {
+		_, err := io.WriteString(m.terminal, ansi.SetSystemClipboard(string(content)))
+		return err
+	}, func() { m.say(views.Say{Text: fmt.Sprintf("Copied: %s (%s)", o.Label, o.Format)}) })
+}
+
+func (m *model) export(o views.Offer, content []byte) {
+	var name string
+	m.act(func() (err error) {
+		name, err = writeNew(o.File, content)
+		return err
+	}, func() { m.say(views.Say{Text: "Exported to ./" + name}) })
+}
+
+// writeNew writes a file in the current folder, with a number after its stem if the name is taken.
+func writeNew(wanted string, content []byte) (name string, err error) {
+	wanted = strings.ReplaceAll(wanted, "/", "-")
+	extension := filepath.Ext(wanted)
+	for n, name := 2, wanted; ; n, name = n+1, fmt.Sprintf("%s-%d%s", strings.TrimSuffix(wanted, extension), n, extension) {
+		file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		if errors.Is(err, fs.ErrExist) {
+			continue
+		} else if err != nil {
+			return "", fmt.Errorf("exports go to the folder that ddro was started in: %w", err)
+		}
+		_, err = file.Write(content)
+		return name, errors.Join(err, file.Close())
+	}
+}

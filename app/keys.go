@@ -1,0 +1,101 @@
+package app
+
+import (
+	"strconv"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"ddro/views"
+)
+
+// keys returns the bindings that hold in every pane, after the pane's own.
+func (m *model) keys() []views.Binding {
+	open := func() bool { return m.world.Open }
+	do := func(f func()) func(string) views.Intent {
+		return func(string) views.Intent { f(); return nil }
+	}
+	var digits []string
+	for i := range tabs {
+		digits = append(digits, strconv.Itoa(i+1), "alt+"+strconv.Itoa(i+1))
+	}
+	return []views.Binding{
+		{Keys: digits, Label: "1–" + strconv.Itoa(len(tabs)), Help: "turn to a pane; with alt, also from a text box", Do: func(key string) views.Intent {
+			m.turnTo(int(key[len(key)-1] - '1'))
+			return nil
+		}},
+		{Keys: []string{"tab", "shift+tab"}, Help: "focus the next box, or the one before", When: open, Do: func(key string) views.Intent {
+			m.pane().SetFocus(m.screen(false).Next(m.pane().Focus(), map[string]int{"tab": 1, "shift+tab": -1}[key]))
+			return nil
+		}},
+		{Keys: []string{"+", "="}, Label: "+", Help: "zoom the focused box, or show all again", When: open, Do: do(m.zoom)},
+		{Keys: []string{"esc"}, Help: "leave the zoom", Hint: "unzoom", When: func() bool { return m.zoomed[m.tab] }, Do: do(m.zoom)},
+		{Keys: []string{"y"}, Help: "copy to the clipboard, also over SSH", When: open, Do: func(string) views.Intent { return m.offer("Copy", m.copy) }},
+		{Keys: []string{"ctrl+s"}, Help: "export a table, chart, ranking or beam tree to a file", When: open, Do: func(string) views.Intent { return m.offer("Export", m.export) }},
+		{Keys: []string{"?", "f1"}, Help: "show the keys", Do: do(func() { m.dialog = &help{} })},
+		{Keys: []string{"ctrl+z"}, Help: "suspend", Do: do(func() { m.commands = append(m.commands, tea.Suspend) })},
+		{Keys: []string{"q", "ctrl+c"}, Help: "quit; during training, ask first whether to stop it", Do: func(string) views.Intent { return m.askToQuit() }},
+	}
+}
+
+func (m *model) zoom() { m.zoomed[m.tab] = !m.zoomed[m.tab] }
+
+func (m *model) key(k tea.KeyMsg) {
+	switch {
+	case k.Paste:
+		m.press("paste", string(k.Runes))
+	case k.Type == tea.KeyRunes && !k.Alt:
+		// Keys that come faster than they are read arrive together.
+		for _, r := range k.Runes {
+			m.press(string(r), string(r))
+		}
+	case k.Type == tea.KeySpace && !k.Alt:
+		m.press(" ", " ")
+	default:
+		m.press(k.String(), "")
+	}
+}
+
+// press gives a key, which types text, to the dialog, or else the pane, or else the app.
+func (m *model) press(key, text string) {
+	m.said = views.Say{}
+	if m.dialog != nil {
+		m.dialog.press(m, key, text)
+		return
+	}
+	var intent views.Intent
+	taken := false
+	if m.world.Open {
+		intent, taken = views.Press(m.pane(), key, text)
+	}
+	if !taken {
+		intent, _ = views.Dispatch(m.keys(), "", key)
+	}
+	m.carryOut(m.tab, intent)
+}
+
+func (m *model) mouse(e tea.MouseMsg) {
+	if e.Action != tea.MouseActionPress || m.cramped() {
+		return
+	}
+	wheel := map[tea.MouseButton]string{tea.MouseButtonWheelUp: "up", tea.MouseButtonWheelDown: "down"}[e.Button]
+	switch {
+	case wheel == "" && e.Button != tea.MouseButtonLeft:
+	case m.dialog != nil && wheel != "":
+		m.dialog.press(m, wheel, "")
+	case m.dialog != nil:
+		m.clickDialog(e.X, e.Y)
+	case e.Y == 0 || e.Y == m.h-1:
+		if key := buttonAt(m.buttons(e.Y), e.X); key != "" && wheel == "" {
+			m.press(key, "")
+		}
+	case m.world.Open:
+		switch box, x, y := m.screen(m.zoomed[m.tab]).Hit(e.X, e.Y-1); {
+		case box == "":
+		case wheel != "":
+			m.tell(m.tab, views.Wheel{Box: box, Key: wheel})
+		default:
+			m.pane().SetFocus(box)
+			m.tell(m.tab, views.Click{Box: box, X: x, Y: y})
+		}
+	}
+}

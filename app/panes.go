@@ -1,0 +1,27 @@
+package app
+
+import (
+	"ddro/views"
+	"ddro/views/train"
+	"ddro/views/tune"
+)
+
+// tabs are the panes, in the order of their keys. A new pane is a package under views, a file of
+// jobs here, and a line in this table.
+var tabs = []tab{
+	pane("Train", train.New, nil),
+	// explore
+	// compare
+	pane("Tune", tune.New, tuneJobs),
+	// data
+}
+
+type tab struct {
+	name string
+	open func(*views.World) views.Pane
+	jobs []job // any pane may ask for them
+}
+
+func pane[P views.Pane](name string, open func(*views.World) P, jobs []job) tab {
+	return tab{name, func(w *views.World) views.Pane { return open(w) }, jobs}
+}

@@ -1,0 +1,44 @@
+package app
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"ddro/views/layout"
+)
+
+// The least terminal that the panes are drawn in. They are designed for 80 by 24 and more.
+const minWidth, minHeight = 40, 10
+
+func (m *model) cramped() bool { return m.w < minWidth || m.h < minHeight }
+
+// View draws the whole screen.
+func (m *model) View() string {
+	if m.cramped() {
+		lines := layout.Empty(m.w, m.h, fmt.Sprintf("%d×%d is too small.", m.w, m.h), "Make it 80×24, or `q` quits.")
+		if m.dialog != nil {
+			lines = m.dialog.box(m, m.w).Draw(m.w, m.h)
+		}
+		for i := range lines {
+			lines[i] = layout.Fit(lines[i], m.w)
+		}
+		return strings.Join(lines[:min(len(lines), m.h)], "\n")
+	}
+	body := m.body()
+	if m.dialog != nil {
+		m.overlay(body)
+	}
+	return m.header() + "\n" + strings.Join(body, "\n") + "\n" + m.footer()
+}
+
+func (m *model) body() []string {
+	if m.world.Open {
+		return m.screen(m.zoomed[m.tab]).Lines(m.pane().Focus())
+	}
+	waiting := layout.Box{Title: tabs[m.tab].name, Draw: func(w, h int) []string {
+		task := cmp.Or(m.opening.Task, "opening the workspace")
+		return layout.Loading(w, h, strings.ToUpper(task[:1])+task[1:], m.opening.Done, m.opening.Total, "`?` lists the keys, and `q` quits.")
+	}}
+	return layout.Place(layout.Leaf(waiting), m.w, m.h-2, "").Lines("")
+}

@@ -1,0 +1,86 @@
+package tune
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"ddro/engine/config"
+)
+
+const (
+	betaKey   = "ddro.beta"
+	sourceKey = "ddro.negatives_from"
+	seedKey   = "seed"
+)
+
+// field is a setting that can be changed for new trials. Each takes one value or several.
+type field struct {
+	key, label string
+	brief      string   // how a trial's name gives its value
+	zero       string   // what 0 means
+	ladder     []string // what h and l step through, unless the setting is one of some words
+}
+
+var grids = []string{"0.1 0.2 0.4 0.8 1.6", "0.1 0.2 0.4 0.6 0.8 1"} // the second is the paper's
+
+var fields = []field{
+	{key: betaKey, label: "β", ladder: slices.Concat(strings.Fields("0.01 0.02 0.05 0.1 0.2 0.4 0.6 0.8 1 2 5"), grids)},
+	{key: "ddro.objective", label: "objective", brief: "%s"},
+	{key: sourceKey, label: "negatives", brief: "%s negatives"},
+	{key: "ddro.negatives", label: "how many", brief: "%s negatives", ladder: strings.Fields("1 2 4 6 8 16 32")},
+	{key: "ddro.learning_rate", label: "rate", brief: "rate %s", ladder: strings.Fields("1e-6 5e-6 1e-5 2e-5 5e-5 1e-4 2e-4 5e-4 1e-3")},
+	{key: "ddro.steps", label: "steps", brief: "%s steps", zero: "all", ladder: strings.Fields("0 20 50 100 200 500 1000 2000 5000")},
+	{key: "ddro.dev_queries", label: "dev queries", brief: "%s of dev", zero: "all", ladder: strings.Fields("0 50 100 200 500 1000 2000")},
+	{key: seedKey, label: "seeds", ladder: []string{"0", "0 1", "0 1 2", "0 1 2 3 4"}},
+	{key: "ddro.anchor", label: "anchor", brief: "anchor %s", zero: "none", ladder: strings.Fields("0 0.05 0.1 0.2 0.5 1 2")},
+}
+
+// values splits what was typed, as people type lists. The word for zero is 0.
+func (f field) values(text string) []string {
+	var values []string
+	for _, value := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(" ,;[]", r) }) {
+		if value == f.zero {
+			value = "0"
+		}
+		if value = compact(value); !slices.Contains(values, value) {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// step returns the suggestion after some text, or the one before, going round.
+func (f field) step(text string, forward bool) string {
+	_, ladder := config.Describe(f.key)
+	ladder = slices.Concat(ladder, f.ladder)
+	at := slices.Index(ladder, text)
+	if at < 0 { // between two rungs, or a list of the user's own
+		value, _ := strconv.ParseFloat(text, 64)
+		at = max(slices.IndexFunc(ladder, func(rung string) bool { v, _ := strconv.ParseFloat(rung, 64); return v > value }), 0)
+		if forward {
+			at--
+		}
+	}
+	if forward {
+		return ladder[(at+1)%len(ladder)]
+	}
+	return ladder[(at+len(ladder)-1)%len(ladder)]
+}
+
+// compact gives a number one spelling, the one that people type: 5e-5, 0.2, 100.
+func compact(value string) string {
+	v, err := strconv.ParseFloat(value, 64)
+	switch {
+	case err != nil || v >= 1e15:
+		return value
+	case v > 0 && v < 0.01:
+		return strings.Replace(strconv.FormatFloat(v, 'e', -1, 64), "e-0", "e-", 1)
+	}
+	return strconv.FormatFloat(v, 'f', -1, 64)
+}
+
+// list writes assignments for a person: "ddro.beta = 0.2, ddro.anchor = 1".
+func list(assignments []string) string {
+	return strings.ReplaceAll(strings.Join(assignments, ", "), "=", " = ")
+}

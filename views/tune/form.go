@@ -1,0 +1,215 @@
+package tune
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"ddro/engine/config"
+	"ddro/engine/run"
+	"ddro/internal/table"
+	"ddro/views"
+	"ddro/views/layout"
+	"ddro/views/theme"
+)
+
+// maxTrials is the most that one key press queues.
+const maxTrials = 200
+
+// form is the settings of the next trials: one for each combination of its values.
+type form struct {
+	world  *views.World
+	typed  map[string]string // by key; what is not here is as in ddro.toml
+	cursor layout.Cursor
+	input  *layout.Input // while a field is edited
+
+	asked string // the state of things when the estimate was last asked for
+	known bool
+	fresh int // trials that have not been run
+	takes time.Duration
+}
+
+func newForm(world *views.World) form {
+	return form{world: world, typed: map[string]string{betaKey: grids[0]}}
+}
+
+func (f *form) field() field { return fields[f.cursor.Index] }
+
+func (f *form) today(of field) string {
+	value, _ := f.world.Config.Get(of.key)
+	if _, words := config.Describe(of.key); value == "" && len(words) > 0 {
+		return words[0]
+	}
+	return compact(value)
+}
+
+func (f *form) text(of field) string {
+	if text, ok := f.typed[of.key]; ok {
+		return text
+	}
+	return f.today(of)
+}
+
+func (f *form) move(key string) {
+	if f.input == nil {
+		f.cursor.Move(key, len(fields))
+	}
+}
+
+func (f *form) click(y int) {
+	if before := f.cursor.Index; f.cursor.Click(y, len(fields)) && f.cursor.Index == before {
+		f.edit()
+	}
+}
+
+func (f *form) step(forward bool) {
+	f.typed[f.field().key] = f.field().step(f.text(f.field()), forward)
+}
+
+// edit starts with an empty box, since a value is quicker to type anew than to mend.
+func (f *form) edit() { f.input = &layout.Input{Placeholder: f.text(f.field())} }
+
+// commit keeps what was typed, or says why it cannot.
+func (f *form) commit() views.Intent {
+	if f.input == nil {
+		return nil
+	}
+	values := f.field().values(f.input.Value())
+	for _, value := range values {
+		if _, err := f.world.Config.With(f.field().key + "=" + value); err != nil {
+			return views.Say{Text: err.Error(), Failed: true}
+		}
+	}
+	if f.input = nil; len(values) > 0 {
+		f.typed[f.field().key] = strings.Join(values, " ")
+	}
+	return nil
+}
+
+func (f *form) count() int {
+	n := 1
+	for _, each := range fields {
+		n = min(n*len(each.values(f.text(each))), maxTrials+1)
+	}
+	return n
+}
+
+// trials returns every combination, with β changing fastest, or none if there are too many. Each
+// holds only what differs from ddro.toml, and β.
+func (f *form) trials() [][]string {
+	if f.count() > maxTrials {
+		return nil
+	}
+	trials := [][]string{nil}
+	for _, each := range fields {
+		var wider [][]string
+		for _, value := range each.values(f.text(each)) {
+			for _, trial := range trials {
+				if value != f.today(each) || each.key == betaKey {
+					trial = append(slices.Clone(trial), each.key+"="+value)
+				}
+				if each.key == sourceKey && value != "triples" && f.world.Config.DDRO.Triples != "" {
+					trial = append(slices.Clone(trial), "ddro.triples=")
+				}
+				wider = append(wider, trial)
+			}
+		}
+		trials = wider
+	}
+	return trials
+}
+
+// estimate asks how long the trials would take, if they have changed or more runs have finished.
+func (f *form) estimate(arms []arm) views.Intent {
+	finished := 0
+	for _, a := range arms {
+		finished += len(a.finished())
+	}
+	state := fmt.Sprint(f.typed, finished, f.world.Config.DDRO)
+	if state == f.asked {
+		return nil
+	}
+	f.asked = state
+	return Estimate{f.untried(arms)}
+}
+
+// untried returns the trials that no finished run answers.
+func (f *form) untried(arms []arm) [][]string {
+	return slices.DeleteFunc(f.trials(), func(trial []string) bool {
+		wanted, _ := f.world.Config.With(trial...)
+		return slices.ContainsFunc(arms, func(a arm) bool {
+			return a.kind == run.DDRO && a.settings().DDRO == wanted.DDRO &&
+				slices.ContainsFunc(a.finished(), func(r views.Run) bool { return r.Run.Settings.Seed == wanted.Seed })
+		})
+	})
+}
+
+func (f *form) estimated(msg views.Done) {
+	f.fresh = len(msg.Intent.(Estimate).Trials)
+	f.takes, _ = msg.Value.(time.Duration)
+	f.known = true
+}
+
+func (f *form) reset() {
+	maps.DeleteFunc(f.typed, func(key string, _ string) bool { return key != betaKey })
+}
+
+// summary says what r would do.
+func (f *form) summary() string {
+	switch {
+	case f.count() > maxTrials:
+		return theme.Bad.Paint(fmt.Sprintf("✗ over %d trials", maxTrials))
+	case !f.known:
+		return ""
+	case f.fresh == 0:
+		return theme.Dim.Paint("all tried; ") + theme.Key.Paint("b") + theme.Dim.Paint(" changes β")
+	}
+	text := theme.Key.Paint("r") + " runs " + plural(f.fresh, "trial")
+	if f.takes > 0 {
+		text += theme.Dim.Paint(" ≈ " + layout.Duration(f.takes))
+	}
+	return text
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func (f *form) box(focused bool) layout.Box {
+	return layout.Box{ID: formBox, Title: "New trials", Draw: func(w, h int) []string {
+		lines := f.cursor.Lines(w, min(h-1, len(fields)), len(fields), focused, func(i int) string { return f.row(fields[i], w-2, focused && i == f.cursor.Index) })
+		if room := h - len(lines) - 2; room >= 2 {
+			help, _ := config.Describe(f.field().key)
+			advice := layout.Advice(help, w)
+			if len(advice) > room {
+				advice = append(advice[:room-1], layout.Cut(advice[room-1]+" "+advice[room], w))
+			}
+			lines = append(append(lines, ""), advice...)
+		}
+		lines = append(lines, make([]string, max(h-1-len(lines), 0))...)
+		return append(lines, f.summary())
+	}}
+}
+
+func (f *form) row(of field, w int, current bool) string {
+	label := of.label + "  "
+	if current && f.input != nil {
+		return label + f.input.Line(w-layout.Width(label), true)
+	}
+	text := table.Plain(f.text(of))
+	if text == "0" && of.zero != "" {
+		text = of.zero
+	}
+	if f.text(of) != f.today(of) {
+		text = theme.Bold.Paint(text)
+	}
+	if current {
+		return layout.Spread(label, theme.Key.Paint("‹ ")+text+theme.Key.Paint(" ›"), w)
+	}
+	return layout.Spread(theme.Dim.Paint(label), text+"  ", w)
+}

@@ -1,0 +1,82 @@
+package tune
+
+import (
+	"fmt"
+
+	"ddro/engine/run"
+	"ddro/internal/table"
+	"ddro/views/layout"
+	"ddro/views/theme"
+)
+
+const exploratory = "Exploratory: these dev queries also chose each checkpoint and the winner. Report the test split."
+
+func (p *Pane) drawNotes(w, h int) []string {
+	var all []string
+	say := func(style theme.Style, sign, text string) {
+		if text != "" {
+			all = append(all, layout.Note(style, sign, text, w)...)
+		}
+	}
+	if a, ok := p.selected(); ok {
+		switch r := a.lead(); r.State {
+		case run.Broken, run.Died:
+			say(theme.Bad, "✗", fmt.Sprintf("%s %s: %s. R resumes it, and t shows it in Train.", a.title(), r.State, r.Failure))
+		case run.Halted:
+			say(theme.Warn, "‖", fmt.Sprintf("%s was stopped at step %s. R resumes it.", a.title(), layout.Count(r.Step)))
+		}
+		say(theme.Text, a.ink().Marker, p.verdict(a))
+		for _, note := range a.lead().Notes {
+			say(theme.Warn, "!", note.Text)
+		}
+	}
+	if p.testErr != nil {
+		say(theme.Bad, "✗", "No paired tests: "+table.Plain(p.testErr.Error()))
+	}
+	say(theme.Dim, "i", exploratory)
+	say(theme.Dim, "i", p.world.Caveat)
+	return p.notes.Marked(all, w, h)
+}
+
+// verdict says what an arm's figures show, and no more.
+func (p *Pane) verdict(a arm) string {
+	o, over := a.outcome(), a.lead().State == run.Done
+	switch {
+	case a.kind == run.SFT:
+		return "Every trial trains from SFT's best checkpoint, with its seed."
+	case o.seeds == 0 && a.lead().Active():
+		return a.title() + " has not been checked on dev yet."
+	case o.seeds == 0:
+		return ""
+	case o.bestStep == 0 && over:
+		return fmt.Sprintf("The best of %s is step 0: training never beat SFT's %s, and it ended at %s.", a.title(), layout.Metric(o.start), layout.Metric(o.last))
+	case o.bestStep == 0:
+		return fmt.Sprintf("%s has not beaten SFT's %s so far.", a.title(), layout.Metric(o.start))
+	}
+	text := fmt.Sprintf("%s gains %s on SFT", a.title(), layout.Metric(o.gain()))
+	switch test, tested := p.tests[a.id]; {
+	case !over:
+		return text + " so far."
+	case tested && test.PHolm < 0.05 && test.Delta > 0:
+		text += ", significantly"
+	case tested && test.PHolm < 0.05:
+		text += " at its checks, but on all of dev it is significantly worse"
+	case tested:
+		text += ", which could be chance"
+	}
+	control, matched := p.control(a)
+	switch lead := o.best - control.outcome().best; {
+	case a.kind == run.Control:
+		return text + ": that is what more SFT alone gives."
+	case matched && lead >= 0.0005:
+		text += ", and leads the control by " + layout.Metric(lead) + "."
+	case matched:
+		text += ", and does not beat the control's " + layout.Metric(control.outcome().best) + "."
+	default:
+		text += ". c trains a control for as many steps."
+	}
+	if a.short(p.world.Config) {
+		text += " p promotes it to a full run."
+	}
+	return text
+}
