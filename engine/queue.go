@@ -23,6 +23,9 @@ func (w *Workspace) Train(ctx context.Context, runs []*run.Run, observe func(*ru
 		return err
 	}
 	runs = slices.DeleteFunc(runs, func(r *run.Run) bool { return stateOf(r) == run.Done })
+	if err := w.leaveToSlurm(ctx, runs); err != nil {
+		return err
+	}
 	for _, r := range runs {
 		if err = w.checkInputs(ctx, r); err != nil {
 			break

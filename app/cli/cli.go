@@ -25,6 +25,7 @@ var commands = []func(*call) *cobra.Command{
 	scoreCommand,
 	docidsCommand,
 	doctorCommand,
+	jobCommand,
 }
 
 // Main runs the command in os.Args, and returns its exit status: 2 for a wrong call, 1 for any other failure.

@@ -20,7 +20,7 @@ var pipelineNames = []string{"tu-sft", "sft", "ddro", "control"}
 
 func trainCommand(c *call) *cobra.Command {
 	var names []string
-	var queue bool
+	var queue, onSlurm bool
 	cmd := &cobra.Command{
 		Use:   "train",
 		Short: "Train SFT, DDRO and the control",
@@ -41,6 +41,9 @@ resumes what is not. On Ctrl-C or SIGTERM it saves and stops.`,
 			if err != nil {
 				return err
 			}
+			if onSlurm {
+				return c.submit(ctx, w, runs, "text")
+			}
 			if err := w.Train(ctx, runs, t.observe); err != nil {
 				return outcome(err)
 			}
@@ -52,7 +55,9 @@ resumes what is not. On Ctrl-C or SIGTERM it saves and stops.`,
 	}
 	cmd.Flags().StringSliceVar(&names, "run", nil, "train only the run of this `name`, and those that it needs; repeatable")
 	cmd.Flags().BoolVar(&queue, "queue", false, "train the runs that are queued, until none is left")
+	cmd.Flags().BoolVar(&onSlurm, "slurm", false, "submit a Slurm job for each run, and return")
 	cmd.MarkFlagsMutuallyExclusive("run", "queue")
+	cmd.MarkFlagsMutuallyExclusive("slurm", "queue")
 	c.completeRuns(cmd, "run", pipelineNames[1:]...)
 	return cmd
 }

@@ -14,7 +14,7 @@ import (
 
 func tuneCommand(c *call) *cobra.Command {
 	var betas, seeds, axes []string
-	var control, write bool
+	var control, write, onSlurm bool
 	var format string
 	var g grid
 	cmd := &cobra.Command{
@@ -44,6 +44,9 @@ dev. Trials that are done are not trained again.`,
 			if err != nil {
 				return err
 			}
+			if onSlurm {
+				return c.submit(ctx, w, s.runs, format)
+			}
 			t := &training{progress: c.progress, workspace: w}
 			if err := w.Train(ctx, s.runs, t.observe); err != nil {
 				return outcome(err)
@@ -67,6 +70,8 @@ dev. Trials that are done are not trained again.`,
 	flags.StringArrayVar(&axes, "grid", nil, "try a setting's values, as `key=a,b`; repeatable; control.* settings make controls")
 	flags.BoolVar(&control, "control", false, "also train each trial's matched control")
 	flags.BoolVar(&write, "write", false, "write the winner's settings into ddro.toml")
+	flags.BoolVar(&onSlurm, "slurm", false, "submit the trials as a Slurm job array that waits for SFT, and return")
+	cmd.MarkFlagsMutuallyExclusive("slurm", "write")
 	formatFlag(cmd, &format)
 	must(cmd.RegisterFlagCompletionFunc("grid", completeSettings))
 	return cmd

@@ -73,7 +73,7 @@ func (s *site) held(name, id string) *run.Run {
 	return r
 }
 
-func (s *site) submit(runs ...*run.Run) ([]*run.Run, error) {
+func (s *site) submit(runs ...*run.Run) error {
 	return s.Submit(s.Context(), runs, func(r *run.Run) ([]*run.Run, error) {
 		if r.Parent == "" {
 			return nil, nil

@@ -9,100 +9,69 @@ import (
 	"ddro/engine/run"
 )
 
-// Submit gives a job to each of the runs, and to each run that they need, unless it is done or has
-// one. Runs that wait for the same jobs become a job array. It returns all those runs, each after
-// those that it needs.
-func (c Cluster) Submit(ctx context.Context, runs []*run.Run, needs func(*run.Run) ([]*run.Run, error)) ([]*run.Run, error) {
+// Submit gives a job to each run that is not done and has none. The runs must include all that they
+// need, and come after them. Runs of a kind that wait for the same jobs become a job array.
+func (c Cluster) Submit(ctx context.Context, runs []*run.Run, needs func(*run.Run) ([]*run.Run, error)) error {
 	if err := c.check(); err != nil {
-		return nil, err
+		return err
 	}
-	p := plan{needs: needs, needed: map[string][]*run.Run{}}
-	if err := p.add(runs); err != nil {
-		return nil, err
+	if err := Check(ctx, c.Workspace, runs); err != nil {
+		return err
 	}
-	if err := Check(ctx, c.Workspace, p.runs); err != nil {
-		return nil, err
-	}
-	waiting, jobs, err := p.survey()
-	if err != nil {
-		return nil, err
-	}
-	for len(waiting) > 0 {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		// The first one's needs come before it in the plan, and so have their jobs by now.
-		first := waiting[0]
-		alike := func(r *run.Run) bool {
-			return r.Kind == first.Kind && slices.EqualFunc(p.needed[r.ID], p.needed[first.ID], func(a, b *run.Run) bool { return a.ID == b.ID })
-		}
-		var batch []*run.Run
-		for _, r := range waiting {
-			if alike(r) {
-				batch = append(batch, r)
-			}
-		}
-		var after []string
-		for _, need := range p.needed[first.ID] {
-			if id, unfinished := jobs[need.ID]; unfinished {
-				after = append(after, id)
-			}
-		}
-		submitted, err := c.sbatch(ctx, batch, after)
-		if err != nil {
-			return nil, fmt.Errorf("submitting run %s: %w", first.ID, err)
-		}
-		for i, r := range batch {
-			jobs[r.ID] = submitted[i].ID
-			err = errors.Join(err, r.SetJob(submitted[i]), r.Requeue())
-		}
-		if err != nil {
-			return nil, err
-		}
-		waiting = slices.DeleteFunc(waiting, alike)
-	}
-	return p.runs, nil
-}
-
-// plan is runs in an order that they can be trained in.
-type plan struct {
-	needs  func(*run.Run) ([]*run.Run, error)
-	runs   []*run.Run
-	needed map[string][]*run.Run // by run ID
-}
-
-func (p *plan) add(runs []*run.Run) error {
+	jobs := map[string]string{} // of the unfinished runs, by run ID
+	var batches []*batch
 	for _, r := range runs {
-		if _, known := p.needed[r.ID]; known {
-			continue
+		switch h, err := r.History(); {
+		case err != nil:
+			return err
+		case h.Job.ID != "":
+			jobs[r.ID] = h.Job.ID
+		case h.State == run.Running:
+			return fmt.Errorf("run %s is %w outside Slurm: wait for it, or stop it", r.ID, run.ErrBusy)
+		case h.State != run.Done:
+			needed, err := needs(r)
+			if err != nil {
+				return err
+			}
+			batches = join(batches, r, needed)
 		}
-		needed, err := p.needs(r)
-		if err != nil {
+	}
+	for _, b := range batches {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
-		p.needed[r.ID] = needed
-		if err := p.add(needed); err != nil {
-			return err
+		if err := c.submit(ctx, b, jobs); err != nil {
+			return fmt.Errorf("submitting run %s: %w", b.runs[0].ID, err)
 		}
-		p.runs = append(p.runs, r)
 	}
 	return nil
 }
 
-// survey finds the runs that lack a job, and by run ID the jobs of the unfinished others.
-func (p *plan) survey() (waiting []*run.Run, jobs map[string]string, err error) {
-	jobs = map[string]string{}
-	for _, r := range p.runs {
-		switch h, err := r.History(); {
-		case err != nil:
-			return nil, nil, err
-		case h.Job.ID != "":
-			jobs[r.ID] = h.Job.ID
-		case h.State == run.Running:
-			return nil, nil, fmt.Errorf("run %s is %w outside Slurm: wait for it, or stop it", r.ID, run.ErrBusy)
-		case h.State != run.Done:
-			waiting = append(waiting, r)
+// A batch is runs of one kind that need the same others.
+type batch struct{ runs, needed []*run.Run }
+
+func join(batches []*batch, r *run.Run, needed []*run.Run) []*batch {
+	for _, b := range batches {
+		if b.runs[0].Kind == r.Kind && slices.EqualFunc(b.needed, needed, func(x, y *run.Run) bool { return x.ID == y.ID }) {
+			b.runs = append(b.runs, r)
+			return batches
 		}
 	}
-	return waiting, jobs, nil
+	return append(batches, &batch{[]*run.Run{r}, needed})
+}
+
+// submit records the batch's jobs in its runs' folders, and adds them to jobs.
+func (c Cluster) submit(ctx context.Context, b *batch, jobs map[string]string) error {
+	var after []string
+	for _, needed := range b.needed {
+		if id, unfinished := jobs[needed.ID]; unfinished {
+			after = append(after, id)
+		}
+	}
+	submitted, err := c.sbatch(ctx, b.runs, after)
+	for i, job := range submitted {
+		r := b.runs[i]
+		jobs[r.ID], err = job.ID, errors.Join(err, r.SetJob(job), r.Requeue())
+	}
+	return err
 }

@@ -33,7 +33,7 @@ func TestTrialsAreAnArrayThatWaitsForSFT(t *testing.T) {
 	sft := s.run("sft", run.SFT, nil)
 	low, high := s.run("low", run.DDRO, sft), s.run("high", run.DDRO, sft)
 	control := s.run("control", run.Control, high)
-	_, err := s.submit(control, low)
+	err := s.submit(sft, high, control, low)
 	s.ok(err)
 
 	calls := s.calls("sbatch")
@@ -54,7 +54,7 @@ func TestOnlyRunsWithoutAJobAreSubmitted(t *testing.T) {
 	done, live, gone := s.run("done", run.SFT, nil), s.held("live", "7"), s.held("gone", "8")
 	s.attempt(done, run.Event{Kind: run.Finished})
 	s.answer("squeue.out", "7|RUNNING|node1|None\n")
-	_, err := s.submit(s.run("a", run.DDRO, done), s.run("b", run.DDRO, live), gone)
+	err := s.submit(done, live, s.run("a", run.DDRO, done), s.run("b", run.DDRO, live), gone)
 	s.ok(err)
 
 	calls := s.calls("sbatch")
@@ -70,7 +70,7 @@ func TestARunInTrainingIsRefused(t *testing.T) {
 	sft := s.run("sft", run.SFT, nil)
 	attempt, err := sft.Begin()
 	s.ok(err)
-	if _, err := s.submit(s.run("ddro", run.DDRO, sft)); !errors.Is(err, run.ErrBusy) || len(s.calls("sbatch")) > 0 {
+	if err := s.submit(sft, s.run("ddro", run.DDRO, sft)); !errors.Is(err, run.ErrBusy) || len(s.calls("sbatch")) > 0 {
 		t.Errorf("got %v, after sbatch %q", err, s.calls("sbatch"))
 	}
 	s.ok(attempt.Close())
@@ -82,7 +82,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	s.Workspace = filepath.Join(s.Workspace, text)
 	s.Settings.Options, s.Command = "--comment="+text, []string{"printf", "%s|", text}
 	r := s.run(text, run.SFT, nil)
-	_, err := s.submit(r)
+	err := s.submit(r)
 	s.ok(err)
 
 	call := s.calls("sbatch")[0]
@@ -102,7 +102,7 @@ func TestBadSettingsAreRefusedBeforeSbatch(t *testing.T) {
 		{Options: "--mem=1G\necho more"}: "slurm.options must be one line",
 	} {
 		s.Settings = settings
-		if _, err := s.submit(s.run("sft", run.SFT, nil)); err == nil || !strings.Contains(err.Error(), want) {
+		if err := s.submit(s.run("sft", run.SFT, nil)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v gave %v, want %q", settings, err, want)
 		}
 	}
@@ -128,7 +128,7 @@ func TestSbatchFailures(t *testing.T) {
 	r := s.run("sft", run.SFT, nil)
 	expect := func(want string) {
 		t.Helper()
-		if _, err := s.submit(r); err == nil || !strings.Contains(err.Error(), want) {
+		if err := s.submit(r); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 		s.expect(r, run.Queued, "", "")
@@ -146,7 +146,7 @@ func TestAJobOnAnotherClusterIsFollowedThere(t *testing.T) {
 	r := s.run("sft", run.SFT, nil)
 	s.answer("sbatch.out", "Your allocation is nearly spent.\n55;north\n")
 	s.answer("squeue.out", "CLUSTER: north\n55|PENDING||Priority\n")
-	_, err := s.submit(r)
+	err := s.submit(r)
 	s.ok(errors.Join(err, Check(t.Context(), s.Workspace, []*run.Run{r})))
 	s.expect(r, run.Queued, "job 55 pending (Priority)", "")
 	s.ok(Cancel(t.Context(), r))

@@ -1,0 +1,72 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"ddro/engine/run"
+	"ddro/engine/slurm"
+)
+
+// Submit hands the runs, and the unfinished runs that they need, to Slurm, and returns them all in the
+// order of training. A job runs command followed by run IDs, which must give those to slurm.Enter and
+// the task to TrainJob.
+func (w *Workspace) Submit(ctx context.Context, runs []*run.Run, command []string) ([]*run.Run, error) {
+	runs, err := w.lineage(runs...)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range runs {
+		if stateOf(r) == run.Done {
+			continue
+		}
+		if err := w.checkInputs(ctx, r); err != nil {
+			return nil, err
+		}
+	}
+	return runs, slurm.Cluster{Workspace: w.dir, Settings: w.Config().Slurm, Command: command}.Submit(ctx, runs, w.needs)
+}
+
+// TrainJob trains a Slurm job's run. The context must end on SIGTERM. It gives slurm.ErrRequeued if
+// the job was pre-empted or ran out of time.
+func (w *Workspace) TrainJob(ctx context.Context, task *slurm.Task, observe func(*run.Run, run.Event)) error {
+	r, err := w.Run(task.Run)
+	if err != nil {
+		return err
+	}
+	return task.Serve(ctx, r, func(ctx context.Context) error {
+		if stateOf(r) == run.Done {
+			return nil
+		}
+		return w.train(ctx, r, observe)
+	})
+}
+
+// CheckJobs asks Slurm after the runs' jobs, if they have any, so that their histories show where each
+// stands, and which have failed or vanished.
+func (w *Workspace) CheckJobs(ctx context.Context) error {
+	runs, err := w.Runs()
+	return errors.Join(err, slurm.Check(ctx, w.dir, runs))
+}
+
+// leaveToSlurm refuses to train here, perhaps on a login node, what a job is going to train.
+func (w *Workspace) leaveToSlurm(ctx context.Context, runs []*run.Run) error {
+	if err := slurm.Check(ctx, w.dir, runs); err != nil {
+		return err
+	}
+	for _, r := range runs {
+		if job, _ := r.Job(); job.ID != "" {
+			return fmt.Errorf("%s is in Slurm's hands, as %s: wait for it, or cancel it with \"scancel %s\"", w.Label(r), job, job.ID)
+		}
+	}
+	return nil
+}
+
+// submitted reports whether the run is Slurm's to train, as it may be if its record is unreadable.
+func submitted(r *run.Run) bool {
+	job, err := r.Job()
+	return job.ID != "" || err != nil
+}
+
+func withdraw(r *run.Run) error { return slurm.Cancel(context.Background(), r) }
