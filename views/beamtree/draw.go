@@ -1,0 +1,210 @@
+package beamtree
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"ddro/engine/search"
+	"ddro/internal/table"
+	"ddro/views/layout"
+	"ddro/views/theme"
+)
+
+// columns are the widths of a row's parts.
+type columns struct{ indent, label, bar, remark int }
+
+// figures is the width of the two probabilities and the spaces about them.
+const figures = 11
+
+func measure(w int) columns {
+	c := columns{indent: 3, label: min(w*2/5, 56), bar: min(w/7, 28)}
+	if w < 64 {
+		c = columns{indent: 2, bar: max(w-34, 0) / 3}
+		c.label = max(w-figures-c.bar-9, 6)
+	}
+	c.remark = w - c.label - figures - c.bar - 1
+	return c
+}
+
+// Lines draws the tree, folded to fit, over a line that sums up the search or the replay's step.
+// Its bars are in the run's ink.
+func (t *Tree) Lines(w, h int, focused bool, ink theme.Style) []string {
+	room := max(h-1, 1)
+	if room != t.room {
+		t.room, t.rows = room, nil
+	}
+	rows, c := t.layout(), measure(w-2)
+	t.list.Index = t.at()
+	guides := t.guides(t.list.Index)
+	lines := t.list.Lines(w, room, len(rows), focused, func(i int) string {
+		r := rows[i]
+		label := layout.Fit(guides.draw(i, c.indent, c.label/2)+r.label(guides.onPath[i]), c.label)
+		if i == 0 {
+			return label + theme.Dim.Paint(" step total") + layout.Spaces(c.bar+1) + r.fitRemark(c.remark)
+		}
+		step, total, bar := theme.Dim, theme.Text, ink
+		switch {
+		case r.dropped():
+			total, bar = theme.Dim, theme.Faint
+		case r.grade > 0:
+			bar = theme.Good
+		}
+		return label + step.Paint(layout.FitRight(Probability(r.step), 5)) + total.Paint(layout.FitRight(Probability(r.total), 5)) + " " +
+			layout.Fit(bar.Paint(layout.Bar(r.total, c.bar)), c.bar) + " " + r.fitRemark(c.remark)
+	})
+	lines = append(lines, make([]string, room-len(lines))...)
+	status := t.summary(true)
+	if layout.Width(status) > w {
+		status = t.summary(false)
+	}
+	return append(lines, status)
+}
+
+// Progress says how far the replay has come, for a box's title.
+func (t *Tree) Progress() string {
+	if !t.replaying() {
+		return count(t.trace.Steps, "step")
+	}
+	return layout.Gauge(float64(t.step)/float64(t.trace.Steps), 8, theme.Accent) +
+		theme.Accent.Paint(fmt.Sprintf(" step %d of %d", t.step, t.trace.Steps))
+}
+
+// summary counts the fates, of the whole search or of the replay's step. It is the legend too.
+func (t *Tree) summary(full bool) string {
+	counts := t.tally(1, t.step)
+	var parts []string
+	if t.replaying() {
+		counts = t.tally(t.step, t.step)
+	}
+	for fate, n := range counts {
+		name, sign := search.Fate(fate).String(), signs[fate]
+		if fate == int(search.Bounded) && !full {
+			name = "cut"
+		}
+		if n > 0 && (fate != int(search.Kept) || full || t.replaying()) {
+			parts = append(parts, sign.Paint(sign.Marker)+theme.Dim.Paint(" "+layout.Count(n)+" "+name))
+		}
+	}
+	if t.replaying() && full && t.step <= len(t.trace.Cuts) && !math.IsInf(t.trace.Cuts[t.step-1].Keep, -1) {
+		parts = append(parts, theme.Dim.Paint("the cut is at "+Probability(math.Exp(t.trace.Cuts[t.step-1].Keep))))
+	}
+	return strings.Join(parts, "  ")
+}
+
+var signs = [...]theme.Ink{
+	search.Kept:     {Style: theme.Accent, Marker: "→"},
+	search.Pruned:   {Style: theme.Bad, Marker: "✗"},
+	search.Finished: {Style: theme.Bold, Marker: "#"},
+	search.Bounded:  {Style: theme.Warn, Marker: "⊣"},
+}
+
+func (r row) dropped() bool { return r.fate == search.Pruned || r.fate == search.Bounded }
+
+func (r row) label(onPath bool) string {
+	name, tail := table.Plain(r.name), theme.Dim.Paint(table.Plain(r.tail))
+	switch {
+	case r.chain == 0:
+		return theme.Accent.Paint("● ") + theme.Dim.Paint(name)
+	case r.grade > 0 && onPath:
+		return theme.Good.Strong(name) + tail
+	case r.grade > 0:
+		return theme.Good.Paint(name) + tail
+	case onPath:
+		return theme.Bold.Paint(name) + tail
+	case r.dropped():
+		return theme.Dim.Paint(name) + tail
+	}
+	return name + tail
+}
+
+// How much a remark says.
+const (
+	terse = iota
+	brief
+	long
+)
+
+func (r row) fitRemark(w int) string {
+	switch {
+	case w >= 36:
+		return r.remark(long)
+	case w >= 18:
+		return r.remark(brief)
+	}
+	return r.remark(terse)
+}
+
+// remark says what became of a branch, and what is folded away beneath it.
+func (r row) remark(length int) string {
+	var parts []string
+	say := func(style theme.Style, forms ...string) {
+		if text := forms[min(length, len(forms)-1)]; text != "" {
+			parts = append(parts, style.Paint(text))
+		}
+	}
+	sign, margin := signs[r.fate], fmt.Sprintf("%.2f", r.margin)
+	switch {
+	case r.rank > 0:
+		say(theme.Bold, fmt.Sprintf("#%d", r.rank))
+	case r.fate == search.Finished:
+		say(theme.Dim, "#–", "#– finished")
+	case r.dropped():
+		say(sign.Style, sign.Marker)
+	case r.fresh:
+		say(sign.Style, sign.Marker, sign.Marker+" kept")
+	}
+	if r.grade > 0 && r.chain != 0 && (r.shown == 0 || r.lost > 0 && length == terse) || r.chain == 0 && r.lost > 0 && length == terse {
+		say(theme.Good, Mark(r.grade, r.best))
+	}
+	switch r.fate {
+	case search.Pruned:
+		say(theme.Dim, margin, "pruned by "+margin, "pruned, "+margin+" under the cut")
+	case search.Bounded:
+		say(theme.Dim, margin, "bound by "+margin, "cut by bound, "+margin+" short")
+	}
+	if r.more > 0 {
+		say(theme.Accent, fmt.Sprintf("▸%d", r.more), fmt.Sprintf("▸ %d more", r.more))
+	}
+	if hidden := layout.Count(r.hidden); r.hidden > 0 && r.rank == 0 {
+		say(theme.Dim, "+"+hidden, "+"+hidden, "+"+hidden+" dropped")
+	}
+	if r.lost > 0 {
+		say(theme.Good, "", Mark(r.lost, r.best)+" lost", Mark(r.lost, r.best)+" among them")
+	}
+	if r.title != "" && r.rank > 0 {
+		say(theme.Text, "", table.Plain(r.title))
+	} else if r.title != "" {
+		say(theme.Dim, "", "", table.Plain(r.title))
+	}
+	return strings.Join(parts, " ")
+}
+
+// Mark is the sign of a document's grade, for a query whose best grade is given: ✓ if it is among
+// the most relevant, ~ if it is relevant but less so, and else a space.
+func Mark(grade, best int) string {
+	switch {
+	case grade < 1:
+		return " "
+	case grade < best:
+		return "~"
+	}
+	return "✓"
+}
+
+// Probability writes a probability in at most four cells.
+func Probability(p float64) string {
+	switch {
+	case p >= 0.995:
+		return "1.00"
+	case p >= 0.0095:
+		return fmt.Sprintf("%.2f", p)[1:]
+	case p >= 0.00095:
+		return fmt.Sprintf("%.3f", p)[1:]
+	case p >= 1e-9:
+		return strings.Replace(fmt.Sprintf("%.0e", p), "e-0", "e-", 1)
+	case math.IsNaN(p):
+		return "NaN"
+	}
+	return "<e-9"
+}

@@ -1,0 +1,216 @@
+// Package compare is the pane that sets two systems side by side: over a split, and on one query.
+package compare
+
+import (
+	"cmp"
+
+	"ddro/engine/config"
+	"ddro/engine/corpus"
+	"ddro/engine/run"
+	"ddro/eval"
+	"ddro/views"
+	"ddro/views/beamtree"
+	"ddro/views/layout"
+	"ddro/views/pick"
+)
+
+// The two sides, in the order in which they stand on the screen.
+const baseline, system = 0, 1
+
+// Pane is the Compare pane.
+type Pane struct {
+	views.Base
+	world   *views.World
+	visible bool
+	loadErr error
+	opening *views.Open // waits for the collection
+	chosen  [2]string   // by the user, if at all
+	single  bool        // one query is shown, not the split
+
+	split, metric string
+	scoring       job[Evaluate]
+	diagnosing    job[Diagnose]
+	scores        Scores
+	causes        map[Cause]Verdicts
+	study         *study // nil until both sides are scored
+	losses        bool   // the queries are listed from the greatest loss
+	slice         string // the name of the slice that they are from, if any
+	cursors       map[string]*layout.Cursor
+	notes         layout.Scroll
+	gainsWidth    int
+
+	query    *pick.Query
+	beams    config.Beams
+	sides    [2]pick.Lookup
+	player   beamtree.Player
+	trees    bool // on a small screen, they take the rankings' place
+	small    bool
+	spelling job[Spell]
+	spelt    Spelt
+	tokens   layout.Scroll
+}
+
+// New returns the pane.
+func New(world *views.World) *Pane {
+	return &Pane{
+		Base: views.Base{Focused: queriesBox}, world: world, query: pick.NewQuery(world),
+		split: corpus.Dev, metric: eval.Metrics[0], causes: map[Cause]Verdicts{},
+		cursors: map[string]*layout.Cursor{systemsBox: {}, queriesBox: {}, slicesBox: {}, causesBox: {}},
+		sides:   [2]pick.Lookup{{Side: "baseline"}, {Side: "system"}},
+	}
+}
+
+// Typing returns the query box, if it has the focus.
+func (p *Pane) Typing() *layout.Input {
+	if p.single && p.Focused == pick.QueryBox {
+		return &p.query.Input
+	}
+	return nil
+}
+
+// pair gives the two systems. Until the user chooses, they are DDRO and the run that it started from,
+// or else the best there is and BM25.
+func (p *Pane) pair() (pair [2]pick.Checkpoint) {
+	exists := func(name string) string {
+		if _, ok := p.world.Find(name); ok || name == pick.BM25 {
+			return name
+		}
+		return ""
+	}
+	second := cmp.Or(exists(p.chosen[system]), pick.Ready(p.world, "ddro", "sft"))
+	first := exists(p.chosen[baseline])
+	if first == "" || first == second {
+		first = pick.BM25
+		if parent, ok := p.parent(second); ok {
+			first = parent.Label
+		} else if second == pick.BM25 {
+			first = pick.Ready(p.world, "sft")
+		}
+	}
+	if first == second {
+		first, second = pick.BM25, "sft"
+	}
+	return [2]pick.Checkpoint{pick.Current(p.world, first), pick.Current(p.world, second)}
+}
+
+// parent gives the run from whose checkpoint a DDRO run or a control started.
+func (p *Pane) parent(name string) (views.Run, bool) {
+	r, ok := p.world.Find(name)
+	if !ok || r.Run.Kind != run.DDRO && r.Run.Kind != run.Control {
+		return views.Run{}, false
+	}
+	parent, ok := p.world.Find(r.Run.Parent)
+	return parent, ok && parent.Saved
+}
+
+// choose puts a system on one side. If it was on the other, the two change places.
+func (p *Pane) choose(side int, name string) views.Intent {
+	pair := p.pair()
+	if p.chosen = [2]string{pair[baseline].System, pair[system].System}; p.chosen[1-side] == name {
+		p.chosen[1-side] = p.chosen[side]
+	}
+	p.chosen[side] = name
+	return p.refresh()
+}
+
+// Update takes a message of package views.
+func (p *Pane) Update(msg any) views.Intent {
+	switch msg := msg.(type) {
+	case views.Opened:
+		return pick.Load{}
+	case views.Shown:
+		if p.visible = true; p.query.Follow() {
+			return p.showQuery()
+		}
+		return p.refresh()
+	case views.Hidden:
+		p.visible = false
+	case views.Changed:
+		return p.refresh()
+	case views.Open:
+		return p.open(msg)
+	case views.Edited:
+		if p.query.Edited(); !p.waits() || p.query.Blank() {
+			return p.ask()
+		}
+	case views.Click:
+		return p.click(msg)
+	case views.Wheel:
+		return p.move(msg.Box, msg.Key)
+	case beamtree.Tick:
+		return p.player.Tick()
+	default:
+		return p.hear(msg)
+	}
+	return nil
+}
+
+// hear takes the news of jobs.
+func (p *Pane) hear(msg any) views.Intent {
+	done, _ := msg.(views.Done)
+	if _, ok := done.Intent.(pick.Load); ok {
+		return p.loaded(done)
+	}
+	switch {
+	case p.scoring.hear(msg):
+		p.scores, _ = done.Value.(Scores)
+		p.study = nil
+		return p.refresh()
+	case p.diagnosing.hear(msg):
+		return p.diagnosed(done)
+	case p.spelling.hear(msg):
+		p.spelt, _ = done.Value.(Spelt)
+		return nil
+	}
+	for side := range p.sides {
+		if p.sides[side].Update(p.query.Collection, msg) {
+			return p.answered()
+		}
+	}
+	return nil
+}
+
+func (p *Pane) loaded(done views.Done) views.Intent {
+	if p.loadErr = done.Err; done.Err != nil {
+		return nil
+	}
+	p.query.Collection = done.Value.(*pick.Collection)
+	if p.opening != nil {
+		return p.open(*p.opening)
+	}
+	return p.refresh()
+}
+
+func (p *Pane) open(o views.Open) views.Intent {
+	if p.opening = nil; p.query.Collection == nil {
+		p.opening = &o
+		return nil
+	}
+	if o.System != "" {
+		p.chosen = [2]string{o.Against, o.System}
+	}
+	if o.Query == "" && o.QueryID == "" {
+		return p.showSplit()
+	}
+	p.query.Set(p.query.Collection.Judge(views.Question{Text: o.Query, ID: o.QueryID}))
+	return p.showQuery()
+}
+
+// refresh brings what is on the screen up to date with the runs and the user's choices.
+func (p *Pane) refresh() views.Intent {
+	switch {
+	case !p.visible || p.query.Collection == nil:
+		return nil
+	case p.single:
+		return p.refreshQuery()
+	}
+	return p.refreshSplit()
+}
+
+// Layout shows the split, or one query.
+func (p *Pane) Layout(w, h int) layout.Node {
+	if p.single {
+		return p.queryLayout(w, h)
+	}
+	return p.splitLayout(w, h)
+}

@@ -1,0 +1,90 @@
+package compare
+
+import (
+	"reflect"
+
+	"ddro/engine/search"
+	"ddro/eval"
+	"ddro/views"
+	"ddro/views/pick"
+)
+
+// Evaluate asks for the Scores of some systems on a split.
+type Evaluate struct {
+	Systems []pick.Checkpoint
+	Split   string
+}
+
+// Scores are systems' rankings of a split, and what they come to.
+type Scores struct {
+	Report   eval.Report // with each query's values, and no comparisons
+	Rankings map[string]eval.Run
+	Failed   map[string]error // the systems that are not in the report
+	Seen     map[string]bool  // by query id: its answer had a training query
+}
+
+// Cause names the misses of a system on a split.
+type Cause struct {
+	pick.Checkpoint
+	Split string
+}
+
+// Verdicts say, by query id, what became of a query's best relevant document.
+type Verdicts map[string]search.Verdict
+
+// Diagnose asks for the Verdicts of each Cause, as a map[Cause]Verdicts.
+type Diagnose struct{ Of []Cause }
+
+// Spell asks how some systems score a document's docid, token by token.
+type Spell struct {
+	Systems []pick.Checkpoint
+	Query   string
+	Doc     int
+}
+
+// Spelt answers a Spell.
+type Spelt struct {
+	Doc    int
+	Tokens map[string][]search.Token // by system
+}
+
+// job follows the latest intent of one type.
+type job[I any] struct {
+	asked           I
+	busy, cancelled bool
+	progress        views.Progress
+	err             error
+}
+
+// start returns the intent, unless it is the one that was last asked.
+func (j *job[I]) start(in I) views.Intent {
+	if reflect.DeepEqual(in, j.asked) {
+		return nil
+	}
+	*j = job[I]{asked: in, busy: true}
+	return in
+}
+
+func (j *job[I]) cancel() views.Intent {
+	j.cancelled, j.busy = j.busy, false
+	return views.Cancel{Intent: j.asked}
+}
+
+// forget lets the same intent be started again.
+func (j *job[I]) forget() { *j = job[I]{} }
+
+// hear takes the job's news, and reports whether it has ended.
+func (j *job[I]) hear(msg any) bool {
+	switch msg := msg.(type) {
+	case views.Progress:
+		if _, ok := msg.Intent.(I); ok {
+			j.progress = msg
+		}
+	case views.Done:
+		if _, ok := msg.Intent.(I); ok {
+			j.busy, j.err = false, msg.Err
+			return true
+		}
+	}
+	return false
+}

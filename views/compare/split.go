@@ -1,0 +1,195 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"ddro/internal/table"
+	"ddro/views"
+	"ddro/views/layout"
+	"ddro/views/pick"
+	"ddro/views/theme"
+)
+
+const (
+	systemsBox = "systems"
+	notesBox   = "notes"
+	queriesBox = "queries"
+	slicesBox  = "slices"
+	causesBox  = "causes"
+	gainsBox   = "gains"
+)
+
+func (p *Pane) showSplit() views.Intent {
+	p.single, p.Focused = false, queriesBox
+	return views.Batch{p.sides[baseline].Cancel(), p.sides[system].Cancel(), p.refresh()}
+}
+
+// splitLayout puts every system's metrics and the verdicts above the queries and their slices.
+func (p *Pane) splitLayout(w, h int) layout.Node {
+	s := p.study
+	if s == nil {
+		return layout.Leaf(layout.Box{ID: queriesBox, Title: "Compare", Right: p.versus(), Draw: p.drawNoStudy})
+	}
+	systems := layout.Leaf(layout.Box{ID: systemsBox, Title: "Systems", Right: p.conditions(), Draw: p.drawSystems}).
+		Sized(2 + min(len(s.report.Systems), max(h/5, 2)))
+	notes := layout.Leaf(layout.Box{ID: notesBox, Title: "Verdict", Draw: func(w, h int) []string { return p.notes.Lines(p.noteLines(w), h) }}).
+		Sized(min(len(p.noteLines(w-4)), max(h/7, 1)))
+	side := []layout.Node{
+		layout.Leaf(layout.Box{ID: slicesBox, Title: "Slices", Right: "by answer", Size: 4, Draw: p.drawSlices}),
+		layout.Leaf(layout.Box{ID: causesBox, Title: "Causes of misses", Draw: p.drawCauses}),
+	}
+	if h >= 34 {
+		side[0].Right, side[1].Size = "is the answer among the training queries'?", 1+len(pick.Causes)
+		side = append(side, layout.Leaf(layout.Box{ID: gainsBox, Title: "Gain and loss", Right: s.metric + ", query by query", Draw: p.drawGains}))
+	}
+	return layout.Rows(systems, notes, layout.Columns(p.queriesBox(), layout.Rows(side...).Sized(min(max(w*3/8, 30), 72))))
+}
+
+func (p *Pane) versus() string {
+	if !p.world.Open {
+		return ""
+	}
+	pair := p.pair()
+	return pick.Tag(p.world, pair[system].System) + theme.Dim.Paint(" against ") + pick.Tag(p.world, pair[baseline].System)
+}
+
+func (p *Pane) conditions() string {
+	r := p.study.report
+	noun := " queries"
+	if r.Pseudo {
+		noun = " pseudo-queries"
+	}
+	text := p.versus() + theme.Dim.Paint(" · "+r.Split+" · "+layout.Count(p.study.sides[system].Queries)+noun)
+	if j := p.scoring; j.busy && j.progress.Total > 0 {
+		return text + theme.Warn.Paint(fmt.Sprintf(" · scoring %s, %d%%", j.asked.Split, 100*j.progress.Done/j.progress.Total))
+	}
+	if settings := p.study.sides[system].Settings; settings != "" {
+		text += theme.Dim.Paint(" · " + table.Plain(settings))
+	}
+	return text
+}
+
+func (p *Pane) drawNoStudy(w, h int) []string {
+	if p.loadErr != nil {
+		return layout.Failed(w, h, p.loadErr, "Mend the collection, and start ddro again.")
+	}
+	j := p.scoring
+	for _, c := range p.pair() {
+		if !c.Saved && p.world.Open {
+			return pick.Awaited(w, h, p.world, c.System)
+		}
+		if err := cmp.Or(j.err, p.scores.Failed[c.System]); err != nil && !j.busy {
+			return layout.Failed(w, h, err, "`r` and `b` pick other systems, `s` the other split; `R` tries again.")
+		}
+	}
+	if j.cancelled {
+		return layout.Empty(w, h, "Scoring was cancelled.", "`R` takes it up again; `/` compares one query.")
+	}
+	return layout.Loading(w, h, cmp.Or(j.progress.Task, "Reading the rankings"), j.progress.Done, j.progress.Total, "`x` cancels; `/` compares one query meanwhile.")
+}
+
+// noteLines gives the verdicts, and then whatever a reader must know to believe them.
+func (p *Pane) noteLines(w int) []string {
+	var lines []string
+	add := func(sign theme.Ink, style theme.Style, text string) {
+		for i, line := range layout.Wrap(table.Plain(text), w-2) {
+			if i > 0 {
+				sign.Marker = " "
+			}
+			lines = append(lines, sign.Mark()+" "+style.Paint(line))
+		}
+	}
+	s, warning := p.study, theme.Ink{Style: theme.Warn, Marker: "!"}
+	for i, c := range s.verdicts {
+		style := theme.Text
+		if i == 0 {
+			style = theme.Bold
+		}
+		add(signOf(c), style, c.Verdict())
+	}
+	if a, b := s.sides[baseline], s.sides[system]; a.Settings != b.Settings && a.Settings != "" && b.Settings != "" {
+		add(warning, theme.Warn, fmt.Sprintf("Search settings differ: %s (%s); %s (%s).", a.Settings, a.Name, b.Settings, b.Name))
+	}
+	for _, side := range s.sides {
+		if side.Absent > 0 {
+			add(warning, theme.Warn, fmt.Sprintf("%s has no ranking for %s of the queries, which score 0.", side.Name, layout.Count(side.Absent)))
+		}
+	}
+	if p.world.Caveat != "" {
+		add(warning, theme.Dim, p.world.Caveat)
+	}
+	for _, c := range p.scoring.asked.Systems {
+		if err := p.scores.Failed[c.System]; err != nil {
+			add(warning, theme.Dim, c.System+" is left out: "+err.Error())
+		}
+	}
+	return append(lines, theme.Dim.Paint(layout.Cut("  p is from a two-sided paired t-test, with Holm's correction for all the systems.", w)))
+}
+
+func (p *Pane) queriesBox() layout.Node {
+	s, cursor := p.study, p.cursors[queriesBox]
+	box := layout.Box{ID: queriesBox, Title: "Queries", Right: "gains first", Bottom: cursor.Position(len(s.listed))}
+	if p.losses {
+		box.Right = "losses first"
+	}
+	if p.slice != "" {
+		box.Title += ": " + p.slice
+	}
+	box.Draw = func(w, h int) []string {
+		if len(s.listed) == 0 {
+			return layout.Empty(w, h, "No query is in this slice.", "`esc` lists them all.")
+		}
+		columns := []layout.Column{
+			{Title: "Δ", Width: 6, Right: true}, {Title: "rank", Width: 7}, {Title: "query", Width: 24, Flex: true},
+			{Title: "answer", Width: max(w/5, 16), Spare: 2}, {Title: "cause", Width: 14, Spare: 1},
+		}
+		if s.causes == nil {
+			columns = columns[:4]
+		}
+		t := layout.NewTable(w-2, columns...)
+		return append([]string{"  " + t.Header()}, cursor.Lines(w, h-1, len(s.listed), p.Focused == queriesBox, func(i int) string {
+			o := s.listed[i]
+			answer := ""
+			if best := o.Best(); len(best) > 0 {
+				answer = p.query.Collection.Name(best[0])
+			}
+			return t.Row(delta(o.gain()), p.rankChange(o), table.Plain(o.Text), theme.Dim.Paint(answer), p.cause(o))
+		})...)
+	}
+	return layout.Leaf(box)
+}
+
+func (p *Pane) rankChange(o outcome) string {
+	var ranks [2]string
+	for side, rank := range o.ranks {
+		if ranks[side] = "–"; rank > 0 {
+			ranks[side] = fmt.Sprint(rank)
+		}
+		ranks[side] = p.world.Ink(p.study.pair[side].System).Paint(ranks[side])
+	}
+	return layout.FitRight(ranks[baseline], 2) + theme.Dim.Paint(" → ") + ranks[system]
+}
+
+// cause says why the system missed a query's answer, or else why the baseline did.
+func (p *Pane) cause(o outcome) string {
+	for _, side := range []int{system, baseline} {
+		if cause := o.causes[side]; cause != "" && cause != "found" {
+			return p.world.Ink(p.study.pair[side].System).Paint(cause)
+		}
+	}
+	return ""
+}
+
+// delta paints a change in a metric.
+func delta(v float64) string {
+	switch text := layout.Delta(v); {
+	case strings.HasPrefix(text, "+"):
+		return theme.Good.Paint(text)
+	case strings.HasPrefix(text, "−"):
+		return theme.Bad.Paint(text)
+	default:
+		return theme.Dim.Paint(text)
+	}
+}

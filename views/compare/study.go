@@ -1,0 +1,221 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+
+	"ddro/engine/run"
+	"ddro/eval"
+	"ddro/views"
+	"ddro/views/pick"
+)
+
+// A study is two systems' scores on a split, paired by query.
+type study struct {
+	terms
+	report   eval.Report // every system against the baseline, as ddro eval prints it
+	sides    [2]eval.System
+	verdicts []eval.Comparison
+	outcomes []outcome // from the greatest gain to the greatest loss
+	slices   []slice
+	causes   []slice // nil until the misses have been explained
+	listed   []outcome
+}
+
+// terms are the user's choices that a study depends on.
+type terms struct {
+	pair   [2]pick.Checkpoint
+	metric string
+}
+
+// An outcome is what the two systems made of one query.
+type outcome struct {
+	pick.Judged
+	values [2]float64
+	ranks  [2]int // of the first relevant document; 0 if there is none in the ranking
+	causes [2]string
+}
+
+func (o outcome) gain() float64 { return o.values[system] - o.values[baseline] }
+
+// A slice is some of the queries.
+type slice struct {
+	name         string
+	outcomes     []outcome
+	means        [2]float64
+	wins, losses int
+	misses       [2]int // where the slice is a cause: each side's misses that have it
+}
+
+func newSlice(name string, all []outcome, holds func(outcome) bool) slice {
+	s := slice{name: name}
+	for _, o := range all {
+		if !holds(o) {
+			continue
+		}
+		s.outcomes = append(s.outcomes, o)
+		if o.gain() > 0 {
+			s.wins++
+		} else if o.gain() < 0 {
+			s.losses++
+		}
+		for side := range o.values {
+			s.means[side] += (o.values[side] - s.means[side]) / float64(len(s.outcomes))
+			if o.causes[side] == name {
+				s.misses[side]++
+			}
+		}
+	}
+	return s
+}
+
+func (p *Pane) scored(name string) (eval.System, bool) {
+	i := slices.IndexFunc(p.scores.Report.Systems, func(s eval.System) bool { return s.Name == name })
+	if i < 0 {
+		return eval.System{}, false
+	}
+	return p.scores.Report.Systems[i], true
+}
+
+// against tests every other system against one, as ddro eval --baseline does.
+func (p *Pane) against(base eval.System) []eval.Comparison {
+	others := slices.DeleteFunc(slices.Clone(p.scores.Report.Systems), func(s eval.System) bool { return s.Name == base.Name })
+	return eval.Compare(base, others, p.metric)
+}
+
+// restudy pairs the scores afresh. It leaves no study unless both sides have been scored.
+func (p *Pane) restudy() {
+	s := &study{terms: terms{p.pair(), p.metric}, report: p.scores.Report}
+	for side, c := range s.pair {
+		var ok bool
+		if s.sides[side], ok = p.scored(c.System); !ok {
+			p.study = nil
+			return
+		}
+	}
+	s.report.Comparisons = p.against(s.sides[baseline])
+	s.verdicts, s.outcomes = p.verdicts(s), p.outcomes(s)
+	seen := func(o outcome) bool { return p.scores.Seen[o.ID] }
+	s.slices = []slice{
+		newSlice("all", s.outcomes, func(outcome) bool { return true }),
+		newSlice("seen", s.outcomes, seen),
+		newSlice("unseen", s.outcomes, func(o outcome) bool { return !seen(o) }),
+	}
+	if wanted := p.wantedCauses(); len(wanted) > 0 && !slices.ContainsFunc(wanted, func(c Cause) bool { return p.causes[c] == nil }) {
+		for _, verdict := range pick.Causes {
+			name := pick.CauseNames[verdict]
+			s.causes = append(s.causes, newSlice(name, s.outcomes, func(o outcome) bool { return slices.Contains(o.causes[:], name) }))
+		}
+	}
+	p.study = s
+	p.list()
+}
+
+// verdicts are the pair's, then those that decide whether DDRO was worth it: against its start and its control.
+func (p *Pane) verdicts(s *study) []eval.Comparison {
+	var verdicts []eval.Comparison
+	add := func(name, base string) {
+		scored, ok := p.scored(base)
+		if !ok {
+			return
+		}
+		for _, c := range p.against(scored) {
+			if c.System == name && !slices.Contains(verdicts, c) {
+				verdicts = append(verdicts, c)
+			}
+		}
+	}
+	add(s.pair[system].System, s.pair[baseline].System)
+	ddro, ok := p.world.Find(s.pair[system].System)
+	if !ok || ddro.Run.Kind != run.DDRO {
+		if ddro, ok = p.world.Find("ddro"); !ok {
+			return verdicts
+		}
+	}
+	for _, r := range p.world.Runs {
+		if r.Run.ID == ddro.Run.Parent || r.Run.Matches == ddro.Run.ID {
+			add(ddro.Label, r.Label)
+		}
+	}
+	return verdicts
+}
+
+func (p *Pane) outcomes(s *study) []outcome {
+	c, split := p.query.Collection, s.report.Split
+	var outcomes []outcome
+	for i, q := range c.Queries[split] {
+		o := outcome{Judged: pick.Judged{Query: q, Split: split, Index: i}}
+		for side, checkpoint := range s.pair {
+			o.values[side] = s.sides[side].PerQuery[q.ID][s.metric]
+			o.causes[side] = pick.CauseNames[p.causes[Cause{checkpoint, split}][q.ID]]
+			o.ranks[side] = 1 + slices.IndexFunc(p.scores.Rankings[checkpoint.System][q.ID], func(h eval.Hit) bool {
+				doc, ok := c.Index(h.Doc)
+				return ok && q.Grade(doc) > 0
+			})
+		}
+		if s.sides[system].PerQuery[q.ID] != nil {
+			outcomes = append(outcomes, o)
+		}
+	}
+	slices.SortStableFunc(outcomes, func(a, b outcome) int {
+		return cmp.Or(cmp.Compare(b.gain(), a.gain()), cmp.Compare(a.values[system], b.values[system]))
+	})
+	return outcomes
+}
+
+// list picks the queries of the chosen slice, in the chosen order.
+func (p *Pane) list() {
+	s := p.study
+	all := slices.Concat(s.slices, s.causes)
+	i := slices.IndexFunc(all, func(s slice) bool { return s.name == p.slice })
+	if i <= 0 {
+		i, p.slice = 0, ""
+	}
+	if s.listed = slices.Clone(all[i].outcomes); p.losses {
+		slices.SortStableFunc(s.listed, func(a, b outcome) int { return cmp.Compare(a.gain(), b.gain()) })
+	}
+}
+
+// refreshSplit scores the pair, and every run that is at rest and knows today's documents.
+func (p *Pane) refreshSplit() views.Intent {
+	pair := p.pair()
+	if p.study == nil || p.study.terms != (terms{pair, p.metric}) {
+		p.restudy()
+	}
+	if !pair[baseline].Saved || !pair[system].Saved {
+		return nil
+	}
+	in := Evaluate{Split: p.split}
+	for _, r := range p.world.Runs {
+		today := r.Run.Kind == run.External || r.Run.Data.Documents == p.query.Collection.Fingerprint().Documents
+		if r.Saved && (today && !r.Active() || r.Label == pair[baseline].System || r.Label == pair[system].System) {
+			in.Systems = append(in.Systems, pick.Current(p.world, r.Label))
+		}
+	}
+	in.Systems = append(in.Systems, pick.Current(p.world, pick.BM25))
+	// Scoring under way is let finish where only a checkpoint has moved, or frequent ones would starve it.
+	same := func(a, b pick.Checkpoint) bool { return a.Run == b.Run }
+	if j := p.scoring; (j.busy || j.cancelled) && j.asked.Split == in.Split && slices.EqualFunc(j.asked.Systems, in.Systems, same) {
+		return nil
+	}
+	return p.scoring.start(in)
+}
+
+func (p *Pane) wantedCauses() []Cause {
+	var wanted []Cause
+	for _, c := range p.pair() {
+		if pick.Generative(p.world, c.System) {
+			wanted = append(wanted, Cause{c, p.scores.Report.Split})
+		}
+	}
+	return wanted
+}
+
+func (p *Pane) diagnosed(done views.Done) views.Intent {
+	found, _ := done.Value.(map[Cause]Verdicts)
+	for cause, verdicts := range found {
+		p.causes[cause] = verdicts
+	}
+	p.restudy()
+	return nil
+}

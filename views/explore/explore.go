@@ -1,0 +1,203 @@
+// Package explore is the pane that searches as the user types, shows the beam tree, and says why a
+// document was missed.
+package explore
+
+import (
+	"ddro/engine/config"
+	"ddro/views"
+	"ddro/views/beamtree"
+	"ddro/views/layout"
+	"ddro/views/pick"
+)
+
+const (
+	resultsBox  = "results"
+	documentBox = "document"
+	treeBox     = "tree"
+	whyBox      = "why"
+	recentBox   = "recent"
+	pickerBox   = "picker"
+)
+
+// Pane is the Explore pane.
+type Pane struct {
+	views.Base
+	world   *views.World
+	visible bool
+	loadErr error
+	opening *views.Open // waits for the collection
+
+	query  *pick.Query
+	system string       // the user's choice, if any
+	beams  config.Beams // likewise
+	own    config.Beams // the run's own width, once a search has shown it
+	lookup pick.Lookup
+	player beamtree.Player
+	reader pick.Reader
+	recent layout.Cursor
+
+	moved   bool // the user has chosen a document in this answer
+	picked  int  // a document that stays chosen from query to query, or −1
+	picker  pick.Documents
+	picking bool
+	why     why
+}
+
+// New returns the pane.
+func New(world *views.World) *Pane {
+	p := &Pane{Base: views.Base{Focused: pick.QueryBox}, world: world, query: pick.NewQuery(world), picked: -1}
+	p.picker.Input.Placeholder = "Type part of a title, an id or the text"
+	return p
+}
+
+// Typing returns the query box or the document picker, if one has the focus.
+func (p *Pane) Typing() *layout.Input {
+	switch {
+	case p.picking:
+		return &p.picker.Input
+	case p.Focused == pick.QueryBox:
+		return &p.query.Input
+	}
+	return nil
+}
+
+// Update takes a message of package views.
+func (p *Pane) Update(msg any) views.Intent {
+	switch msg := msg.(type) {
+	case views.Opened:
+		return pick.Load{}
+	case views.Shown:
+		p.visible = true
+		if p.query.Follow() {
+			p.Focused = resultsBox
+			return p.ask()
+		}
+		return p.refresh()
+	case views.Hidden:
+		p.visible = false
+		p.query.Remember()
+	case views.Changed:
+		return p.refresh()
+	case views.Open:
+		return p.open(msg)
+	case views.Edited:
+		return p.edited()
+	case views.Click:
+		return p.click(msg)
+	case views.Wheel:
+		return p.move(msg.Box, msg.Key)
+	case beamtree.Tick:
+		return p.player.Tick()
+	default:
+		return p.hear(msg)
+	}
+	return nil
+}
+
+// hear takes the news of jobs.
+func (p *Pane) hear(msg any) views.Intent {
+	if done, ok := msg.(views.Done); ok {
+		switch in := done.Intent.(type) {
+		case pick.Load:
+			return p.loaded(done)
+		case Rankings:
+			return p.stepToMiss(in, done)
+		}
+	}
+	if p.lookup.Update(p.query.Collection, msg) {
+		return p.answered()
+	}
+	p.why.update(msg)
+	return views.Batch{p.picker.Update(msg), p.reportRanking(msg)}
+}
+
+func (p *Pane) loaded(done views.Done) views.Intent {
+	if p.loadErr = done.Err; done.Err != nil {
+		return nil
+	}
+	c := done.Value.(*pick.Collection)
+	p.query.Collection, p.picker.Collection = c, c
+	if p.opening != nil {
+		return p.open(*p.opening)
+	}
+	if !p.query.Blank() {
+		p.query.Edited()
+	}
+	return p.ask()
+}
+
+func (p *Pane) open(o views.Open) views.Intent {
+	c := p.query.Collection
+	if p.opening = nil; c == nil {
+		p.opening = &o
+		return nil
+	}
+	if o.System != "" {
+		p.system, p.own = o.System, 0
+	}
+	if o.Query != "" || o.QueryID != "" {
+		p.query.Remember()
+		p.query.Set(c.Judge(views.Question{Text: o.Query, ID: o.QueryID}))
+		p.Focused, p.picking, p.picked = resultsBox, false, -1
+	}
+	if doc, ok := c.Index(o.Doc); ok {
+		return views.Batch{p.ask(), p.pick(doc)}
+	}
+	return p.ask()
+}
+
+func (p *Pane) edited() views.Intent {
+	if p.picking {
+		return p.picker.Edited()
+	}
+	if p.query.Edited(); p.waits() && !p.query.Blank() {
+		return nil
+	}
+	return p.ask()
+}
+
+// waits reports whether searches are slow enough to wait for enter.
+func (p *Pane) waits() bool { return p.lookup.Slow() }
+
+func (p *Pane) checkpoint() pick.Checkpoint {
+	if _, ok := p.world.Find(p.system); ok || p.system == pick.BM25 {
+		return pick.Current(p.world, p.system)
+	}
+	return pick.Current(p.world, pick.Ready(p.world, "ddro", "sft"))
+}
+
+func (p *Pane) ask() views.Intent {
+	if p.query.Collection == nil || !p.visible {
+		return nil
+	}
+	return p.lookup.Ask(p.checkpoint(), p.query.Judged, p.beams)
+}
+
+// refresh asks the last query again if the run's best checkpoint has moved, but not in mid-replay.
+func (p *Pane) refresh() views.Intent {
+	now := p.checkpoint()
+	if !p.visible || p.query.Collection == nil || !p.lookup.Stale(now) || p.player.Replaying() {
+		return nil
+	}
+	return p.lookup.Ask(now, p.lookup.Asking(), p.beams)
+}
+
+// answered chooses a document in a new answer: the same one as before if the query is the same.
+func (p *Pane) answered() views.Intent {
+	l := &p.lookup
+	if p.player = (beamtree.Player{Trees: []*beamtree.Tree{l.Tree}}); p.beams == 0 {
+		p.own = l.Answer.Options.Beams
+	}
+	relevant, judged := l.Relevant()
+	switch p.moved = p.moved && l.Kept(); {
+	case p.moved:
+	case p.picked >= 0 && (!judged || l.Query.Grade(p.picked) > 0):
+		l.Choose(p.query.Collection, p.picked)
+	case judged && p.why.open:
+		l.Choose(p.query.Collection, relevant.Index)
+	default:
+		l.Cursor.Index = 0
+	}
+	l.Point()
+	return views.Batch{p.follow(), p.refresh()}
+}

@@ -1,0 +1,147 @@
+package pick
+
+import (
+	"time"
+
+	"ddro/engine/config"
+	"ddro/engine/search"
+	"ddro/eval"
+	"ddro/views"
+	"ddro/views/beamtree"
+	"ddro/views/layout"
+)
+
+// Search asks for a system's search.Answer to a query, with its trace.
+type Search struct {
+	Checkpoint
+	Side             string
+	Query, ID, Split string       // ID and Split are those of a judged query
+	Beams            config.Beams // 0 for the run's own
+}
+
+// Lane lets a pane have a search under way for each of its sides.
+func (s Search) Lane() string { return s.Side }
+
+const (
+	// Patience is how long the last answer stands before the next is said to be under way.
+	Patience = 200 * time.Millisecond
+	// After a search that takes longer than this, the next waits for enter.
+	slow = 250 * time.Millisecond
+)
+
+type overdue struct{}
+
+// Lookup is one system's answer to a query, and the search for the next.
+type Lookup struct {
+	Side   string
+	Shown  Search // what the answer is to
+	Query  Judged // likewise
+	Answer search.Answer
+	Tree   *beamtree.Tree // nil without a trace
+	Rows   []Row
+	Cursor layout.Cursor
+	Err    error
+
+	asked      Search
+	asking     Judged
+	busy, late bool
+	cancelled  bool
+	slow, kept bool
+	progress   views.Progress
+}
+
+// Ask searches, unless that very search was the last.
+func (l *Lookup) Ask(c Checkpoint, q Judged, beams config.Beams) views.Intent {
+	s := Search{c, l.Side, q.Text, q.ID, q.Split, beams}
+	if s == l.asked && l.Err == nil && !l.cancelled {
+		return nil
+	}
+	if q.Blank() || !c.Saved {
+		*l = Lookup{Side: l.Side, Shown: s, Query: q, asked: s, asking: q, slow: l.slow}
+		return views.Cancel{Intent: s}
+	}
+	wasBusy := l.busy
+	l.asked, l.asking, l.busy, l.cancelled, l.progress = s, q, true, false, views.Progress{}
+	if wasBusy {
+		return s
+	}
+	return views.Batch{s, views.After{Delay: Patience, Msg: overdue{}}}
+}
+
+// Stale reports whether the system has another checkpoint than it was last searched with. A search
+// under way is let finish, lest frequent checkpoints starve it.
+func (l *Lookup) Stale(now Checkpoint) bool {
+	return l.asked.Checkpoint != now && (!l.busy || l.asked.System != now.System)
+}
+
+// Asked gives the newest search, finished or not.
+func (l *Lookup) Asked() Search { return l.asked }
+
+// Asking gives its query.
+func (l *Lookup) Asking() Judged { return l.asking }
+
+// Slow reports whether the last search took so long that the next should wait for enter.
+func (l *Lookup) Slow() bool { return l.slow }
+
+// Kept reports whether the answer is to the same query as the last, and so has kept its cursor.
+func (l *Lookup) Kept() bool { return l.kept }
+
+// Busy reports whether a search is under way.
+func (l *Lookup) Busy() bool { return l.busy }
+
+// Cancel gives up the search under way.
+func (l *Lookup) Cancel() views.Intent {
+	l.cancelled, l.busy, l.late = l.busy, false, false
+	return views.Cancel{Intent: l.asked}
+}
+
+// Recall shows a saved ranking until the search under way ends, and afterwards if that fails.
+func (l *Lookup) Recall(c *Collection, hits []eval.Hit) {
+	if l.busy && len(hits) > 0 {
+		l.show(c, search.Answer{Results: c.Results(hits)})
+	}
+}
+
+// Results turns saved hits into results. A document that the corpus lacks has the index −1.
+func (c *Collection) Results(hits []eval.Hit) []search.Result {
+	results := make([]search.Result, len(hits))
+	for i, hit := range hits {
+		results[i] = search.Result{Rank: i + 1, Doc: hit.Doc, Score: hit.Score, Index: -1}
+		if doc, ok := c.Index(hit.Doc); ok {
+			results[i].Index, results[i].Title = doc, c.Title(doc)
+		}
+	}
+	return results
+}
+
+// Update takes the news of its own search, and reports whether that has ended.
+func (l *Lookup) Update(c *Collection, msg any) (ended bool) {
+	switch msg := msg.(type) {
+	case overdue:
+		l.late = l.busy
+	case views.Progress:
+		if s, ok := msg.Intent.(Search); ok && s == l.asked {
+			l.progress = msg
+		}
+	case views.Done:
+		if s, ok := msg.Intent.(Search); !ok || s != l.asked {
+			break
+		}
+		if answer, _ := msg.Value.(search.Answer); msg.Err == nil || l.Shown != l.asked {
+			l.show(c, answer)
+		}
+		l.busy, l.late, l.Err, l.slow = false, false, msg.Err, l.Answer.Elapsed > slow
+		return true
+	}
+	return false
+}
+
+func (l *Lookup) show(c *Collection, answer search.Answer) {
+	before, chosen := l.Chosen()
+	l.kept = chosen && l.Shown.Query == l.asked.Query
+	l.Shown, l.Query, l.Answer, l.Err = l.asked, l.asking, answer, nil
+	l.Tree, l.Rows, l.Cursor.Index = beamtree.New(answer, l.Query.Grades()), rows(c, answer, l.Query), 0
+	if l.kept {
+		l.Choose(c, before.Index)
+	}
+}
