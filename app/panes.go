@@ -2,6 +2,9 @@ package app
 
 import (
 	"ddro/views"
+	"ddro/views/compare"
+	"ddro/views/data"
+	"ddro/views/explore"
 	"ddro/views/train"
 	"ddro/views/tune"
 )
@@ -10,10 +13,10 @@ import (
 // jobs here, and a line in this table.
 var tabs = []tab{
 	pane("Train", train.New, nil),
-	// explore
-	// compare
+	pane("Explore", explore.New, exploreJobs),
+	pane("Compare", compare.New, compareJobs),
 	pane("Tune", tune.New, tuneJobs),
-	// data
+	pane("Data", data.New, dataJobs),
 }
 
 type tab struct {

@@ -12,6 +12,7 @@ import (
 	"ddro/engine"
 	"ddro/engine/run"
 	"ddro/views"
+	"ddro/views/pick"
 )
 
 // bench is an open workspace, with the trainer process that works through its queue.
@@ -20,6 +21,8 @@ type bench struct {
 	set     []string      // the user's overrides, which the trainer needs too
 	changes chan struct{} // wakes the watcher
 
+	collection func() *pick.Collection
+
 	mutex   sync.Mutex
 	working bool // a trainer that was started here is alive
 	again   bool // runs were queued meanwhile, perhaps after it last looked
@@ -27,7 +30,8 @@ type bench struct {
 }
 
 func newBench(workspace *engine.Workspace, set []string) *bench {
-	return &bench{Workspace: workspace, set: set, changes: make(chan struct{}, 1)}
+	collection := sync.OnceValue(func() *pick.Collection { return pick.NewCollection(workspace.Corpus()) })
+	return &bench{Workspace: workspace, set: set, changes: make(chan struct{}, 1), collection: collection}
 }
 
 // changed has the watcher look at everything afresh.
