@@ -5,6 +5,7 @@ import random
 from typing import Any
 
 import torch
+
 from fixtures_t5 import ENGINE, EOS, PAD, Tokens, dump, load, sequence
 
 VARIANT = "gated-untied-unscaled"

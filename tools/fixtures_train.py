@@ -5,10 +5,11 @@ import random
 from typing import Any
 
 import torch
-from fixtures_search import MODES, log_prob, tu_docids
-from fixtures_t5 import ENGINE, dump, flat, gradients, load, sequence
 from safetensors.torch import save_file
 from torch.nn.functional import softplus
+
+from fixtures_search import MODES, log_prob, tu_docids
+from fixtures_t5 import ENGINE, dump, flat, gradients, load, sequence
 
 VARIANT = "gated-tied-scaled"
 OBJECTIVES = ["pairwise", "softmax", "lambda"]

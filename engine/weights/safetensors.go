@@ -1,36 +1,23 @@
 package weights
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
 
 	"github.com/nlpodyssey/safetensors"
-	"golang.org/x/sys/unix"
 )
 
 var safetensorsTypes = map[safetensors.DType]Type{safetensors.F32: Float32, safetensors.F16: Float16, safetensors.BF16: BFloat16}
 
-// Open maps one safetensors file. Tensors that do not hold floats are left out.
-func Open(path string) (*File, error) {
-	source, err := os.Open(path)
-	if err != nil {
-		return nil, err
+func readSafetensors(data []byte, into map[string]Tensor) error {
+	if len(data) >= 8 && binary.LittleEndian.Uint64(data) > maxHeader {
+		return fmt.Errorf("not a safetensors file, or its header is past the limit of %d MB", maxHeader>>20)
 	}
-	defer func() { _ = source.Close() }()
-	info, err := source.Stat()
-	if err != nil {
-		return nil, err
-	}
-	data, err := unix.Mmap(int(source.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_SHARED)
-	if err != nil {
-		return nil, fmt.Errorf("%s is empty or cannot be mapped: %w", path, err)
-	}
-	f := &File{Path: path, tensors: map[string]Tensor{}, unmap: []func() error{func() error { return unix.Munmap(data) }}}
 	stored, err := safetensors.Deserialize(data)
 	if err != nil {
-		f.Close()
-		return nil, fmt.Errorf("%s is truncated, or is not a safetensors file: %w", path, err)
+		return truncated(err)
 	}
 	for _, view := range stored.Tensors() {
 		if kind, ok := safetensorsTypes[view.TensorView.DType()]; ok {
@@ -38,10 +25,13 @@ func Open(path string) (*File, error) {
 			for _, size := range view.TensorView.Shape() {
 				t.Shape = append(t.Shape, int(size))
 			}
-			f.tensors[view.Name] = t
+			if err := checkShape(t.Shape); err != nil {
+				return err
+			}
+			into[view.Name] = t
 		}
 	}
-	return f, nil
+	return nil
 }
 
 // A Source is an fp32 tensor to be written. Read is called when its turn comes, so that a model is
