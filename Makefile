@@ -46,7 +46,7 @@ hub: setup
 	go test -count=1 -tags hub $(call tagged,hub)
 
 slurm: build
-	tools/slurm.sh go test -count=1 -timeout 20m -tags slurm -run Cluster -v $(call tagged,slurm)
+	tools/slurm.sh go test -count=1 -timeout 20m -tags slurm -run ^TestCluster -v $(call tagged,slurm)
 
 interop bench study: export DDRO_PYTHON = $(PYTHON)
 
