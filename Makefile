@@ -70,7 +70,8 @@ endif
 
 install: build
 	tools/install.sh bin/ddro '$(DESTDIR)$(PREFIX)'
+	@echo 'installed $(PREFIX)/bin/ddro. It loads libtorch from $(or $(LIBTORCH),$(DDRO_CACHE)): keep that folder.'
 
-dist: export DDRO_CUDA = 0
-dist: setup
+dist:
+	DDRO_CUDA=0 LIBTORCH= tools/setup.sh
 	tools/dist.sh '$(VERSION)' '$(ldflags)'
