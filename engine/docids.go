@@ -165,6 +165,9 @@ func (w *Workspace) vocabulary(ctx context.Context, c config.Config, keep []stri
 
 // inputOf is a query as a model reads it.
 func inputOf(docids *prepared.Docids, c config.Config, query string) []int32 {
+	if input, given := docids.Inputs[query]; given {
+		return input
+	}
 	return train.Close(docids.Encode(query), c.Model.InputTokens)
 }
 

@@ -74,7 +74,9 @@ func (w *Workspace) systems(options EvalOptions) (systems []string, err error) {
 				wanted = append(wanted, w.Label(r))
 			}
 		}
-		wanted = append(wanted, BM25)
+		if !w.textless() {
+			wanted = append(wanted, BM25)
+		}
 	}
 	listed := func(name string) bool {
 		return slices.ContainsFunc(systems, func(other string) bool { return w.canonical(other) == w.canonical(name) })

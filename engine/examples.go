@@ -39,6 +39,10 @@ func (w *Workspace) Examples(ctx context.Context, doc int) ([]Example, error) {
 	add(train.Docids(docids.Table, c.SFT.PassageTokens), doc, 1)
 	if c.Pseudo.Generator == "" && c.Pseudo.File == "" {
 		add(spans(c, docids, one), 0, min(pseudoShown, c.Pseudo.PerDocument))
+	} else if ready, err := w.pseudoExamples(ctx, c, docids, doc); err == nil {
+		examples = append(examples, ready...)
+	} else {
+		return nil, err
 	}
 	for _, query := range w.trainingQueries(doc) {
 		examples = append(examples, Example{"query", docids.Spell(inputOf(docids, c, query.Text))})

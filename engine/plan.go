@@ -91,6 +91,8 @@ func (w *Workspace) create(m run.Manifest) (*run.Run, error) {
 // checkSettings finds what would otherwise stop the pipeline halfway, before any run is made.
 func (w *Workspace) checkSettings(c config.Config) error {
 	switch {
+	case w.textless():
+		return errors.New("this workspace has docids and no documents to train on: make one with \"ddro init DIR --data PATH\", and import the checkpoint there")
 	case w.corpus.Len() < 2:
 		return errors.New("the corpus has one document, and training needs two or more")
 	case embedsWithTU(c) && c.Model.Base == "" && c.Model.Width%c.Docid.Parts != 0:

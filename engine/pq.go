@@ -11,11 +11,11 @@ import (
 )
 
 func (w *Workspace) preparePQ(ctx context.Context, dir string, c config.Config, report reporter) error {
-	vectors, err := w.embeddings(ctx, c, report)
+	tokenizer, first, err := w.vocabulary(ctx, c, nil, report)
 	if err != nil {
 		return err
 	}
-	tokenizer, first, err := w.vocabulary(ctx, c, nil, report)
+	vectors, err := w.embeddings(ctx, c, report)
 	if err != nil {
 		return err
 	}

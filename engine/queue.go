@@ -141,7 +141,8 @@ func (w *Workspace) checkInputs(ctx context.Context, r *run.Run) error {
 		return fmt.Errorf("a file that its settings name has changed since %s was begun: restore it to go on, or run \"ddro train\" to make new runs", r.ID)
 	}
 	if r.Kind != run.DDRO {
-		return nil
+		_, err := w.pseudoFile(ctx, r.Settings, nil)
+		return err
 	}
 	_, err := w.triples(ctx, r.Settings)
 	if err == nil && teacherFile(r.Settings) != "" {

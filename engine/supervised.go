@@ -20,7 +20,14 @@ func (a *attempt) supervised(ctx context.Context) (task train.Task, release func
 	if err != nil {
 		return nil, nil, err
 	}
-	sources, err := a.sources(ctx, a.settings, a.docids, documents, a.report)
+	c := a.settings
+	if a.run.Kind == run.Control && c.SFT.Order == "staged" && c.SFT.QueryEpochs > 0 && len(a.corpus.Split(corpus.Train)) > 0 {
+		c.SFT.PseudoEpochs = 0 // it continues the last stage alone, so none need be generated
+	}
+	sources, err := a.sources(ctx, c, a.docids, documents, a.report)
+	if err == nil && a.run.Kind == run.SFT {
+		err = a.notePseudoFile(ctx)
+	}
 	if err == nil && a.run.Kind == run.Control {
 		task, err = a.control(ctx, sources)
 	} else if err == nil {

@@ -16,6 +16,7 @@ import (
 	"ddro/engine/bm25"
 	"ddro/engine/config"
 	"ddro/engine/corpus"
+	"ddro/engine/internal/interchange"
 	"ddro/engine/internal/prepared"
 	"ddro/engine/run"
 	"ddro/eval"
@@ -54,6 +55,8 @@ type Workspace struct {
 	taught   memo[string, map[int][]corpus.Query] // a split's queries, by their top-graded documents
 	runFiles memo[string, eval.Run]
 	models   models
+
+	pseudoFiles memo[string, interchange.PseudoQueries]
 }
 
 // Open reads a workspace's settings and data. It loads no model.
@@ -139,6 +142,9 @@ func (w *Workspace) Caveat() string {
 	var caveats []string
 	if w.Config().Preset == demoPreset {
 		caveats = append(caveats, "The demo stops SFT early, so DDRO has room to move: judge it against the control.")
+	}
+	if w.textless() {
+		caveats = append(caveats, noTextCaveat)
 	}
 	if w.corpus.Pseudo() {
 		caveats = append(caveats, "There are no real queries: metrics are on pseudo-queries drawn from the documents.")

@@ -24,6 +24,9 @@ var commands = []func(*call) *cobra.Command{
 	evalCommand,
 	scoreCommand,
 	docidsCommand,
+	importCommand,
+	exportCommand,
+	fetchCommand,
 	doctorCommand,
 	jobCommand,
 }

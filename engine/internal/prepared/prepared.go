@@ -4,6 +4,7 @@ package prepared
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,8 +12,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-
-	"github.com/google/renameio/v2"
 
 	"ddro/docid"
 	"ddro/engine/search"
@@ -40,6 +39,7 @@ type Docids struct {
 	Table     *docid.Table
 	Trie      *docid.Trie
 	Tokenizer *text.Tokenizer
+	Inputs    Inputs // of an imported test set
 }
 
 // Exists reports whether dir holds a table.
@@ -51,35 +51,16 @@ func Exists(dir string) bool {
 // Write makes the folder, with any further files, whole or not at all. If another process has made
 // it meanwhile, that one stands.
 func Write(dir string, m Manifest, table *docid.Table, tokenizer *text.Tokenizer, files map[string][]byte) error {
-	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
-		return err
-	}
-	parent, err := os.MkdirTemp(filepath.Dir(dir), ".tmp-")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(parent) }()
-	staging := filepath.Join(parent, "docids") // unlike its parent, open to the user's group
-	if err := tokenizer.Save(staging); err != nil {
-		return err
-	}
 	var rows bytes.Buffer
 	m.Format = format
 	manifest, err := json.MarshalIndent(m, "", "  ")
-	err = errors.Join(err, table.Write(&rows))
-	write := func(name string, data []byte) {
-		if err == nil {
-			err = renameio.WriteFile(filepath.Join(staging, name), data, 0o666, renameio.WithTempDir(staging))
-		}
+	if err = errors.Join(err, table.Write(&rows)); err != nil {
+		return err
 	}
-	for name, data := range files {
-		write(name, data)
-	}
-	write(tableFile, rows.Bytes())
-	write(manifestFile, append(manifest, '\n'))
-	if err == nil {
-		err = os.Rename(staging, dir)
-	}
+	err = Stage(dir, func(staging string) error {
+		own := map[string][]byte{tableFile: rows.Bytes(), manifestFile: append(manifest, '\n')}
+		return cmp.Or(tokenizer.Save(staging), WriteFiles(staging, files), WriteFiles(staging, own))
+	})
 	if Exists(dir) {
 		return nil
 	}
@@ -97,6 +78,9 @@ func Read(dir string) (*Docids, error) {
 		return nil, fmt.Errorf("%s has format %d, and this ddro reads up to %d: upgrade ddro", path, d.Format, format)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if d.Inputs, err = ReadInputs(dir, d.Vocabulary); err != nil {
+		return nil, err
 	}
 	loaded := make(chan error, 1)
 	go func() {

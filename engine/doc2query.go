@@ -1,0 +1,157 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+
+	"ddro/engine/config"
+	"ddro/engine/internal/cache"
+	"ddro/engine/internal/doc2query"
+	"ddro/engine/t5"
+	"ddro/engine/tensor"
+	"ddro/engine/text"
+	"ddro/engine/train"
+)
+
+const (
+	generatorInput  = 512 // tokens of the prompt and the document
+	generatorOutput = 64  // and of a query
+)
+
+// generated is where a generator's queries are kept. They take hours on a large corpus, so they do
+// not depend on the seed, and every run shares them.
+func (w *Workspace) generated(c config.Config) doc2query.Store {
+	settings := doc2query.Settings{Generator: c.Pseudo.Generator, Prompt: c.Pseudo.Prompt, TopK: c.Pseudo.TopK, PerDocument: c.Pseudo.PerDocument}
+	key := cache.Key(w.corpus.Fingerprint().Documents, settings.Generator, settings.Prompt, settings.TopK, settings.PerDocument)
+	return doc2query.Store{Dir: w.path("prepared", "queries-"+key[:8]), Settings: settings}
+}
+
+// generateQueries is DocT5Query. It loads the generator only if some queries are still to be made.
+func (w *Workspace) generateQueries(ctx context.Context, c config.Config, report reporter) ([][]string, error) {
+	g := generator{Pseudo: c.Pseudo}
+	byDoc, err := w.generated(c).Complete(ctx, w.corpus, func(from, to int) (queries [][]string, err error) {
+		if g.model == nil {
+			dir, err := w.modelFolder(ctx, c.Pseudo.Generator, report)
+			if err != nil {
+				return nil, err
+			}
+			if g.model, g.tokenizer, err = w.loadPretrained(dir, t5.Load); err != nil {
+				return nil, err
+			}
+		}
+		report.of("generating pseudo-queries", w.corpus.Len())(from)
+		return g.generate(ctx, from, w.texts(from, to))
+	})
+	if g.model != nil {
+		g.model.Close()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("pseudo.generator: %w", err)
+	}
+	return byDoc, nil
+}
+
+// texts gives some documents as a pretrained model reads them.
+func (w *Workspace) texts(from, to int) (texts []string) {
+	for i := from; i < to; i++ {
+		doc := w.corpus.Document(i)
+		texts = append(texts, strings.TrimSpace(doc.Title+" "+doc.Text))
+	}
+	return texts
+}
+
+// loadPretrained reads a folder's model, to be used and not trained, and its tokenizer.
+func (w *Workspace) loadPretrained(dir string, load func(string, t5.Options) (*t5.Model, error)) (*t5.Model, *text.Tokenizer, error) {
+	tokenizer, err := text.Load(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	options, err := compute(w.Config())
+	if err != nil {
+		return nil, nil, err
+	}
+	model, err := load(dir, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	if tokenizer.Size() > model.Vocabulary {
+		model.Close()
+		return nil, nil, fmt.Errorf("%s: the tokenizer has %d tokens, and the model only %d", dir, tokenizer.Size(), model.Vocabulary)
+	}
+	return model, tokenizer, nil
+}
+
+type generator struct {
+	config.Pseudo
+	model     *t5.Model
+	tokenizer *text.Tokenizer
+}
+
+// A draft is a query that is being written.
+type draft struct {
+	next   t5.Position
+	tokens []int32
+	random *rand.Rand
+}
+
+// generate samples queries for documents that are numbered from `first`, and drops the blank ones.
+func (g generator) generate(ctx context.Context, first int, texts []string) ([][]string, error) {
+	inputs := make([][]int32, len(texts))
+	var drafts []*draft
+	for i, text := range texts {
+		inputs[i] = train.Close(g.tokenizer.Encode(g.Prompt+" "+text), generatorInput)
+		for n := range g.PerDocument {
+			start := t5.Position{Input: int32(i), Parent: t5.NoParent, Token: t5.Start}
+			drafts = append(drafts, &draft{next: start, random: train.Random(0, "doc2query", first+i, n)})
+		}
+	}
+	var store tensor.Store
+	defer store.Close()
+	var decoder *t5.Decoder
+	err := tensor.Run(func() error {
+		decoder = g.model.NewDecoder(g.model.Encode(inputs), &store)
+		return nil
+	})
+	for open := drafts; len(open) > 0 && err == nil; {
+		if open, err = g.extend(decoder, open); err == nil {
+			err = ctx.Err()
+		}
+	}
+	queries := make([][]string, len(texts))
+	for _, d := range drafts {
+		if query := strings.TrimSpace(g.tokenizer.Decode(d.tokens)); query != "" {
+			queries[d.next.Input] = append(queries[d.next.Input], query)
+		}
+	}
+	return queries, err
+}
+
+// extend adds a token to each draft, and returns those that go on.
+func (g generator) extend(decoder *t5.Decoder, drafts []*draft) (open []*draft, err error) {
+	first, positions := decoder.Len(), make([]t5.Position, len(drafts))
+	for i, d := range drafts {
+		positions[i] = d.next
+	}
+	var logits []float32 // [drafts, vocabulary]
+	err = tensor.Run(func() error {
+		logits = g.model.Logits(decoder.Extend(positions)).To(tensor.Float32).Floats()
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, d := range drafts {
+		token, ok := doc2query.Sample(logits[i*g.model.Vocabulary:][:g.model.Vocabulary], g.TopK, d.random)
+		if !ok {
+			return nil, errors.New("its scores are not numbers")
+		}
+		d.next.Parent, d.next.Token = int32(first+i), token
+		if d.tokens = append(d.tokens, token); token != text.EOS && len(d.tokens) < generatorOutput {
+			open = append(open, d)
+		}
+	}
+	return open, nil
+}
