@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -94,10 +95,6 @@ func planStudy(w *engine.Workspace, g grid, control bool) (*study, error) {
 			s.runs, s.points[r.ID] = append(s.runs, r), point
 		}
 	}
-	var controls [][]string
-	if control || len(g.controls) > 0 {
-		controls = points(g.controls...)
-	}
 	for _, seed := range points(g.seeds) {
 		for _, point := range points(g.trials...) {
 			trial, err := w.Trial(slices.Concat(point, seed)...)
@@ -105,14 +102,38 @@ func planStudy(w *engine.Workspace, g grid, control bool) (*study, error) {
 				return nil, err
 			}
 			add(trial, point)
-			for _, point := range controls {
-				r, err := w.Control(trial, point...)
-				if err != nil {
-					return nil, err
-				}
-				add(r, point)
+		}
+	}
+	if !control && len(g.controls) == 0 {
+		return s, nil
+	}
+	for _, trial := range toMatch(s.runs, w.Config().DDRO.Beta) {
+		for _, point := range points(g.controls...) {
+			r, err := w.Control(trial, point...)
+			if err != nil {
+				return nil, err
 			}
+			add(r, point)
 		}
 	}
 	return s, nil
+}
+
+// toMatch picks the trials that need a control of their own. β plays no part in a control unless it
+// stops a trial early, so trials that differ only in β share one: that of today's β, if it is there.
+func toMatch(trials []*run.Run, beta float64) (picked []*run.Run) {
+	places := map[string]int{}
+	for _, trial := range trials {
+		settings := trial.Settings
+		if settings.DDRO.Patience == 0 {
+			settings.DDRO.Beta = 0
+		}
+		key := fmt.Sprint(trial.Parent, settings.Assignments("ddro", "bm25", "seed"))
+		if i, found := places[key]; !found {
+			places[key], picked = len(picked), append(picked, trial)
+		} else if trial.Settings.DDRO.Beta == beta {
+			picked[i] = trial
+		}
+	}
+	return picked
 }

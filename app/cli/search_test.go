@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// ranking has the keys that are promised.
+type ranking struct {
+	Run     string `json:"run"`
+	Results []struct {
+		Rank  int     `json:"rank"`
+		Doc   string  `json:"doc"`
+		Docid string  `json:"docid"`
+		Title string  `json:"title"`
+		Score float64 `json:"score"`
+	} `json:"results"`
+	MS float64 `json:"ms"`
+}
+
+func (r ranking) docs() (docs []string) {
+	for _, result := range r.Results {
+		docs = append(docs, result.Doc)
+	}
+	return docs
+}
+
+func TestSearch(t *testing.T) {
+	dir := trainedWorkspace(t)
+	all := decode[ranking](t, "-C", dir, "search", "drain", "pasta", "-k", "12")
+	if len(all.Results) != 12 || all.Run != "ddro" || all.MS <= 0 {
+		t.Fatalf("-k should widen the beam: %+v", all)
+	}
+	mass := 0.0
+	for i, r := range all.Results {
+		if mass += math.Exp(r.Score); r.Rank != i+1 || r.Title == "" || !strings.Contains(r.Docid, r.Doc) {
+			t.Errorf("result %d is %+v", i, r)
+		}
+	}
+	if math.Abs(mass-1) > 1e-4 {
+		t.Errorf("the probabilities of all documents add up to %v", mass)
+	}
+	if exact := decode[ranking](t, "-C", dir, "search", "drain pasta", "--beams", "exact", "-k", "3"); !slices.Equal(exact.docs(), all.docs()[:3]) {
+		t.Errorf("exact search gives %v, and the widest beam %v", exact.docs(), all.docs())
+	}
+	contains(t, succeed(t, "-C", dir, "search", "pasta", "--run", "sft", "--beams", "1").stdout, "\nsft, 1 beam, ")
+	contains(t, succeed(t, "-C", dir, "search", "pasta", "--run", "bm25", "--format", "csv").stdout, "rank,score,doc,title\n1,", ",colander,Colander\n")
+	contains(t, succeed(t, "-C", dir, "search", "zeppelin", "--run", "bm25", "--json").stdout, `"results": []`)
+}
+
+func TestAwkwardQueriesFindWhatPlainOnesDo(t *testing.T) {
+	dir := trainedWorkspace(t)
+	want := decode[ranking](t, "-C", dir, "search", "pur\u00e9e of garlic")
+	got := decode[ranking](t, "-C", dir, "search", "pure\u0301e"+strings.Repeat(" ", 100)+"of\r\ngarlic")
+	if !slices.Equal(got.Results, want.Results) {
+		t.Errorf("got %v, want %v", got.Results, want.Results)
+	}
+}
+
+func TestExplainAgreesWithSearch(t *testing.T) {
+	dir := trainedWorkspace(t)
+	docs := decode[ranking](t, "-C", dir, "search", "drain pasta", "-k", "12").docs()
+	e := decode[map[string]any](t, "-C", dir, "explain", "drain pasta", "--doc", docs[11], "--beams", "2", "-k", "2")
+	if e["verdict"] != "outranked" || e["exact_rank"] != 12.0 || e["training_queries"] != 3.0 {
+		t.Error(e)
+	}
+	contains(t, succeed(t, "-C", dir, "explain", "drain pasta", "--doc", docs[0]).stdout, "rank 1.", "Training queries for it: 3")
+	contains(t, succeed(t, "-C", dir, "explain", "drain pasta", "--doc", docs[11], "--beams", "1").stdout, "← left the beam")
+}
+
+type docidTable struct {
+	Docids     []docidRow
+	Collisions [][]string
+}
+
+func TestDocids(t *testing.T) {
+	dir := workspace(t, kitchen)
+	if rows := decode[docidTable](t, "-C", dir, "docids").Docids; len(rows) != 12 || rows[0].Docid != "tools whisk example org" {
+		t.Error(rows)
+	}
+	official := succeed(t, "-C", dir, "docids", "--format", "official").stdout
+	if !strings.HasPrefix(official, "[whisk]\t") || strings.Count(official, ",1\n") != 12 {
+		t.Error(official)
+	}
+}
+
+func pair(t *testing.T, first, second string, set ...string) string {
+	t.Helper()
+	data := write(t, filepath.Join(t.TempDir(), "corpus.tsv"),
+		"id\ttitle\ttext\nx\t"+first+"\tA ladle serves soup from a deep pot.\ny\t"+second+"\tA sieve sifts flour through a fine mesh.\n")
+	dir := workspace(t, data, set...)
+	succeed(t, "-C", dir, "train", "--run", "sft")
+	return dir
+}
+
+func TestTwoDocumentsAndFiveBeams(t *testing.T) {
+	dir := pair(t, "Ladle", "\x1b[2JSieve")
+	r := decode[ranking](t, "-C", dir, "search", "soup", "--beams", "5")
+	if docs := r.docs(); !slices.Equal(slices.Sorted(slices.Values(docs)), []string{"x", "y"}) || r.Results[1].Score < -100 {
+		t.Errorf("%+v", r)
+	}
+	for _, command := range []string{"search soup", "docids", "explain soup --doc y"} {
+		out := succeed(t, append([]string{"-C", dir}, strings.Fields(command)...)...).stdout
+		if contains(t, out, `\x1b[2JSieve`); strings.Contains(out, "\x1b") {
+			t.Errorf("%s let an escape code through", command)
+		}
+	}
+	contains(t, succeed(t, "-C", dir, "eval").stdout, "pseudo-queries")
+}
+
+func TestTitlesThatTokeniseAlike(t *testing.T) {
+	dir := pair(t, "a{b", "A{B")
+	if docs := decode[ranking](t, "-C", dir, "search", "soup").docs(); len(docs) != 2 {
+		t.Errorf("only %v can be retrieved", docs)
+	}
+	shared := decode[docidTable](t, "-C", dir, "docids", "--collisions", "--set", "docid.unique=false")
+	if len(shared.Docids) != 2 || len(shared.Collisions) != 1 {
+		t.Errorf("%+v", shared)
+	}
+}
