@@ -6,6 +6,7 @@ DDRO_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ddro
 PYTHON ?= $(venv)/bin/python
 
 venv := $(abspath $(DDRO_CACHE))/python
+requirements := tools/requirements.txt
 ldflags = -X ddro/app/cli.version=$(VERSION)
 # The packages that may reach libtorch. All others must build and pass without cgo.
 cgo_packages := ^ddro(/engine|/engine/(tensor|t5|policy|train)(/.*)?|/app(/.*)?|/tools/.*)?$$
@@ -53,7 +54,9 @@ interop bench study: export DDRO_PYTHON = $(PYTHON)
 interop: setup python
 	go test -count=1 -timeout 30m -tags interop $(call tagged,interop)
 
-bench: build python
+bench: requirements := tools/bench/requirements.txt
+bench: venv := $(venv)-bench
+bench: setup python
 	go run ./tools/bench $(ARGS)
 
 study: build
@@ -62,10 +65,10 @@ study: build
 # The copy of requirements.txt marks a finished install.
 python:
 ifeq ($(origin PYTHON),file)
-	@cmp -s tools/requirements.txt '$(venv)/requirements.txt' || { \
-	  echo 'installing tools/requirements.txt into $(venv): several GB, once' && \
-	  python3 -m venv '$(venv)' && '$(venv)/bin/pip' install -r tools/requirements.txt && \
-	  cp tools/requirements.txt '$(venv)'; }
+	@cmp -s $(requirements) '$(venv)/requirements.txt' || { \
+	  echo 'installing $(requirements) into $(venv): several GB, once' && \
+	  python3 -m venv '$(venv)' && '$(venv)/bin/pip' install -r $(requirements) && \
+	  cp $(requirements) '$(venv)'; }
 endif
 
 install: build

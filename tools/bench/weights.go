@@ -1,0 +1,50 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"ddro/engine/train"
+)
+
+const (
+	weightsBatch = 32
+	weightsRate  = 1e-3
+)
+
+// weights gives the folder of a scoring mode's model, which it trains if it is absent. The `vocabulary`
+// model goes on from the `trie` one, which has learnt to tell the documents apart at a fraction of the cost.
+func (b *bench) weights(c *collection, scoring string) (dir string, err error) {
+	dir = filepath.Join(c.dir, scoring)
+	if _, err := os.Stat(dir); err == nil {
+		return dir, nil
+	}
+	j := job{
+		Work: workWeights, Weights: dir + ".partial", Start: b.pretrained, Docids: c.docids(), Vocabulary: c.vocabulary(),
+		Scoring: scoring, BestPrecision: true, Rate: weightsRate, Clip: 1,
+	}
+	if b.shape == "base" {
+		j.Start = ""
+	} else if scoring == "vocabulary" {
+		if j.Start, err = b.weights(c, "trie"); err != nil {
+			return "", err
+		}
+	}
+	var examples []train.List
+	for epoch, wanted := 0, b.steps[scoring]*weightsBatch; len(examples) < wanted; epoch++ {
+		for _, query := range shuffled(c.studied, scoring, epoch)[:min(len(c.studied), wanted-len(examples))] {
+			examples = append(examples, c.example(query))
+		}
+	}
+	j.Batches.Random = slices.Collect(slices.Chunk(examples, weightsBatch))
+
+	say("making the %s %s weights: %d steps, once", c.kind, scoring, b.steps[scoring])
+	if err := c.tokenizer.Save(j.Weights); err != nil {
+		return "", err
+	}
+	if _, err := b.ours(c.kind+"-"+scoring+"-weights", j); err != nil {
+		return "", err
+	}
+	return dir, os.Rename(j.Weights, dir)
+}
