@@ -39,12 +39,20 @@ func Run(ctx context.Context, o Options) error {
 	m := newModel(ctx, o)
 	m.mode = theme.Mode{Light: !lipgloss.HasDarkBackground(), NoColour: os.Getenv("NO_COLOR") != ""}
 	theme.Use(m.mode)
-	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithMouseCellMotion())
-	m.send, m.terminal = program.Send, os.Stdout
+	t := &terminal{model: m, frames: make(chan string, 1)}
+	program := tea.NewProgram(t, tea.WithContext(ctx), tea.WithoutRenderer(), tea.WithoutCatchPanics())
+	m.send, m.clipboard, m.pause = program.Send, os.Stdout, t.suspend
+	defer t.release()
+	if err := t.take(); err != nil {
+		return err
+	}
+	go t.paintFrames(ctx)
+	go t.watchSize(ctx)
 	// The workspace is left for the process's end to close, so that quitting never waits for a job.
 	if _, err := program.Run(); err != nil && ctx.Err() == nil && !errors.Is(err, tea.ErrInterrupted) {
 		return err
 	}
+	t.release()
 	if m.farewell != "" {
 		fmt.Fprintln(os.Stderr, m.farewell)
 	}

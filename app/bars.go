@@ -62,13 +62,28 @@ func (m *model) header() string {
 	if !m.world.Open {
 		return layout.Fit(left, m.w)
 	}
-	place := strings.ToUpper(m.world.Config.Docid.Kind) + " · " + m.world.Hardware
-	named := theme.Dim.Paint(table.Plain(m.name()) + " · " + place)
-	choices := []string{named, theme.Dim.Paint(place)}
+	name := table.Plain(m.world.Config.Preset)
+	var flags []string // the caveat in brief, since it bears on every pane
+	if name == "demo" {
+		flags = append(flags, "SFT stopped early")
+	} else if m.bench != nil {
+		name = table.Plain(filepath.Base(m.Dir()))
+	}
+	if m.bench != nil && m.Corpus().Pseudo() {
+		flags = append(flags, "pseudo-queries")
+	}
+	facts := slices.Concat([]string{name}, flags, []string{strings.ToUpper(m.world.Config.Docid.Kind), m.world.Hardware})
+	var choices []string
+	for n := len(facts); n > 0; n-- {
+		choices = append(choices, theme.Dim.Paint(strings.Join(facts[:n], " · ")))
+	}
 	if r, ok := m.world.Training(); ok {
 		tag := r.Ink.Tag(table.Plain(r.Label)) + " "
 		progress := tag + r.Gauge(10) + " " + r.Status()
-		choices = []string{progress + "   " + named, progress, tag + r.Status(), tag + r.Gauge(6)}
+		for i := range choices {
+			choices[i] = progress + "   " + choices[i]
+		}
+		choices = append(choices, progress, tag+r.Status(), tag+r.Gauge(6))
 	}
 	for _, right := range choices {
 		if layout.Width(left)+layout.Width(right)+2 <= m.w {
@@ -76,13 +91,6 @@ func (m *model) header() string {
 		}
 	}
 	return layout.Fit(left, m.w)
-}
-
-func (m *model) name() string {
-	if m.world.Config.Preset == "demo" || m.bench == nil {
-		return m.world.Config.Preset
-	}
-	return filepath.Base(m.Dir())
 }
 
 // hints returns the keys worth knowing just now: as many of the pane's as fit, and the help's.

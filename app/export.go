@@ -51,7 +51,7 @@ func (m *model) copy(o views.Offer, content []byte) {
 		return
 	}
 	m.act(func() error {
-		_, err := io.WriteString(m.terminal, ansi.SetSystemClipboard(string(content)))
+		_, err := io.WriteString(m.clipboard, ansi.SetSystemClipboard(string(content)))
 		return err
 	}, func() { m.say(views.Say{Text: fmt.Sprintf("Copied: %s (%s)", o.Label, o.Format)}) })
 }

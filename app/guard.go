@@ -6,8 +6,6 @@ import (
 	"os/exec"
 	"runtime/debug"
 	"syscall"
-
-	"github.com/charmbracelet/x/ansi"
 )
 
 // guardScript waits for a crash report or for the end of its input, puts the terminal right, and
@@ -18,11 +16,8 @@ stty sane <&2
 printf '%s' "$1"
 [ -z "$first" ] || { printf 'ddro crashed: %s\n' "$first"; sed -n 1,40p; }`
 
-const restoreScreen = ansi.ResetModeMouseButtonEvent + ansi.ResetModeMouseExtSgr + ansi.ResetModeBracketedPaste +
-	ansi.ResetModeAltScreenSaveCursor + ansi.ShowCursor
-
 // guardTerminal starts a process that restores the terminal if this one ends before it calls
-// dismiss. Bubble Tea does that after a panic, but cannot after a fault in libtorch or a SIGKILL.
+// dismiss. No deferred call runs after a fault in libtorch, another goroutine's panic or a SIGKILL.
 func guardTerminal() (dismiss func(), err error) {
 	reports, crashes, err := os.Pipe()
 	if err != nil {

@@ -32,7 +32,7 @@ func (m *model) keys() []views.Binding {
 		{Keys: []string{"y"}, Help: "copy to the clipboard, also over SSH", When: open, Do: func(string) views.Intent { return m.offer("Copy", m.copy) }},
 		{Keys: []string{"ctrl+s"}, Help: "export a table, chart, ranking or beam tree to a file", When: open, Do: func(string) views.Intent { return m.offer("Export", m.export) }},
 		{Keys: []string{"?", "f1"}, Help: "show the keys", Do: do(func() { m.dialog = &help{} })},
-		{Keys: []string{"ctrl+z"}, Help: "suspend", Do: do(func() { m.commands = append(m.commands, tea.Suspend) })},
+		{Keys: []string{"ctrl+z"}, Help: "suspend", Do: do(func() { m.failure = m.pause(); m.quitting = m.failure != nil })},
 		{Keys: []string{"q", "ctrl+c"}, Help: "quit; during training, ask first whether to stop it", Do: func(string) views.Intent { return m.askToQuit() }},
 	}
 }

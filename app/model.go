@@ -16,11 +16,12 @@ import (
 
 // model is the whole screen. Only the update loop touches it; other goroutines post to it.
 type model struct {
-	ctx      context.Context
-	options  Options
-	send     func(tea.Msg)
-	terminal io.Writer
-	mode     theme.Mode
+	ctx       context.Context
+	options   Options
+	send      func(tea.Msg)
+	clipboard io.Writer    // the terminal
+	pause     func() error // suspends the process
+	mode      theme.Mode
 
 	*bench  // nil until the workspace is open
 	opening engine.Progress
@@ -35,7 +36,7 @@ type model struct {
 	jobs    map[reflect.Type]job
 	running map[lane]*running
 
-	commands []tea.Cmd // for Bubble Tea, at the end of this update
+	quitting bool
 	failure  error
 	farewell string
 }
@@ -70,12 +71,11 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.key(msg)
 	case tea.MouseMsg:
 		m.mouse(msg)
-	case tea.ResumeMsg:
-		m.commands = append(m.commands, tea.EnableMouseCellMotion)
 	}
-	commands := m.commands
-	m.commands = nil
-	return m, tea.Batch(commands...)
+	if m.quitting {
+		return m, tea.Quit
+	}
+	return m, nil
 }
 
 func (m *model) pane() views.Pane { return m.panes[m.tab] }

@@ -26,10 +26,7 @@ func (m *model) open() tea.Msg {
 		m.post(func() { m.opening = p })
 	}))
 	if err != nil {
-		return posted(func() {
-			m.failure = err
-			m.commands = append(m.commands, tea.Quit)
-		})
+		return posted(func() { m.failure, m.quitting = err, true })
 	}
 	b := newBench(workspace, m.options.Set)
 	w := &watcher{bench: b, last: views.World{Open: true, Hardware: b.Hardware()}}

@@ -1,17 +1,12 @@
 package app
 
 import (
-	tea "github.com/charmbracelet/bubbletea"
-
 	"ddro/views"
 )
 
 // askToQuit quits, unless there is training to decide about. Slurm's jobs simply go on.
 func (m *model) askToQuit() views.Intent {
-	quit := func(farewell string) {
-		m.farewell = farewell
-		m.commands = append(m.commands, tea.Quit)
-	}
+	quit := func(farewell string) { m.farewell, m.quitting = farewell, true }
 	r, training := m.world.Training()
 	if (!training || r.Job.ID != "") && !m.world.Working {
 		quit("")

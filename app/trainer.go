@@ -95,8 +95,18 @@ func (b *bench) logPath() string { return filepath.Join(b.Dir(), "cache", "train
 // trainerNiceness lets the screen and its searches go first when the cores are busy.
 const trainerNiceness = 10
 
-// launch starts a trainer in a session of its own, so that it can outlive the terminal. The caller
-// holds the mutex.
+// startBehind starts a trainer in a session of its own, so that it can outlive the terminal.
+func startBehind(child *exec.Cmd) error {
+	child.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := child.Start(); err != nil {
+		return fmt.Errorf("starting the trainer: %w", err)
+	}
+	// This fails only if the app is nicer already, and then so is the child.
+	_ = syscall.Setpriority(syscall.PRIO_PGRP, child.Process.Pid, trainerNiceness)
+	return nil
+}
+
+// launch starts a trainer on the queue. The caller holds the mutex.
 func (b *bench) launch() error {
 	program, err := os.Executable()
 	if err != nil {
@@ -120,12 +130,10 @@ func (b *bench) launch() error {
 		arguments = append(arguments, "--set", assignment)
 	}
 	child := exec.Command(program, append(arguments, "train", "--queue")...)
-	child.Stdout, child.Stderr, child.SysProcAttr = log, log, &syscall.SysProcAttr{Setsid: true}
-	if err := child.Start(); err != nil {
-		return fmt.Errorf("starting the trainer: %w", err)
+	child.Stdout, child.Stderr = log, log
+	if err := startBehind(child); err != nil {
+		return err
 	}
-	// This fails only if the app is nicer already, and then so is the child.
-	_ = syscall.Setpriority(syscall.PRIO_PGRP, child.Process.Pid, trainerNiceness)
 	b.working, b.again, b.crash = true, false, nil
 	go func() { b.ended(child.Wait(), earlier.Size()) }()
 	return nil

@@ -20,10 +20,11 @@ func (m *model) View() string {
 		if m.dialog != nil {
 			lines = m.dialog.box(m, m.w).Draw(m.w, m.h)
 		}
+		lines = append(lines, make([]string, m.h)...)[:m.h]
 		for i := range lines {
 			lines[i] = layout.Fit(lines[i], m.w)
 		}
-		return strings.Join(lines[:min(len(lines), m.h)], "\n")
+		return strings.Join(lines, "\n")
 	}
 	body := m.body()
 	if m.dialog != nil {

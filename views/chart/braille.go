@@ -2,6 +2,7 @@ package chart
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"ddro/views/layout"
@@ -151,6 +152,11 @@ func (p plot) drawMarkers() {
 			p.write(p.w-taken[y], y, label, l.Ink.Style)
 		}
 	}
+	for _, l := range p.Lines {
+		if end, ok := l.Curve.At(p.To); ok && l.Tag != "" && finite(end.Value) {
+			p.tag(p.cellOf(min(end.Step, p.To)), p.rowOf(end.Value), l.Tag, l.Ink.Style)
+		}
+	}
 	for _, d := range p.markers(p.w / 3) {
 		p.write(p.cellOf(d.At), p.rowOf(d.Value), d.Ink.Marker, d.Ink.Style)
 	}
@@ -184,4 +190,16 @@ func (c Chart) markers(most int) []Dot {
 		add(d)
 	}
 	return dots
+}
+
+// tag writes a word by a cell, in the nearest place where it covers nothing.
+func (p plot) tag(x, y int, word string, style theme.Style) {
+	n := layout.Width(word)
+	for _, at := range [][2]int{{x + 2, y}, {x + 1 - n, y + 1}, {x + 1 - n, y - 1}} {
+		if start := at[1]*p.w + at[0]; at[0] >= 0 && at[0]+n <= p.w && at[1] >= 0 && at[1] < p.h &&
+			!slices.ContainsFunc(p.cells[start:start+n], func(c cell) bool { return c.glyph != 0 && c.style != theme.Faint }) {
+			p.write(at[0], at[1], word, style)
+			return
+		}
+	}
 }

@@ -21,6 +21,7 @@ type Line struct {
 	Label  string
 	Ink    theme.Ink
 	Curve  *Curve
+	Tag    string // a word to stand by its end, in the terminal
 	Dotted bool
 	Marked bool // each point has the marker, if there is room
 }

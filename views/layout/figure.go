@@ -44,6 +44,7 @@ func Figure(v float64) string {
 		s = fmt.Sprint(v)
 	case size >= 1e6 || size < 1e-3:
 		s = strings.NewReplacer("e-0", "e-", "e+0", "e", "e+", "e").Replace(strconv.FormatFloat(v, 'e', 1, 64))
+		s = strings.Replace(s, ".0e", "e", 1)
 	default:
 		s = strconv.FormatFloat(v, 'f', max(2-int(math.Floor(math.Log10(size))), 0), 64)
 	}

@@ -66,7 +66,7 @@ func (p *Pane) chart(of panel) chart.Chart {
 				Curve: p.curve(r, of, s.name), Marked: of.dev && s.sign == "",
 			}
 			if len(having) == 1 && s.sign != "" {
-				line.Ink.Marker = s.sign
+				line.Ink.Marker, line.Tag = s.sign, s.label
 				if i > 0 {
 					line.Ink.Style = theme.Dim
 				}

@@ -49,7 +49,7 @@ func (p *Pane) drawRuns(w, h int) []string {
 		layout.Column{Title: "run", Width: min(name, w/4) + 2},
 		layout.Column{Title: "progress", Width: 8, Flex: true},
 		layout.Column{Title: "step", Width: 9, Right: true, Spare: 2},
-		layout.Column{Title: "state", Width: 17},
+		layout.Column{Title: "state", Width: 17, Flex: true},
 		layout.Column{Title: "ex/s", Width: 6, Right: true, Spare: 1},
 		layout.Column{Title: "memory", Right: true, Spare: 3},
 		layout.Column{Title: "MRR@10", Right: true},

@@ -100,8 +100,8 @@ func (p *Pane) Update(msg any) views.Intent {
 	return nil
 }
 
-// follow keeps the cursor on what matters most: the run in training, else one that has
-// failed, else DDRO.
+// follow keeps the cursor on what matters most: the run in training once it has curves, else one
+// that has failed, else DDRO.
 func (p *Pane) follow() {
 	runs := p.runs()
 	if _, ok := p.selected(); ok && p.stay || len(runs) == 0 {
@@ -109,8 +109,11 @@ func (p *Pane) follow() {
 		return
 	}
 	for _, wanted := range []func(views.Run) bool{
+		func(r views.Run) bool { return r.State == run.Running && r.Step > 0 },
+		func(r views.Run) bool { return r.Failed() && r.Today() },
+		func(r views.Run) bool { return r.Run.ID == p.chosen && (p.training() && r.Step > 0 || r.Interrupted()) },
 		func(r views.Run) bool { return r.State == run.Running },
-		func(r views.Run) bool { return r.Run.ID == p.chosen && (p.world.Working || r.Interrupted()) },
+		func(r views.Run) bool { return r.Run.ID == p.chosen && p.world.Working },
 		func(r views.Run) bool { return r.Today() && r.State != run.Done },
 		func(r views.Run) bool { return r.Label == "ddro" },
 		func(views.Run) bool { return true },

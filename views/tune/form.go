@@ -197,9 +197,9 @@ func (f *form) box(focused bool) layout.Box {
 }
 
 func (f *form) row(of field, w int, current bool) string {
-	label := of.label + "  "
+	label := of.label + " "
 	if current && f.input != nil {
-		return label + f.input.Line(w-layout.Width(label), true)
+		return label + " " + f.input.Line(w-layout.Width(label)-1, true)
 	}
 	text := table.Plain(f.text(of))
 	if text == "0" && of.zero != "" {

@@ -38,7 +38,7 @@ func (p *Pane) drawTrials(w, h int) []string {
 		{Title: "Δ sft", Width: 5, Right: true},
 		{Title: "at step", Right: true, Spare: 1},
 		{Title: "last", Width: 5, Right: true, Spare: 1},
-		{Title: "KL", Width: 6, Right: true, Spare: 3},
+		{Title: "KL", Width: 5, Right: true, Spare: 3},
 		{Title: "W/T/L", Width: 11, Right: true, Spare: 4},
 		{Title: "p", Width: 4, Right: true, Spare: 2},
 		{Width: 18, Flex: true, Spare: 5},
@@ -97,7 +97,7 @@ func (p *Pane) figures(a arm) []string {
 	if o.seeds == 0 || a.kind == run.SFT {
 		return cells
 	}
-	cells[0], cells[1], cells[2], cells[3] = layout.Delta(o.gain()), layout.Count(o.bestStep), layout.Metric(o.last), layout.Figure(o.drift)
+	cells[0], cells[1], cells[2], cells[3] = layout.Delta(o.gain()), layout.Count(o.bestStep), layout.Metric(o.last), layout.Metric(o.drift)
 	if o.gain() > 0 {
 		cells[0] = theme.Good.Paint(cells[0])
 	}

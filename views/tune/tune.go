@@ -189,8 +189,9 @@ func (p *Pane) Layout(w, h int) layout.Node {
 			layout.Columns(form.Sized(min(max(w/4, 30), w/2)), score.Weighted(3), drift.Weighted(2)),
 		)
 	}
+	top := max(min(len(p.arms)+7, h/2), len(fields)+5)
 	return layout.Rows(
-		layout.Columns(form.Sized(38), layout.Rows(trials, notes.Sized(4))).Sized(max(min(len(p.arms)+6, h/2), len(fields)+5)),
+		layout.Columns(form.Sized(38), layout.Rows(trials.Sized(min(max(len(p.arms)+1, 6), top-5)), notes)).Sized(top),
 		layout.Columns(score.Weighted(3), drift.Weighted(2)).Weighted(5),
 		layout.Columns(p.chartBox(scoreCurves).Weighted(3), p.chartBox(driftCurves).Weighted(2)).Weighted(4),
 	)

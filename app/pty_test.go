@@ -1,0 +1,87 @@
+package app
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+func TestFromTrainingToABetaTrial(t *testing.T) {
+	dir := kitchen(t)
+	c := launch(t, 120, 36, program(t), "-C", dir)
+	c.shows("Nothing has been trained")
+	c.hit("r")
+	c.shows("all finished")
+	c.hit("2")
+	c.shows("Query")
+	c.hit("boil water for tea")
+	c.shows(`(?s)Beam tree.*#1`)
+	c.hit("\x1b4")
+	c.shows("New trials")
+	c.hit("b0.05\rr")
+	c.shows(`β 0\.05 +\.\d{3}.* \d+/\d+/\d+`)
+	c.hit("gjjW")
+	c.shows("Wrote ddro.beta = 0.05")
+	if settings, err := os.ReadFile(filepath.Join(dir, settingsFile)); err != nil || !regexp.MustCompile(`# How strongly.*\nbeta = 0.05\n`).Match(settings) {
+		t.Errorf("ddro.toml (%v) is\n%s", err, settings)
+	}
+	c.hit("qq")
+	if err := c.Wait(); err != nil {
+		t.Error(err)
+	}
+	c.restored()
+}
+
+// trainerOf reads the process id of the trainer that is at work on SFT.
+func trainerOf(t *testing.T, dir string) int {
+	var beat struct{ PID int }
+	paths, _ := filepath.Glob(filepath.Join(dir, "runs", "sft-*", "heartbeat*"))
+	if text, err := os.ReadFile(paths[0]); err != nil || json.Unmarshal(text, &beat) != nil || beat.PID <= 1 {
+		t.Fatalf("the heartbeat is %q (%v)", text, err)
+	}
+	return beat.PID
+}
+
+func TestADeadTrainerIsReportedAndResumed(t *testing.T) {
+	dir := kitchen(t)
+	c := launch(t, 120, 36, program(t), "-C", dir, "--set", "sft.pseudo_epochs=5000")
+	c.shows("Nothing has been trained")
+	c.hit("r")
+	c.shows("sft .* left")
+	if err := syscall.Kill(trainerOf(t, dir), syscall.SIGQUIT); err != nil {
+		t.Fatal(err)
+	}
+	c.shows(`(?s)trainer died.*SIGQUIT: quit`)
+	c.hit("r")
+	c.shows("sft .* left")
+	c.hit("qx")
+	c.shows("will stop")
+	c = launch(t, 120, 36, c.Args...)
+	c.shows("sft .* stopped")
+}
+
+func TestTheTerminalIsRestoredHoweverTheAppEnds(t *testing.T) {
+	dir := kitchen(t)
+	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGKILL, syscall.SIGABRT} {
+		c := launch(t, 80, 24, program(t), "-C", dir)
+		c.shows("Nothing has been trained")
+		if err := c.Process.Signal(signal); err != nil {
+			t.Fatal(err)
+		}
+		_ = c.Wait()
+		c.restored()
+	}
+}
+
+func TestWithoutATerminalItNamesTheCommands(t *testing.T) {
+	output, err := exec.Command(program(t), "-C", t.TempDir()).CombinedOutput()
+	if exit := new(exec.ExitError); !errors.As(err, &exit) || !strings.Contains(string(output), "ddro train, tune, search") {
+		t.Errorf("it ends with %v, saying %s", err, output)
+	}
+}
