@@ -14,14 +14,16 @@ import (
 // columns are the widths of a row's parts.
 type columns struct{ indent, label, bar, remark int }
 
-// figures is the width of the two probabilities and the spaces about them.
-const figures = 11
+const (
+	figures   = 11 // the width of the two probabilities and the spaces about them
+	leastTail = 8  // with less room than this, a chain's later tokens are left out rather than cut
+)
 
 func measure(w int) columns {
 	c := columns{indent: 3, label: min(w*2/5, 56), bar: min(w/7, 28)}
 	if w < 64 {
 		c = columns{indent: 2, bar: max(w-34, 0) / 3}
-		c.label = max(w-figures-c.bar-9, 6)
+		c.label = max(w-figures-c.bar-8, 6)
 	}
 	c.remark = w - c.label - figures - c.bar - 1
 	return c
@@ -39,7 +41,11 @@ func (t *Tree) Lines(w, h int, focused bool, ink theme.Style) []string {
 	guides := t.guides(t.list.Index)
 	lines := t.list.Lines(w, room, len(rows), focused, func(i int) string {
 		r := rows[i]
-		label := layout.Fit(guides.draw(i, c.indent, c.label/2)+r.label(guides.onPath[i]), c.label)
+		guide := guides.draw(i, c.indent, c.label/2)
+		if layout.Width(guide+r.name)+min(layout.Width(r.tail), leastTail) > c.label {
+			r.tail = ""
+		}
+		label := layout.Fit(guide+r.label(guides.onPath[i]), c.label)
 		if i == 0 {
 			return label + theme.Dim.Paint(" step total") + layout.Spaces(c.bar+1) + r.fitRemark(c.remark)
 		}
@@ -154,7 +160,8 @@ func (r row) remark(length int) string {
 	case r.fresh:
 		say(sign.Style, sign.Marker, sign.Marker+" kept")
 	}
-	if r.grade > 0 && r.chain != 0 && (r.shown == 0 || r.lost > 0 && length == terse) || r.chain == 0 && r.lost > 0 && length == terse {
+	marked := r.grade > 0 && r.chain != 0 && r.shown == 0
+	if marked && !r.dropped() {
 		say(theme.Good, Mark(r.grade, r.best))
 	}
 	switch r.fate {
@@ -162,15 +169,19 @@ func (r row) remark(length int) string {
 		say(theme.Dim, margin, "pruned by "+margin, "pruned, "+margin+" under the cut")
 	case search.Bounded:
 		say(theme.Dim, margin, "bound by "+margin, "cut by bound, "+margin+" short")
+	case search.Kept, search.Finished:
+	}
+	if marked && r.dropped() {
+		say(theme.Good, Mark(r.grade, r.best))
+	}
+	if r.lost > 0 && !marked {
+		say(theme.Good, Mark(r.lost, r.best), Mark(r.lost, r.best)+" lost here")
 	}
 	if r.more > 0 {
 		say(theme.Accent, fmt.Sprintf("▸%d", r.more), fmt.Sprintf("▸ %d more", r.more))
 	}
-	if hidden := layout.Count(r.hidden); r.hidden > 0 && r.rank == 0 {
-		say(theme.Dim, "+"+hidden, "+"+hidden, "+"+hidden+" dropped")
-	}
-	if r.lost > 0 {
-		say(theme.Good, "", Mark(r.lost, r.best)+" lost", Mark(r.lost, r.best)+" among them")
+	if hidden := layout.Count(r.hidden); r.hidden > 0 && r.rank == 0 && (length == long || r.more == 0 && !r.dropped()) {
+		say(theme.Dim, "", "+"+hidden+" dropped")
 	}
 	if r.title != "" && r.rank > 0 {
 		say(theme.Text, "", table.Plain(r.title))

@@ -123,6 +123,9 @@ func (t *Tree) describe(c int) row {
 		r.name, r.tail, r.title = t.beneath(c, b), tokens.String(), ""
 	default:
 		r.name, r.tail = firstWord(tokens.String())
+		if rest, ok := strings.CutSuffix(r.tail, t.ending+" "+search.End); ok && t.ending != "" {
+			r.tail = rest + " …"
+		}
 	}
 	return r
 }
@@ -149,6 +152,24 @@ func firstWord(tokens string) (name, tail string) {
 		name = "-" + name
 	}
 	return name, tail
+}
+
+// sharedEnding gives the last words that all the results' docids have, such as a domain. Rows leave them out.
+func sharedEnding(results []search.Result) string {
+	if len(results) < 2 {
+		return ""
+	}
+	ending := " " + results[0].Docid
+	for _, r := range results[1:] {
+		for ending != "" && !strings.HasSuffix(r.Docid, ending) {
+			if _, rest, more := strings.Cut(ending[1:], " "); more {
+				ending = " " + rest
+			} else {
+				ending = ""
+			}
+		}
+	}
+	return ending
 }
 
 func count(n int, noun string) string {

@@ -16,6 +16,7 @@ type Tree struct {
 	docs     map[int]int    // and their documents
 	grades   []int          // by branch: the best grade beneath it
 	lost     []int          // by branch: the best grade among its unrecorded children
+	ending   string
 	chains   []chain
 	chainOf  []int // by branch
 	priority []int
@@ -36,7 +37,7 @@ func New(answer search.Answer, grades map[int]int) *Tree {
 		return nil
 	}
 	t := &Tree{
-		trace: answer.Trace, step: answer.Trace.Steps, room: 40,
+		trace: answer.Trace, step: answer.Trace.Steps, room: 40, ending: sharedEnding(answer.Results),
 		titles: map[int]string{}, docs: map[int]int{}, open: map[int]bool{},
 	}
 	for _, result := range answer.Results {

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -8,6 +9,9 @@ import (
 	"ddro/views/layout"
 	"ddro/views/theme"
 )
+
+// gainsAxis is the width of the chart's axis and its labels.
+const gainsAxis = 8
 
 // changed lists the queries on which the systems differ, from the greatest gain to the greatest loss.
 func (s *study) changed() []outcome {
@@ -21,7 +25,7 @@ func (p *Pane) drawGains(w, h int) []string {
 	if len(changed) == 0 || h < 4 {
 		return layout.Empty(w, h, "They tie on every query.", "`m` picks another metric.")
 	}
-	p.gainsWidth = w
+	p.gainsWidth = w - gainsAxis
 	half := (h - 1) / 2
 	most := max(changed[0].gain(), -changed[len(changed)-1].gain())
 	at := -1
@@ -29,8 +33,12 @@ func (p *Pane) drawGains(w, h int) []string {
 		at = slices.IndexFunc(changed, func(c outcome) bool { return c.Index == o.Index })
 	}
 	lines := make([]strings.Builder, 2*half)
-	for x := range w {
-		first, end := x*len(changed)/w, (x+1)*len(changed)/w
+	for y := range lines {
+		label := map[int]string{0: layout.Delta(most) + " ┤", half - 1: "0 ┤", 2*half - 1: layout.Delta(-most) + " ┤"}[y]
+		lines[y].WriteString(theme.Dim.Paint(layout.FitRight(cmp.Or(label, "│"), gainsAxis)))
+	}
+	for x := range p.gainsWidth {
+		first, end := x*len(changed)/p.gainsWidth, (x+1)*len(changed)/p.gainsWidth
 		gain := changed[first].gain()
 		style := theme.Good
 		if gain < 0 {
@@ -48,25 +56,26 @@ func (p *Pane) drawGains(w, h int) []string {
 		drawn[y] = lines[y].String()
 	}
 	ties := len(all.outcomes) - len(changed)
-	return append(drawn, layout.Spread(theme.Good.Paint("▲ "+layout.Count(all.wins)+" won")+theme.Dim.Paint(" · "+layout.Count(ties)+" tied, not drawn"),
-		theme.Bad.Paint("▼ "+layout.Count(all.losses)+" lost"), w))
+	return append(drawn, layout.Spread(theme.Good.Paint("↑ "+layout.Count(all.wins)+" won")+theme.Dim.Paint(" · "+layout.Count(ties)+" tied, not drawn"),
+		theme.Bad.Paint("↓ "+layout.Count(all.losses)+" lost"), w))
 }
 
 // barCell draws the part of a bar, some rows high or deep, that lies in a row: 0 is the first above the axis.
 func barCell(height float64, row int) string {
-	switch {
-	case height > 0 && row >= 0:
-		return []string{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}[int(min(max(math.Ceil(8*height)-float64(8*row), 0), 8))]
-	case height < 0 && row < 0:
-		return []string{" ", "▀", "█"}[int(min(max(math.Ceil(-2*height)+float64(2*(row+1)), 0), 2))]
+	glyphs := [3]string{" ", "▖", "▌"}
+	if height < 0 {
+		height, row, glyphs[1] = -height, -row-1, "▘"
 	}
-	return " "
+	if row < 0 {
+		return " "
+	}
+	return glyphs[int(min(max(math.Ceil(2*height)-float64(2*row), 0), 2))]
 }
 
 // chooseGain puts the queries' cursor on the one whose bar is at column x.
 func (p *Pane) chooseGain(x int) {
 	changed := p.study.changed()
-	if len(changed) == 0 || x < 0 || x >= p.gainsWidth {
+	if x -= gainsAxis; len(changed) == 0 || x < 0 || x >= p.gainsWidth {
 		return
 	}
 	p.slice = ""

@@ -66,7 +66,7 @@ func (j *job[I]) start(in I) views.Intent {
 }
 
 func (j *job[I]) cancel() views.Intent {
-	j.cancelled, j.busy = j.busy, false
+	j.cancelled, j.busy = j.cancelled || j.busy, false
 	return views.Cancel{Intent: j.asked}
 }
 

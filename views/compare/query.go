@@ -93,6 +93,11 @@ func (p *Pane) queryLayout(w, h int) layout.Node {
 	}
 	rankings := layout.Columns(p.rankingBox(baseline), p.rankingBox(system))
 	trees := layout.Columns(p.treeBox(baseline), p.treeBox(system))
+	for side, c := range p.pair() {
+		if !pick.Generative(p.world, c.System) && c.Saved {
+			trees = p.treeBox(1 - side)
+		}
+	}
 	switch p.small = h < 34; {
 	case p.small && p.trees:
 		return layout.Rows(query, trees)

@@ -61,7 +61,13 @@ func (p *Pane) drawCauses(w, h int) []string {
 	digits := max(len(fmt.Sprint(most)), 3)
 	bar := max((w-20)/2-digits-2, 0)
 	t := layout.NewTable(w-2, layout.Column{Width: 9, Flex: true}, layout.Column{Width: digits + 1 + bar}, layout.Column{Width: digits + 1 + bar})
-	return append([]string{"  " + t.Row("", p.sideTitle(baseline), p.sideTitle(system))}, p.cursors[causesBox].Lines(w, h-1, len(s.causes), p.Focused == causesBox, func(i int) string {
+	titles := []string{""}
+	for side, c := range s.pair {
+		if titles = append(titles, p.sideTitle(side)); layout.Width(p.sideTitle(side)) > t.Width(1) {
+			titles[1+side] = layout.FitRight(p.world.Ink(c.System).Mark(), digits)
+		}
+	}
+	return append([]string{"  " + t.Row(titles...)}, p.cursors[causesBox].Lines(w, h-1, len(s.causes), p.Focused == causesBox, func(i int) string {
 		cells := []string{p.sliceName(s.causes[i])}
 		for side, n := range s.causes[i].misses {
 			name, text := s.pair[side].System, fmt.Sprintf("%*d ", digits, n)

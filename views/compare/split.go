@@ -34,14 +34,17 @@ func (p *Pane) splitLayout(w, h int) layout.Node {
 	}
 	systems := layout.Leaf(layout.Box{ID: systemsBox, Title: "Systems", Right: p.conditions(), Draw: p.drawSystems}).
 		Sized(2 + min(len(s.report.Systems), max(h/5, 2)))
-	notes := layout.Leaf(layout.Box{ID: notesBox, Title: "Verdict", Draw: func(w, h int) []string { return p.notes.Lines(p.noteLines(w), h) }}).
-		Sized(min(len(p.noteLines(w-4)), max(h/7, 1)))
+	notes := layout.Leaf(layout.Box{ID: notesBox, Title: "Verdict", Draw: func(w, h int) []string { return p.notes.Lines(p.noteLines(w), h) }})
+	lines := len(p.noteLines(w - 4))
+	if notes.Size = min(lines, max(h/7, 1)); lines > notes.Size+p.notes.Top {
+		notes.Right = fmt.Sprintf("%d more below", lines-notes.Size-p.notes.Top)
+	}
 	side := []layout.Node{
-		layout.Leaf(layout.Box{ID: slicesBox, Title: "Slices", Right: "by answer", Size: 4, Draw: p.drawSlices}),
+		layout.Leaf(layout.Box{ID: slicesBox, Title: "Slices", Size: 4, Draw: p.drawSlices}),
 		layout.Leaf(layout.Box{ID: causesBox, Title: "Causes of misses", Draw: p.drawCauses}),
 	}
 	if h >= 34 {
-		side[0].Right, side[1].Size = "is the answer among the training queries'?", 1+len(pick.Causes)
+		side[0].Right, side[1].Size = "seen: the answer had training queries", 1+len(pick.Causes)
 		side = append(side, layout.Leaf(layout.Box{ID: gainsBox, Title: "Gain and loss", Right: s.metric + ", query by query", Draw: p.drawGains}))
 	}
 	return layout.Rows(systems, notes, layout.Columns(p.queriesBox(), layout.Rows(side...).Sized(min(max(w*3/8, 30), 72))))
@@ -107,12 +110,15 @@ func (p *Pane) noteLines(w int) []string {
 		if i == 0 {
 			style = theme.Bold
 		}
-		add(signOf(c), style, c.Verdict())
+		add(signOf(c), style, strings.Replace(c.Verdict(), " after Holm's correction", " (Holm)", 1))
 	}
 	if a, b := s.sides[baseline], s.sides[system]; a.Settings != b.Settings && a.Settings != "" && b.Settings != "" {
 		add(warning, theme.Warn, fmt.Sprintf("Search settings differ: %s (%s); %s (%s).", a.Settings, a.Name, b.Settings, b.Name))
 	}
 	for _, side := range s.sides {
+		if parent, ok := p.parent(side.Name); ok && side.Step != nil && *side.Step == 0 {
+			add(warning, theme.Warn, fmt.Sprintf("The best checkpoint of %s is step 0, which is %s itself.", side.Name, parent.Label))
+		}
 		if side.Absent > 0 {
 			add(warning, theme.Warn, fmt.Sprintf("%s has no ranking for %s of the queries, which score 0.", side.Name, layout.Count(side.Absent)))
 		}

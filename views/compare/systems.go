@@ -18,9 +18,9 @@ const alpha = 0.05
 func signOf(c eval.Comparison) theme.Ink {
 	switch {
 	case c.PHolm < alpha && c.Delta > 0:
-		return theme.Ink{Style: theme.Good, Marker: "▲"}
+		return theme.Ink{Style: theme.Good, Marker: "↑"}
 	case c.PHolm < alpha && c.Delta < 0:
-		return theme.Ink{Style: theme.Bad, Marker: "▼"}
+		return theme.Ink{Style: theme.Bad, Marker: "↓"}
 	}
 	return theme.Ink{Style: theme.Warn, Marker: "≈"}
 }

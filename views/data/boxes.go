@@ -40,7 +40,7 @@ func (p *Pane) Layout(w, h int) layout.Node {
 		p.examplesBox(),
 		layout.Rows(p.trieBox().Weighted(2), p.collisionsBox()),
 	}[p.page]
-	return layout.Rows(filter, layout.Columns(list, beside))
+	return layout.Rows(filter, layout.Columns(list.Weighted(4), beside.Weighted(5)))
 }
 
 func (p *Pane) drawList(w, h int) []string {
@@ -48,10 +48,12 @@ func (p *Pane) drawList(w, h int) []string {
 	if d.Len() == 0 {
 		return d.Nothing(w, h)
 	}
-	t := layout.NewTable(w-2, layout.Column{Title: "title", Width: min(max(w/3, 14), 44), Flex: w < 60},
+	t := layout.NewTable(w-2, layout.Column{Title: "title", Width: min(w*2/7, 44)},
 		layout.Column{Title: "docid", Width: 8, Flex: true}, layout.Column{Title: "train", Right: true, Spare: 1},
 		layout.Column{Title: "dev", Right: true, Spare: 2}, layout.Column{Title: "test", Right: true, Spare: 2})
-	if w < 60 {
+	if w < 44 {
+		t = layout.NewTable(w-2, layout.Column{Title: "title", Flex: true})
+	} else if w < 60 {
 		t = layout.NewTable(w-2, layout.Column{Title: "title", Flex: true}, layout.Column{Title: "docid", Flex: true})
 	}
 	return append([]string{"  " + t.Header()}, d.Cursor.Lines(w, h-1, d.Len(), p.Focused == documentsBox || p.Focused == filterBox, func(i int) string {
@@ -60,7 +62,7 @@ func (p *Pane) drawList(w, h int) []string {
 		if p.shape != nil && p.shape.sharers(doc) > 0 {
 			docid = theme.Warn.Paint(fmt.Sprintf("×%d ", p.shape.sharers(doc)+1)) + docid
 		}
-		cells, counts := []string{c.Name(doc), docid}, c.Count(doc)
+		cells, counts := []string{c.Name(doc), docid}, c.Answers(doc)
 		for _, split := range []string{corpus.Train, corpus.Dev, corpus.Test} {
 			if counts[split] == 0 {
 				cells = append(cells, theme.Faint.Paint("0"))

@@ -35,7 +35,7 @@ func (p *Pane) Layout(w, h int) layout.Node {
 	case !tall:
 		return layout.Rows(query, layout.Columns(layout.Rows(results.Sized(min(11, h-8)), p.documentBox()).Sized(side), tree))
 	case p.why.open:
-		tree = layout.Rows(tree, p.whyBox().Sized(13))
+		tree = layout.Rows(tree, p.whyBox().Sized(p.why.height(h/3)))
 	}
 	left := layout.Rows(results.Sized(13), p.documentBox(), p.queriesBox(recentBox).Sized(min(h/6, suggestions)))
 	return layout.Rows(query, layout.Columns(left.Sized(side), tree))
@@ -75,6 +75,9 @@ func (p *Pane) documentBox() layout.Node {
 	if r, ok := p.lookup.Chosen(); ok {
 		box.Title = r.Name()
 		box.Draw = func(w, h int) []string {
+			if p.why.ready() && p.why.shown.Doc == r.Index {
+				r.Docid = p.why.explanation.Docid
+			}
 			return p.reader.Lines(w, h, p.query.Collection, r.Index, r.Docid, p.lookup.Shown.Query)
 		}
 	} else if len(p.lookup.Rows) > 0 {

@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -77,9 +76,9 @@ func (p *Pane) stepToMiss(in Rankings, done views.Done) views.Intent {
 		p.query.Remember()
 		p.query.Set(pick.Judged{Query: queries[misses[at]], Split: in.Split, Index: misses[at]})
 		p.picked, p.why.open = -1, pick.Generative(p.world, in.System)
-		place := cmp.Or(map[int]string{1: "first"}[depth], "in the top ten")
+		place := map[int]string{1: "first", 10: "in its top ten"}[depth]
 		return views.Batch{p.ask(), p.follow(), views.Say{
-			Text: fmt.Sprintf("%d of the %d %s queries whose answer %s does not have %s", at+1, len(misses), in.Split, table.Plain(in.System), place),
+			Text: fmt.Sprintf("Miss %d of %d on %s: %s does not have the answer %s", at+1, len(misses), in.Split, table.Plain(in.System), place),
 		}}
 	}
 	return views.Say{Text: fmt.Sprintf("%s ranks the answer first for every %s query", table.Plain(in.System), in.Split)}

@@ -50,6 +50,12 @@ func tokenLines(e search.Explanation, w int) []string {
 	return lines
 }
 
+// height gives the verdict room for its docid's tokens, up to a limit.
+func (y *why) height(limit int) int {
+	const words, least = 7, 10
+	return min(max(words+len(pick.Spans(-1, y.explanation.Tokens)), least), limit)
+}
+
 func (y *why) offers() []views.Offer {
 	if !y.ready() {
 		return nil

@@ -55,20 +55,27 @@ func (c *Collection) at(p place) Judged {
 	return Judged{c.Queries[Splits[p.split]][p.index], Splits[p.split], int(p.index)}
 }
 
-// Asking lists the judged queries to which a document is relevant, those of training first.
+// Asking lists the judged queries to which a document is relevant: first those that it answers, with
+// their best grade, and in each group those of training first.
 func (c *Collection) Asking(doc int) []Judged {
-	queries := make([]Judged, len(c.byDoc[doc]))
-	for i, p := range c.byDoc[doc] {
-		queries[i] = c.at(p)
+	var answered, related []Judged
+	for _, p := range c.byDoc[doc] {
+		if q := c.at(p); q.Grade(doc) == q.Top() {
+			answered = append(answered, q)
+		} else {
+			related = append(related, q)
+		}
 	}
-	return queries
+	return append(answered, related...)
 }
 
-// Count counts those queries by split.
-func (c *Collection) Count(doc int) map[string]int {
+// Answers counts, by split, the queries that a document answers.
+func (c *Collection) Answers(doc int) map[string]int {
 	counts := map[string]int{}
 	for _, p := range c.byDoc[doc] {
-		counts[Splits[p.split]]++
+		if q := c.at(p); q.Grade(doc) == q.Top() {
+			counts[q.Split]++
+		}
 	}
 	return counts
 }

@@ -25,7 +25,8 @@ func (s Search) Lane() string { return s.Side }
 const (
 	// Patience is how long the last answer stands before the next is said to be under way.
 	Patience = 200 * time.Millisecond
-	// After a search that takes longer than this, the next waits for enter.
+	// After two searches that take this long, or one that takes twice as long, the next waits for enter.
+	// One hiccup, as when training takes every core, should not end the results as you type.
 	slow = 250 * time.Millisecond
 )
 
@@ -46,7 +47,8 @@ type Lookup struct {
 	asking     Judged
 	busy, late bool
 	cancelled  bool
-	slow, kept bool
+	kept       bool
+	lags       int // the time of the latest slow searches in a row, in multiples of slow
 	progress   views.Progress
 }
 
@@ -57,7 +59,7 @@ func (l *Lookup) Ask(c Checkpoint, q Judged, beams config.Beams) views.Intent {
 		return nil
 	}
 	if q.Blank() || !c.Saved {
-		*l = Lookup{Side: l.Side, Shown: s, Query: q, asked: s, asking: q, slow: l.slow}
+		*l = Lookup{Side: l.Side, Shown: s, Query: q, asked: s, asking: q, lags: l.lags}
 		return views.Cancel{Intent: s}
 	}
 	wasBusy := l.busy
@@ -80,8 +82,8 @@ func (l *Lookup) Asked() Search { return l.asked }
 // Asking gives its query.
 func (l *Lookup) Asking() Judged { return l.asking }
 
-// Slow reports whether the last search took so long that the next should wait for enter.
-func (l *Lookup) Slow() bool { return l.slow }
+// Slow reports whether searches take so long that the next should wait for enter.
+func (l *Lookup) Slow() bool { return l.lags >= 2 }
 
 // Kept reports whether the answer is to the same query as the last, and so has kept its cursor.
 func (l *Lookup) Kept() bool { return l.kept }
@@ -91,7 +93,10 @@ func (l *Lookup) Busy() bool { return l.busy }
 
 // Cancel gives up the search under way.
 func (l *Lookup) Cancel() views.Intent {
-	l.cancelled, l.busy, l.late = l.busy, false, false
+	if l.late {
+		l.lags = 2
+	}
+	l.cancelled, l.busy, l.late = l.cancelled || l.busy, false, false
 	return views.Cancel{Intent: l.asked}
 }
 
@@ -130,7 +135,10 @@ func (l *Lookup) Update(c *Collection, msg any) (ended bool) {
 		if answer, _ := msg.Value.(search.Answer); msg.Err == nil || l.Shown != l.asked {
 			l.show(c, answer)
 		}
-		l.busy, l.late, l.Err, l.slow = false, false, msg.Err, l.Answer.Elapsed > slow
+		l.busy, l.late, l.Err = false, false, msg.Err
+		if l.lags += int(l.Answer.Elapsed / slow); l.Answer.Elapsed < slow {
+			l.lags = 0
+		}
 		return true
 	}
 	return false

@@ -97,39 +97,37 @@ func (l *Lookup) Lines(w, h int, world *views.World, focused bool, aside func(Ro
 	if len(l.Rows) == 0 {
 		return l.nothing(w, h, world)
 	}
-	columns := []layout.Column{{Width: 4}, {Width: 3}, {Width: 12, Flex: true}, {Width: min(max((w-22)/3, 4), 24), Spare: 1}, {Width: 4, Right: true}, {Width: 6, Right: true, Spare: 2}}
-	if l.Tree == nil {
-		columns = append(columns[:4], layout.Column{Width: 6, Right: true})
-	} else if w < 48 {
-		columns = columns[:5]
+	bar, figures := min((w-14)/4, 24), 5
+	if l.Tree == nil || w >= 52 {
+		figures = 7
 	}
-	if aside == nil {
-		columns = slices.Delete(columns, 1, 2)
+	if l.Tree != nil && w >= 52 {
+		figures += 5
 	}
-	t, ink, top := layout.NewTable(w-2, columns...), world.Ink(l.Shown.System).Style, l.Query.Top()
-	barWidth := t.Width(slices.IndexFunc(columns, func(c layout.Column) bool { return c.Spare == 1 }))
+	ink, top := world.Ink(l.Shown.System).Style, l.Query.Top()
 	return l.Cursor.Lines(w, h, len(l.Rows), focused, func(i int) string {
 		r := l.Rows[i]
-		mark, name, bar := theme.Good.Paint(beamtree.Mark(r.Grade, top)), r.Name(), ink
+		rank, name, style := fmt.Sprintf("%2d ", r.Rank), r.Name(), ink
 		if r.Grade > 0 {
-			name, bar = theme.Good.Paint(name), theme.Good
+			name, style = theme.Good.Paint(name), theme.Good
 		}
-		cells := []string{theme.Dim.Paint(fmt.Sprintf("%2d ", r.Rank)) + mark}
-		if aside != nil {
-			cells = append(cells, aside(r))
-		}
-		switch p := math.Exp(r.LogProb); {
-		case r.Rank == 0:
-			cells[0] = theme.Bad.Paint(" ✗ ") + mark
-			note := theme.Bad.Paint("missed")
-			if r.Grade == 0 {
-				cells[0], note = theme.Dim.Paint(" –"), theme.Dim.Paint("picked")
+		share, figure := l.share(r), Nats(r.Score)
+		if l.Tree != nil {
+			if share, figure = math.Exp(r.LogProb), beamtree.Probability(math.Exp(r.LogProb)); figures > 7 {
+				figure += theme.Dim.Paint(layout.FitRight(Nats(r.LogProb), 7))
 			}
-			return layout.Spread(t.Row(append(cells, name)...), note, w-2)
-		case l.Tree != nil:
-			return t.Row(append(cells, name, bar.Paint(layout.Bar(p, barWidth)), beamtree.Probability(p), theme.Dim.Paint(Nats(r.LogProb)))...)
 		}
-		return t.Row(append(cells, name, bar.Paint(layout.Bar(l.share(r), barWidth)), Nats(r.Score))...)
+		right := layout.Fit(style.Paint(layout.Bar(share, bar)), bar) + layout.FitRight(figure, figures)
+		if r.Rank == 0 {
+			if rank, right = " – ", theme.Bad.Paint("missed"); r.Grade == 0 {
+				right = theme.Dim.Paint("picked")
+			}
+		}
+		left := theme.Dim.Paint(rank) + theme.Good.Paint(beamtree.Mark(r.Grade, top)) + " "
+		if aside != nil {
+			left = theme.Dim.Paint(rank) + layout.Fit(aside(r), 4) + theme.Good.Paint(beamtree.Mark(r.Grade, top)) + " "
+		}
+		return layout.Spread(left+name, right, w-2)
 	})
 }
 

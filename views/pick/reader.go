@@ -30,7 +30,7 @@ func (r *Reader) Lines(w, h int, c *Collection, doc int, docid, query string) []
 		if doc != r.page.doc {
 			r.Scroll.Top = 0
 		}
-		r.page, r.lines = p, p.layOut(c, h >= 10)
+		r.page, r.lines = p, p.layOut(c, h >= 12)
 	}
 	return r.Scroll.Lines(r.lines, h)
 }
