@@ -37,6 +37,11 @@ func (w *Workspace) Train(ctx context.Context, runs []*run.Run, observe func(*ru
 		}
 		runs = runs[1:]
 	}
+	return abandon(runs, err)
+}
+
+// abandon takes runs that nothing is going to train out of the queue. It returns err, and its own errors.
+func abandon(runs []*run.Run, err error) error {
 	for _, r := range runs {
 		if stateOf(r) == run.Queued && !submitted(r) {
 			err = errors.Join(err, r.Cancel())

@@ -18,14 +18,17 @@ func (w *Workspace) Submit(ctx context.Context, runs []*run.Run, command []strin
 		return nil, err
 	}
 	for _, r := range runs {
-		if stateOf(r) == run.Done {
-			continue
-		}
-		if err := w.checkInputs(ctx, r); err != nil {
-			return nil, err
+		if err == nil && stateOf(r) != run.Done {
+			err = w.checkInputs(ctx, r)
 		}
 	}
-	return runs, slurm.Cluster{Workspace: w.dir, Settings: w.Config().Slurm, Command: command}.Submit(ctx, runs, w.needs)
+	if err == nil {
+		err = slurm.Cluster{Workspace: w.dir, Settings: w.Config().Slurm, Command: command}.Submit(ctx, runs, w.needs)
+	}
+	if err == nil || errors.Is(err, run.ErrBusy) {
+		return runs, err
+	}
+	return nil, abandon(runs, err) // or a TUI's trainer would take them up, on the login node
 }
 
 // TrainJob trains a Slurm job's run. The context must end on SIGTERM. It gives slurm.ErrRequeued if
