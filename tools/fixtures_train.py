@@ -96,7 +96,8 @@ def write_steps() -> None:
     # Five whole DDRO steps. The embeddings learn three times as fast as the rest.
     model, steps, rate = load(VARIANT), 5, 0.01
     rest = [weight for weight in model.parameters() if weight is not model.shared.weight]
-    optimiser = torch.optim.AdamW([{"params": [model.shared.weight], "lr": 3 * rate}, {"params": rest}], lr=rate, weight_decay=0.1)
+    groups: list[dict[str, Any]] = [{"params": [model.shared.weight], "lr": 3 * rate}, {"params": rest}]
+    optimiser = torch.optim.AdamW(groups, lr=rate, weight_decay=0.1)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
     losses, norms = [], []
     for _ in range(steps):
