@@ -122,14 +122,20 @@ func (w *Workspace) Config() config.Config {
 }
 
 // Configure writes assignments into ddro.toml, keeping its comments. They take effect at once, over
-// any given to Open, except those of [data], which wait for the next Open.
+// any given to Open, except those of [data], which wait for the next Open. So does any edit that was
+// made by hand: with no assignments, it only reads the file again.
 func (w *Workspace) Configure(assignments ...string) error {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if err := config.Edit(w.path(configFile), assignments...); err != nil {
 		return err
 	}
-	w.set = slices.Concat(w.set, assignments)
+	key := func(assignment string) string {
+		return strings.ToLower(strings.TrimSpace(strings.Split(assignment, "=")[0]))
+	}
+	w.set = slices.DeleteFunc(slices.Clone(w.set), func(given string) bool {
+		return slices.ContainsFunc(assignments, func(written string) bool { return key(written) == key(given) })
+	})
 	c, err := w.load()
 	if err == nil {
 		w.config, w.listing = c, listing{}
