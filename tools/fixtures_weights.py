@@ -45,6 +45,7 @@ def save(state: Any, path: Path, archive: bool = True) -> None:
 def write() -> None:
     shutil.rmtree(FOLDER / "folders", ignore_errors=True)
     state = tensors()
+    # This layout names storages by their addresses, so its bytes differ at each run.
     save(state, FOLDER / "folders" / "legacy" / "pytorch_model.bin", archive=False)
     for kind, whole in [("safetensors", "model.safetensors"), ("torch", "pytorch_model.bin")]:
         save(state, FOLDER / "folders" / kind / whole)
