@@ -19,6 +19,7 @@ import (
 const (
 	generatorInput  = 512 // tokens of the prompt and the document
 	generatorOutput = 64  // and of a query
+	generatorRound  = 10  // a document's queries that are written at once: their attention costs the square of this
 )
 
 // generated is where a generator's queries are kept. They take hours on a large corpus, so they do
@@ -100,33 +101,51 @@ type draft struct {
 // generate samples queries for documents that are numbered from `first`, and drops the blank ones.
 func (g generator) generate(ctx context.Context, first int, texts []string) ([][]string, error) {
 	inputs := make([][]int32, len(texts))
-	var drafts []*draft
 	for i, text := range texts {
 		inputs[i] = train.Close(g.tokenizer.Encode(g.Prompt+" "+text), generatorInput)
-		for n := range g.PerDocument {
-			start := t5.Position{Input: int32(i), Parent: t5.NoParent, Token: t5.Start}
-			drafts = append(drafts, &draft{next: start, random: train.Random(0, "doc2query", first+i, n)})
+	}
+	var store tensor.Store
+	defer store.Close()
+	var memory t5.Memory
+	err := tensor.Run(func() error {
+		memory = g.model.Encode(inputs)
+		memory.States = store.Keep(memory.States)
+		return nil
+	})
+	queries := make([][]string, len(texts))
+	for from := 0; from < g.PerDocument && err == nil; from += generatorRound {
+		var drafts []*draft
+		for i := range texts {
+			for n := from; n < min(from+generatorRound, g.PerDocument); n++ {
+				start := t5.Position{Input: int32(i), Parent: t5.NoParent, Token: t5.Start}
+				drafts = append(drafts, &draft{next: start, random: train.Random(0, "doc2query", first+i, n)})
+			}
+		}
+		err = g.write(ctx, memory, drafts)
+		for _, d := range drafts {
+			if query := strings.TrimSpace(g.tokenizer.Decode(d.tokens)); query != "" {
+				queries[d.next.Input] = append(queries[d.next.Input], query)
+			}
 		}
 	}
+	return queries, err
+}
+
+// write takes the drafts to their ends, over one key-value cache.
+func (g generator) write(ctx context.Context, memory t5.Memory, drafts []*draft) error {
 	var store tensor.Store
 	defer store.Close()
 	var decoder *t5.Decoder
 	err := tensor.Run(func() error {
-		decoder = g.model.NewDecoder(g.model.Encode(inputs), &store)
+		decoder = g.model.NewDecoder(memory, &store)
 		return nil
 	})
-	for open := drafts; len(open) > 0 && err == nil; {
-		if open, err = g.extend(decoder, open); err == nil {
+	for len(drafts) > 0 && err == nil {
+		if drafts, err = g.extend(decoder, drafts); err == nil {
 			err = ctx.Err()
 		}
 	}
-	queries := make([][]string, len(texts))
-	for _, d := range drafts {
-		if query := strings.TrimSpace(g.tokenizer.Decode(d.tokens)); query != "" {
-			queries[d.next.Input] = append(queries[d.next.Input], query)
-		}
-	}
-	return queries, err
+	return err
 }
 
 // extend adds a token to each draft, and returns those that go on.

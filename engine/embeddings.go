@@ -148,7 +148,7 @@ func dense(device tensor.Device, layer sentence.Layer, vectors []float32, count 
 		if err != nil {
 			return err
 		}
-		product := device.Floats(vectors, count, layer.In).Linear(weight.To(tensor.Float32))
+		product := device.Floats(vectors, count, layer.In).Linear(weight, tensor.Float32)
 		if layer.Bias {
 			bias, err := t5.Upload(device, file, "linear.bias", layer.Out)
 			if err != nil {

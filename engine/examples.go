@@ -15,6 +15,9 @@ type Example struct{ Kind, Text string }
 // spells it. Of the pseudo-queries that are drawn afresh in each epoch it gives a few.
 func (w *Workspace) Examples(ctx context.Context, doc int) ([]Example, error) {
 	const pseudoShown = 5
+	if w.textless() {
+		return nil, nil
+	}
 	c := w.Config()
 	docids, err := w.todaysDocids(ctx)
 	if err != nil {

@@ -47,7 +47,7 @@ func importCheckpoint(ctx context.Context, dir, name string, options ImportOptio
 		return imported, err
 	}
 	if fresh {
-		if err = k.makeWorkspace(dir, options.Set); err == nil {
+		if err = k.makeWorkspace(dir, name, options.Set); err == nil {
 			w, err = open()
 		}
 	}
@@ -65,7 +65,7 @@ func importCheckpoint(ctx context.Context, dir, name string, options ImportOptio
 }
 
 // makeWorkspace writes a collection of the table's docids and the test set's queries, and a ddro.toml for it.
-func (k *checkpoint) makeWorkspace(dir string, set []string) error {
+func (k *checkpoint) makeWorkspace(dir, name string, set []string) error {
 	c, err := config.Preset("paper")
 	if err == nil {
 		c, err = k.settings(c, set)
@@ -73,7 +73,7 @@ func (k *checkpoint) makeWorkspace(dir string, set []string) error {
 	if err != nil {
 		return err
 	}
-	c.Data = config.Data{Path: importedCollection}
+	c.Data, c.DDRO.Reference = config.Data{Path: importedCollection}, name // whose docids are then today's
 	test := k.decode(k.table)
 	files := test.Collection(k.table, k.Spell)
 	files[prepared.InputsFile] = prepared.Inputs(test.Inputs).Bytes()

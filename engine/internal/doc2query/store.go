@@ -23,10 +23,8 @@ const (
 	manifestFile = "generator.json"
 	queriesFile  = "queries.jsonl"
 
-	// A batch has about this many queries. Its documents are the same after a resume, and so are
-	// the last bits of its logits.
-	batchQueries = 160
-	batchDocs    = 16
+	// A batch has the same documents after a resume, and so its logits have the same last bits.
+	batch = 16
 )
 
 // Settings are those that shape the queries.
@@ -72,7 +70,7 @@ func (s Store) Complete(ctx context.Context, documents Documents, generate func(
 	}
 	defer func() { _ = lock.Close() }()
 
-	batch, size, whole := max(1, min(batchDocs, batchQueries/s.PerDocument)), 0, 0
+	size, whole := 0, 0 // bytes of the good lines, and of those in whole batches
 	err = s.scan(func(line []byte) bool {
 		var r row
 		if len(byDoc) == documents.Len() || json.Unmarshal(line, &r) != nil || r.ID != documents.ID(len(byDoc)) {
