@@ -120,7 +120,7 @@ func (t *Tree) describe(c int) row {
 	case c == 0:
 		r.name = count(r.docs, "document")
 	case t.trace.Codes:
-		r.name, r.tail, r.title = t.beneath(c, b), tokens.String(), ""
+		r.name, r.tail, r.title = t.beneath(c, b), codes(tokens.String()), ""
 	default:
 		r.name, r.tail = firstWord(tokens.String())
 		if rest, ok := strings.CutSuffix(r.tail, t.ending+" "+search.End); ok && t.ending != "" {
@@ -140,6 +140,15 @@ func (t *Tree) beneath(c int, b search.Branch) string {
 		return fmt.Sprintf("%s +%d", strings.Join(named, ", "), rest)
 	}
 	return strings.Join(named, ", ")
+}
+
+// codes sets a chain's first code apart from the counts that stand beside it.
+func codes(tokens string) string {
+	first, rest := firstWord(tokens)
+	if rest != "" {
+		first += "…"
+	}
+	return " [" + strings.TrimPrefix(first, "-") + "]"
 }
 
 // firstWord splits a chain's tokens after the first word. One that ends its parent's word is led by a hyphen.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"ddro/engine/run"
 	"ddro/eval"
 	"ddro/views/layout"
 	"ddro/views/pick"
@@ -67,7 +68,7 @@ func (p *Pane) drawSystems(w, h int) []string {
 func (p *Pane) systemCells(of eval.System, plot int) []string {
 	s := p.study
 	cells := []string{pick.Tag(p.world, of.Name), ""}
-	if of.Step != nil {
+	if r, ok := p.world.Find(of.Name); ok && of.Step != nil && r.Run.Kind != run.Imported {
 		cells[1] = theme.Dim.Paint(layout.Count(*of.Step))
 	}
 	for _, metric := range eval.Metrics {

@@ -48,8 +48,8 @@ func (p *Pane) drawList(w, h int) []string {
 	if d.Len() == 0 {
 		return d.Nothing(w, h)
 	}
-	t := layout.NewTable(w-2, layout.Column{Title: "title", Width: min(w*2/7, 44)},
-		layout.Column{Title: "docid", Width: 8, Flex: true}, layout.Column{Title: "train", Right: true, Spare: 1},
+	t := layout.NewTable(w-2, layout.Column{Title: "title", Width: min(w/4, 44)},
+		layout.Column{Title: "docid", Width: 24, Flex: true}, layout.Column{Title: "id", Width: min(w/9, 20), Spare: 3}, layout.Column{Title: "train", Right: true, Spare: 1},
 		layout.Column{Title: "dev", Right: true, Spare: 2}, layout.Column{Title: "test", Right: true, Spare: 2})
 	if w < 44 {
 		t = layout.NewTable(w-2, layout.Column{Title: "title", Flex: true})
@@ -62,7 +62,7 @@ func (p *Pane) drawList(w, h int) []string {
 		if p.shape != nil && p.shape.sharers(doc) > 0 {
 			docid = theme.Warn.Paint(fmt.Sprintf("×%d ", p.shape.sharers(doc)+1)) + docid
 		}
-		cells, counts := []string{c.Name(doc), docid}, c.Answers(doc)
+		cells, counts := []string{c.Name(doc), docid, theme.Dim.Paint(table.Plain(c.ID(doc)))}, c.Answers(doc)
 		for _, split := range []string{corpus.Train, corpus.Dev, corpus.Test} {
 			if counts[split] == 0 {
 				cells = append(cells, theme.Faint.Paint("0"))
@@ -120,7 +120,7 @@ func (p *Pane) examplesBox() layout.Node {
 	box := p.about(examplesBox, "Training examples", func(w, h, _ int) []string {
 		switch {
 		case p.shown < 0:
-			return layout.Loading(w, h, "Making the examples", 0, 0, "")
+			return layout.Loading(w, h, "Making the examples", 0, 0, "The first time, every document is tokenised.")
 		case p.examplesErr != nil:
 			return layout.Failed(w, h, p.examplesErr, "Training, in `1`, makes all that they need.")
 		case len(p.examples) == 0:

@@ -39,6 +39,7 @@ type Pane struct {
 
 	list    pick.Documents
 	group   bool // the list is one collision group
+	chosen  int
 	reader  pick.Reader
 	page    int // of the boxes beside the list, on a small screen
 	small   bool
@@ -52,6 +53,7 @@ type Pane struct {
 	shapeErr  error
 
 	asked, shown int // the documents whose examples were last asked for, and are at hand; or −1
+	making       bool
 	examples     []Example
 	examplesErr  error
 	scroll       layout.Scroll
@@ -126,7 +128,7 @@ func (p *Pane) done(msg views.Done) views.Intent {
 		}
 	case Examples:
 		p.examples, _ = msg.Value.([]Example)
-		p.shown, p.examplesErr, p.scroll.Top, p.wrapped = in.Doc, msg.Err, 0, wrapped{}
+		p.shown, p.making, p.examplesErr, p.scroll.Top, p.wrapped = in.Doc, false, msg.Err, 0, wrapped{}
 	}
 	return p.list.Update(msg)
 }
@@ -155,8 +157,13 @@ func (p *Pane) refresh() views.Intent {
 		p.surveyed, p.surveying, p.progress, p.asked = now, true, views.Progress{}, -1
 		intents = append(intents, Docids{p.system})
 	}
-	if doc, ok := p.list.Chosen(); ok && doc != p.asked {
-		p.asked, p.cursors[queriesBox].Index = doc, 0
+	doc, ok := p.list.Chosen()
+	if doc != p.chosen {
+		p.chosen, p.cursors[queriesBox].Index = doc, 0
+	}
+	// The first examples wait for the whole corpus to be tokenised, which a newer job would start afresh.
+	if ok && doc != p.asked && !p.making {
+		p.asked, p.making = doc, true
 		intents = append(intents, Examples{doc})
 	}
 	return intents

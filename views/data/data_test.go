@@ -121,6 +121,16 @@ func TestDocidsThatWaitForARun(t *testing.T) {
 	b.Shows("moons saturn titan", "passage × 1")
 }
 
+func TestSlowExamplesAreNotStartedAfresh(t *testing.T) {
+	_, b := open(t)
+	b.Hold, b.Started = true, nil
+	b.Press("j", "j", "j")
+	b.Release()
+	if want := []views.Intent{Examples{1}, Examples{3}}; !slices.Equal(b.Started, want) {
+		t.Fatalf("started %v", b.Started)
+	}
+}
+
 func TestAnythingFits(t *testing.T) {
 	for seed := range uint64(2) {
 		_, b := open(t)
@@ -149,6 +159,7 @@ func BenchmarkLarge(b *testing.B) {
 			Survey(bench.Index)
 		}
 	})
+	bench.Type("/a") // The first filter lower-cases the names.
 	for name, deep := range map[string]bool{"titles": false, "text": true} {
 		b.Run(name, func(b *testing.B) {
 			filter := pick.Filter{Text: "article 3141", Deep: deep, Collection: p.list.Collection, Index: bench.Index}

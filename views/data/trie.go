@@ -3,6 +3,7 @@ package data
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"ddro/internal/table"
@@ -80,7 +81,7 @@ func (p *Pane) collisionsBox() layout.Node {
 			for j := range names {
 				names[j] = p.list.Collection.Name(int(group[j]))
 			}
-			return theme.Warn.Paint(fmt.Sprintf("×%-*d ", digits, len(group))) + strings.Join(names, ", ") + "  " + theme.Dim.Paint(table.Plain(p.docid(int(group[0]))))
+			return theme.Warn.Paint(fmt.Sprintf("×%-*d ", digits, len(group))) + strings.Join(slices.Compact(names), ", ") + "  " + theme.Dim.Paint(table.Plain(p.docid(int(group[0]))))
 		})
 	}
 	return layout.Leaf(box)

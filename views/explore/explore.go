@@ -188,6 +188,10 @@ func (p *Pane) answered() views.Intent {
 	if p.player = (beamtree.Player{Trees: []*beamtree.Tree{l.Tree}}); p.beams == 0 {
 		p.own = l.Answer.Options.Beams
 	}
+	if p.why.open && !pick.Generative(p.world, l.Shown.System) {
+		closed := p.closeWhy()
+		return views.Batch{closed, p.answered()}
+	}
 	relevant, judged := l.Relevant()
 	switch p.moved = p.moved && l.Kept(); {
 	case p.moved:

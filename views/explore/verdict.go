@@ -32,11 +32,11 @@ func (p *Pane) drawWhy(w, h int) []string {
 	y := &p.why
 	switch in, ok := p.subject(); {
 	case !ok && !p.pending():
-		return layout.Empty(w, h, "Only a model's search can be explained.", "`r` picks a run; `esc` closes this.")
+		return layout.Empty(w, h, "There is no search to explain.", "`r` picks a run; `esc` closes this.")
 	case y.late || p.pending() && !y.ready():
 		return pick.Working(w, h, "Searching exactly", y.progress)
 	case in != y.shown && !p.pending():
-		return layout.Empty(w, h, "", "`w` explains "+p.query.Collection.Name(in.Doc)+".")
+		return layout.Empty(w, h, p.query.Collection.Name(in.Doc)+" has not been explained.", "`w` does that.")
 	case y.err != nil:
 		return layout.Failed(w, h, y.err, "`esc` closes this; `w` then tries again.")
 	}

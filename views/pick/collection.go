@@ -5,6 +5,7 @@ package pick
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"ddro/engine/corpus"
 	"ddro/internal/table"
@@ -24,6 +25,7 @@ type Collection struct {
 
 	byID, byText map[string]place
 	byDoc        map[int][]place
+	names        func() []string // each document's id and title, in lower case, for filters
 }
 
 // place is where a judged query stands: an index into Splits, and one into that split.
@@ -31,7 +33,14 @@ type place struct{ split, index int32 }
 
 // NewCollection gathers a corpus's queries.
 func NewCollection(documents *corpus.Corpus) *Collection {
-	c := &Collection{documents, map[string][]corpus.Query{}, map[string]place{}, map[string]place{}, map[int][]place{}}
+	c := &Collection{documents, map[string][]corpus.Query{}, map[string]place{}, map[string]place{}, map[int][]place{}, nil}
+	c.names = sync.OnceValue(func() []string {
+		names := make([]string, c.Len())
+		for i := range names {
+			names[i] = strings.ToLower(c.ID(i) + "\n" + c.Title(i))
+		}
+		return names
+	})
 	for s, split := range slices.Backward(Splits) {
 		c.Queries[split] = documents.Split(split)
 		for i, q := range c.Queries[split] {

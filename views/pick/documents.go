@@ -21,31 +21,32 @@ type Filter struct {
 // Run lists the documents whose id or title is the text, then those whose id or title holds its
 // words, then the rest that hold them.
 func (f Filter) Run(ctx context.Context, progress func(done, total int)) ([]int32, error) {
-	words := strings.Fields(strings.ToLower(f.Text))
-	holds := func(text string) bool {
-		text = strings.ToLower(text)
-		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
-	}
+	c, whole := f.Collection, strings.ToLower(strings.TrimSpace(f.Text))
+	words := strings.Fields(whole)
 	var exact, named, rest []int32
-	c, whole := f.Collection, strings.TrimSpace(f.Text)
-	for i := range c.Len() {
+	var wanted []string
+	strike := func(text string) (all bool) {
+		wanted = slices.DeleteFunc(wanted, func(word string) bool { return strings.Contains(text, word) })
+		return len(wanted) == 0
+	}
+	for i, name := range c.names() {
 		if i%2048 == 2047 {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
 			progress(i, c.Len())
 		}
-		switch id, title := c.ID(i), c.Title(i); {
-		case strings.EqualFold(id, whole) || strings.EqualFold(title, whole):
-			exact = append(exact, int32(i))
-		case holds(id + "\n" + title):
-			named = append(named, int32(i))
-		case f.Deep:
-			d, docid := c.Document(i), ""
-			if f.Index != nil {
-				docid = f.Index.Spell(i)
+		wanted = append(wanted[:0], words...)
+		switch {
+		case strike(name):
+			if id, title, _ := strings.Cut(name, "\n"); id == whole || title == whole {
+				exact = append(exact, int32(i))
+			} else {
+				named = append(named, int32(i))
 			}
-			if holds(id + "\n" + title + "\n" + d.URL + "\n" + docid + "\n" + d.Text) {
+		case f.Deep:
+			d := c.Document(i)
+			if strike(strings.ToLower(d.Text)) || strike(strings.ToLower(d.URL)) || f.Index != nil && strike(strings.ToLower(f.Index.Spell(i))) {
 				rest = append(rest, int32(i))
 			}
 		}

@@ -111,6 +111,9 @@ func (l *Lookup) Lines(w, h int, world *views.World, focused bool, aside func(Ro
 		if r.Grade > 0 {
 			name, style = theme.Good.Paint(name), theme.Good
 		}
+		if r.Title != "" && slices.ContainsFunc(l.Rows, func(other Row) bool { return other.Title == r.Title && other.Doc != r.Doc }) {
+			name += theme.Dim.Paint(" " + table.Plain(r.Doc))
+		}
 		share, figure := l.share(r), Nats(r.Score)
 		if l.Tree != nil {
 			if share, figure = math.Exp(r.LogProb), beamtree.Probability(math.Exp(r.LogProb)); figures > 7 {
