@@ -81,7 +81,7 @@ func (a *attempt) fit(ctx context.Context, t *train.Trainer, check *devCheck) er
 	switch {
 	case resuming:
 		if model, err = a.loadModel(a.run, latest.Dir, true); err != nil {
-			err = fmt.Errorf("the checkpoint to resume from cannot be read; restore it, or delete the run's folder to start again: %w", err)
+			err = unreadable(err)
 		}
 	case a.run.Parent != "":
 		model, err = a.loadReference()
@@ -100,12 +100,16 @@ func (a *attempt) fit(ctx context.Context, t *train.Trainer, check *devCheck) er
 	t.Check = func(ctx context.Context) (map[string]float64, error) { return check.score(ctx, t.Policy) }
 	if resuming {
 		if err := t.Resume(latest.Dir); err != nil {
-			return err
+			return unreadable(err)
 		}
 	} else if err := a.note(a.whyNew()); err != nil {
 		return err
 	}
 	return t.Run(ctx)
+}
+
+func unreadable(err error) error {
+	return fmt.Errorf("the checkpoint to resume from cannot be read; restore it, or delete the run's folder to start again: %w", err)
 }
 
 // loadReference loads the parent's best checkpoint to be trained, so that it computes as the policy will.

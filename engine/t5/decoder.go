@@ -29,7 +29,7 @@ type Decoder struct {
 func (m *Model) NewDecoder(memory Memory, store *tensor.Store) *Decoder {
 	d := &Decoder{model: m, inputRows: memory.rows, store: store, cache: make([]*tensor.Tensor, m.DecoderLayers)}
 	for _, b := range m.decoder.blocks {
-		keysValues := b.cross.project(memory.States)
+		keysValues := m.linear(memory.States, b.cross.keysValues)
 		if store != nil {
 			keysValues = store.Keep(keysValues)
 		}
@@ -55,11 +55,11 @@ func (d *Decoder) Extend(positions []Position) *tensor.Tensor {
 		cross := m.Device.Pattern(crossGroups, nil, m.Heads)
 		x := m.embed(tokens)
 		for i, b := range m.decoder.blocks {
-			x = b.self.forward(m, x, self, func(h *tensor.Tensor) *tensor.Tensor { return d.remember(i, first, b.self.project(h)) })
+			x = b.self.forward(m, x, self, func(h *tensor.Tensor) *tensor.Tensor { return d.remember(i, first, m.linear(h, b.self.keysValues)) })
 			x = b.cross.forward(m, x, cross, func(*tensor.Tensor) *tensor.Tensor { return d.cross[i] })
 			x = b.feedForward.forward(m, x)
 		}
-		return m.decoder.norm.forward(m, x, tensor.Float32).Dropout(m.Dropout)
+		return m.decoder.norm.forward(m, x).Dropout(m.Dropout)
 	})
 }
 

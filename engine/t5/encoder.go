@@ -28,9 +28,10 @@ func (m *Model) Encode(inputs [][]int32) Memory {
 		pattern := m.Device.Pattern(groups, m.encoder.bias.Tensor, m.Heads)
 		x := m.embed(tokens)
 		for _, b := range m.encoder.blocks {
-			x = b.feedForward.forward(m, b.self.forward(m, x, pattern, b.self.project))
+			x = b.self.forward(m, x, pattern, func(h *tensor.Tensor) *tensor.Tensor { return m.linear(h, b.self.keysValues) })
+			x = b.feedForward.forward(m, x)
 		}
-		return m.encoder.norm.forward(m, x, m.Precision).Dropout(m.Dropout)
+		return m.encoder.norm.forward(m, x).Dropout(m.Dropout)
 	})
 	return memory
 }

@@ -27,7 +27,8 @@ type Model struct {
 	Parameters []*Parameter
 
 	store            tensor.Store
-	embedding, head  *Parameter // the same one, if tied
+	embedding, head  *Parameter     // the same one, if tied
+	frozenHead       *tensor.Tensor // made when first wanted, which under trie scoring is never
 	encoder, decoder stack
 }
 
@@ -57,46 +58,54 @@ type feedForward struct {
 // Close frees the weights. It is called outside any scope.
 func (m *Model) Close() { m.store.Close() }
 
-func (n norm) forward(m *Model, x *tensor.Tensor, kind tensor.Type) *tensor.Tensor {
-	return x.RMSNorm(n.weight.Tensor, m.Epsilon, kind)
+func (m *Model) linear(x *tensor.Tensor, weight *Parameter) *tensor.Tensor {
+	return x.Linear(weight.Tensor, m.Precision)
+}
+
+func (n norm) forward(m *Model, x *tensor.Tensor) *tensor.Tensor {
+	return x.RMSNorm(n.weight.Tensor, m.Epsilon)
 }
 
 // forward adds attention to the residual stream x. keysValues is given the normalised x.
-func (a attention) forward(m *Model, x *tensor.Tensor, pattern *tensor.Pattern, keysValues func(*tensor.Tensor) *tensor.Tensor) *tensor.Tensor {
+func (a attention) forward(m *Model, x *tensor.Tensor, pattern tensor.Pattern, keysValues func(*tensor.Tensor) *tensor.Tensor) *tensor.Tensor {
 	return tensor.Scoped(func() *tensor.Tensor {
-		h := a.norm.forward(m, x, m.Precision)
-		mixed := pattern.Attend(h.Linear(a.query.Tensor), keysValues(h), m.Dropout)
-		return x.Add(mixed.Linear(a.output.Tensor).Dropout(m.Dropout))
+		h := a.norm.forward(m, x)
+		mixed := pattern.Attend(m.linear(h, a.query), keysValues(h), m.Dropout)
+		return x.Add(m.linear(mixed, a.output).Dropout(m.Dropout))
 	})
 }
 
-func (a attention) project(h *tensor.Tensor) *tensor.Tensor { return h.Linear(a.keysValues.Tensor) }
-
 func (f feedForward) forward(m *Model, x *tensor.Tensor) *tensor.Tensor {
 	return tensor.Scoped(func() *tensor.Tensor {
-		h := f.norm.forward(m, x, m.Precision)
-		inner := h.Linear(f.up.Tensor)
+		h := f.norm.forward(m, x)
+		inner := m.linear(h, f.up)
 		if f.gate == nil {
 			inner = inner.ReLU()
 		} else {
-			inner = inner.Mul(h.Linear(f.gate.Tensor).GELU())
+			inner = inner.Mul(m.linear(h, f.gate).GELU())
 		}
-		return x.Add(inner.Dropout(m.Dropout).Linear(f.down.Tensor).Dropout(m.Dropout))
+		return x.Add(m.linear(inner.Dropout(m.Dropout), f.down).Dropout(m.Dropout))
 	})
 }
 
 func (m *Model) embed(tokens []int64) *tensor.Tensor {
-	return m.embedding.Rows(m.Device.Ints(tokens)).To(tensor.Float32).Dropout(m.Dropout)
+	return m.embedding.LookUp(m.Device.Ints(tokens)).To(tensor.Float32).Dropout(m.Dropout)
 }
 
 // Logits scores the whole vocabulary for each of the decoder's states. They are [rows, vocabulary].
 func (m *Model) Logits(states *tensor.Tensor) *tensor.Tensor {
-	return m.scale(states).To(m.Precision).Linear(m.head.Tensor)
+	if m.Trainable {
+		return m.linear(m.scale(states), m.head)
+	}
+	if m.frozenHead == nil {
+		m.frozenHead = m.store.Keep(m.head.Freeze(m.Precision))
+	}
+	return m.scale(states).Linear(m.frozenHead, m.Precision)
 }
 
 // LogitsOf scores only the given tokens, in fp32. They are [rows, tokens].
 func (m *Model) LogitsOf(states *tensor.Tensor, tokens []int64) *tensor.Tensor {
-	return m.scale(states).Linear(m.head.Rows(m.Device.Ints(tokens)))
+	return m.scale(states).Linear(m.head.LookUp(m.Device.Ints(tokens)), tensor.Float32)
 }
 
 func (m *Model) scale(states *tensor.Tensor) *tensor.Tensor {

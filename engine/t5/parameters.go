@@ -22,7 +22,7 @@ type Parameter struct {
 
 	shape  []int   // of each of them
 	spread float64 // the standard deviation that it starts with; 0 for a norm's ones
-	matrix bool    // it is only ever multiplied, so a frozen model may store it at its precision
+	matrix bool    // it is only ever multiplied, so a frozen model may keep it frozen
 }
 
 // IsEmbedding reports whether this is the table of input embeddings.
@@ -122,8 +122,8 @@ func (m *Model) set(p *Parameter, values *tensor.Tensor) {
 	switch {
 	case m.Trainable:
 		values = values.Trainable()
-	case p.matrix || p == m.head:
-		values = values.To(m.Precision)
+	case p.matrix:
+		values = values.Freeze(m.Precision)
 	}
 	if p.Tensor != nil {
 		m.store.Drop(p.Tensor)

@@ -1,6 +1,10 @@
 package tensor
 
-import "github.com/sugarme/gotch/libtch"
+import (
+	"slices"
+
+	"ddro/engine/tensor/internal/native"
+)
 
 // A Group is some query rows and the key rows that they may attend to.
 type Group struct {
@@ -13,91 +17,85 @@ type Group struct {
 // Hidden marks a key that a query may not see.
 const Hidden = -1
 
+// Past this many keys a query, libtorch's tiled attention is faster than following links.
+const mostLinks = 160
+
 // A Pattern says who attends to whom among packed rows, so that no other layer need see padding.
 // One pattern serves every layer of a stack.
-type Pattern struct {
-	heads         int
-	queries, keys padding
-	bias          *Tensor // [groups, heads or 1, queries, keys]
+type Pattern interface {
+	// Attend is T5's attention, which does not scale its scores. The queries are [rows, heads·size], and
+	// keysValues is [key rows, 2·heads·size]. Dropout acts only inside Differentiate.
+	Attend(queries, keysValues *Tensor, dropout float64) *Tensor
 }
 
-// padding maps packed rows to a [groups, width] grid, and back.
-type padding struct {
-	groups, width int
-	pad, unpad    *Tensor
-}
-
-func (d Device) padding(groups []Group, rowsOf func(Group) []int32, invert bool) padding {
-	p := padding{groups: len(groups)}
-	rows := 0
-	for _, group := range groups {
-		p.width, rows = max(p.width, len(rowsOf(group))), rows+len(rowsOf(group))
+// Pattern prepares attention. Each query row stands in exactly one group and sees at least one key, and
+// no key stands in two. The bias table is [buckets, heads], or nil if the groups have no buckets.
+func (d Device) Pattern(groups []Group, table *Tensor, heads int) Pattern {
+	if d.fuses() {
+		if l := link(groups, table, heads); l != nil {
+			return l
+		}
 	}
-	pad, unpad := make([]int64, p.groups*p.width), make([]int64, rows)
-	for g, group := range groups {
-		for i, row := range rowsOf(group) {
-			pad[g*p.width+i] = int64(row)
-			if invert {
-				unpad[row] = int64(g*p.width + i)
+	return d.padded(groups, table, heads)
+}
+
+// linked is a Pattern for the CPU's kernel, which follows a link from each query to each of its keys.
+type linked struct {
+	links, table             *Tensor
+	groups, queries, keyRows int
+}
+
+// link gives nil where the links would be too many.
+func link(groups []Group, table *Tensor, heads int) *linked {
+	rows, links := 0, 0
+	l := &linked{table: table, groups: len(groups)}
+	for _, group := range groups {
+		rows, links = rows+len(group.Queries), links+len(group.Queries)*len(group.Keys)
+		l.keyRows = max(l.keyRows, int(slices.Max(group.Keys))+1)
+		for _, bucket := range group.Buckets {
+			if bucket == Hidden {
+				links--
 			}
 		}
 	}
-	p.pad = d.Ints(pad)
-	if invert {
-		p.unpad = d.Ints(unpad)
+	if links > mostLinks*rows {
+		return nil
 	}
-	return p
-}
-
-// Pattern prepares attention. Each query row stands in exactly one group, and sees at least one key.
-// The bias table is [buckets, heads], or nil if the groups have no buckets.
-func (d Device) Pattern(groups []Group, table *Tensor, heads int) *Pattern {
-	p := &Pattern{
-		heads:   heads,
-		queries: d.padding(groups, func(g Group) []int32 { return g.Queries }, true),
-		keys:    d.padding(groups, func(g Group) []int32 { return g.Keys }, false),
-	}
-	height, width := p.queries.width, p.keys.width
-	if table == nil {
-		table, height = d.Zeros(Float32, 1, 1), 1
-	}
-	hidden := table.Shape()[0]
-	buckets := make([]int64, len(groups)*height*width)
-	for i := range buckets {
-		buckets[i] = int64(hidden)
-	}
+	all := make([]int32, len(groups)+1+2*rows+1+2*links)
+	rest := all
+	take := func(n int) (part []int32) { part, rest = rest[:n], rest[n:]; return part }
+	groupStarts, queries, starts, keys, buckets := take(len(groups)+1), take(rows), take(rows+1), take(links), take(links)
+	at := 0
 	for g, group := range groups {
-		for q := range min(height, len(group.Queries)) {
-			row := buckets[(g*height+q)*width:]
-			for k := range group.Keys {
-				if group.Buckets == nil {
-					row[k] = 0
-				} else if bucket := group.Buckets[q*len(group.Keys)+k]; bucket != Hidden {
-					row[k] = int64(bucket)
+		for q, row := range group.Queries {
+			for k, key := range group.Keys {
+				bucket := int16(0)
+				if group.Buckets != nil {
+					bucket = group.Buckets[q*len(group.Keys)+k]
+				}
+				if bucket != Hidden {
+					keys[at], buckets[at] = key, int32(bucket)
+					at++
 				}
 			}
+			queries[l.queries], starts[l.queries+1] = row, int32(at)
+			l.queries++
 		}
+		groupStarts[g+1] = int32(l.queries)
 	}
-	// Not -Inf, which would make NaN of a padding row.
-	table = Concat(table, d.Zeros(Float32, 1, table.Shape()[1]).Shift(-1e9))
-	p.bias = table.Rows(d.Ints(buckets)).Reshape(len(groups), height, width, -1).Permute(0, 3, 1, 2).unary(libtch.AtgContiguous)
-	return p
+	if l.links = upload(CPU, all, int32s, nil); table == nil {
+		l.table = CPU.Zeros(Float32, 1, heads)
+	}
+	return l
 }
 
-// Attend is T5's attention, which does not scale its scores. The queries are [rows, heads·size], and
-// keysValues is [key rows, 2·heads·size]. Dropout acts only inside Differentiate.
-func (p *Pattern) Attend(queries, keysValues *Tensor, dropout float64) *Tensor {
-	inner, kind := queries.Shape()[1], queries.Type()
-	split := func(x *Tensor, grid padding) *Tensor { // [groups, heads, width, size]
-		return x.Rows(grid.pad).Reshape(grid.groups, grid.width, p.heads, -1).Permute(0, 2, 1, 3)
+func (l *linked) Attend(queries, keysValues *Tensor, dropout float64) *Tensor {
+	if shape := queries.Shape(); shape[0] != l.queries {
+		fail("tensor: %d queries for a pattern of %d", shape[0], l.queries)
 	}
-	q := split(queries, p.queries)
-	k, v := split(keysValues.Narrow(1, 0, inner), p.keys), split(keysValues.Narrow(1, inner, inner), p.keys)
+	keysValues.needShape(l.keyRows, 2*queries.Shape()[1])
 	if !tracking {
 		dropout = 0
 	}
-	mixed := call(func(out *libtch.Ctensor) {
-		libtch.AtgScaledDotProductAttention(out, q.handle, k.handle, v.handle, p.bias.To(kind).live(), dropout, 0, 1, 0)
-	})
-	return mixed.Permute(0, 2, 1, 3).Reshape(-1, inner).Rows(p.queries.unpad)
+	return adopt(native.Attend(queries.fp32(), keysValues.fp32(), l.table.fp32(), native.Handle(l.links.live()), l.groups, dropout))
 }

@@ -1,15 +1,74 @@
 package tensor
 
 import (
+	"os"
+
 	"github.com/sugarme/gotch/libtch"
+	"golang.org/x/sys/cpu"
 
 	"ddro/engine/tensor/internal/native"
 )
 
-// Linear is t·weightᵀ, in t's type. t is [rows, in], and weight is [out, in].
-func (t *Tensor) Linear(weight *Tensor) *Tensor {
-	weight = weight.To(t.Type())
+// Each layer is written with libtorch's operations, which is how a GPU runs it. On an x86 CPU a fused
+// kernel takes its place, unless DDRO_KERNELS=libtorch, which lets tests take the GPU's way without one.
+var fusing = cpu.X86.HasAVX2 && os.Getenv("DDRO_KERNELS") != "libtorch"
+
+func (d Device) fuses() bool { return fusing && d == CPU }
+
+func (d Device) fusesProducts(precision Type) bool {
+	return d.fuses() && (precision == Float32 || d.HasBFloat16())
+}
+
+// fp32 is the handle that a fused kernel takes.
+func (t *Tensor) fp32() native.Handle { return native.Handle(t.To(Float32).live()) }
+
+// needShape guards the fused kernels, which trust their sizes.
+func (t *Tensor) needShape(rows, columns int) {
+	if shape := t.Shape(); len(shape) != 2 || shape[0] < rows || shape[1] != columns {
+		fail("tensor: the shape %v is not that of %d or more rows of %d", shape, rows, columns)
+	}
+}
+
+// Linear is t·weightᵀ, with both factors at some precision, and a result at least as precise. t is
+// [rows, in], and weight is [out, in].
+func (t *Tensor) Linear(weight *Tensor, precision Type) *Tensor {
+	t.needShape(0, weight.Shape()[1])
+	switch {
+	case weight.packed:
+		return adopt(native.LinearPacked(t.fp32(), native.Handle(weight.live()), weight.Shape()[0]))
+	case t.Device().fusesProducts(precision):
+		return adopt(native.Linear(t.fp32(), weight.fp32(), precision == BFloat16))
+	}
+	t, weight = t.To(precision), weight.To(precision)
 	return call(func(out *libtch.Ctensor) { libtch.AtgLinear(out, t.live(), weight.live(), nil) })
+}
+
+// Freeze stores a weight in the form in which products at some precision read it fastest. The result
+// has no gradient, and is good only for Linear and Thaw.
+func (t *Tensor) Freeze(precision Type) *Tensor {
+	if !t.Device().fusesProducts(precision) {
+		return t.To(precision)
+	}
+	frozen := adopt(native.Pack(t.fp32(), precision == BFloat16))
+	frozen.shape, frozen.packed = t.Shape(), true
+	return frozen
+}
+
+// Thaw undoes Freeze, but for its rounding. Any other tensor is returned as it is.
+func (t *Tensor) Thaw() *Tensor {
+	if !t.packed {
+		return t
+	}
+	identity := call(func(out *libtch.Ctensor) { libtch.AtgEye(out, int64(t.shape[1]), int32(Float32), int32(CPU)) })
+	return identity.Linear(t, t.Type()).Permute(1, 0).unary(libtch.AtgContiguous)
+}
+
+// LookUp is Rows for a table of weights, whose gradient it gathers in place.
+func (t *Tensor) LookUp(index *Tensor) *Tensor {
+	if !tracking || !t.Device().fuses() || t.Type() != Float32 {
+		return t.Rows(index)
+	}
+	return adopt(native.LookUp(native.Handle(t.live()), native.Handle(index.live())))
 }
 
 // ReLU is max(t, 0).
@@ -20,14 +79,21 @@ func (t *Tensor) GELU() *Tensor { return adopt(native.GELU(native.Handle(t.live(
 
 // Dropout zeroes a share of the elements and scales up the rest. It acts only inside Differentiate.
 func (t *Tensor) Dropout(share float64) *Tensor {
-	if share == 0 || !tracking {
+	switch {
+	case share == 0 || !tracking:
 		return t
+	case t.Device().fuses():
+		return adopt(native.Dropout(t.fp32(), share))
 	}
 	return call(func(out *libtch.Ctensor) { libtch.AtgDropout(out, t.live(), share, 1) })
 }
 
 // RMSNorm divides each row of [rows, width] by its root mean square, and multiplies it by weight.
-func (t *Tensor) RMSNorm(weight *Tensor, epsilon float64, kind Type) *Tensor {
+func (t *Tensor) RMSNorm(weight *Tensor, epsilon float64) *Tensor {
+	t.needShape(0, elements(weight.Shape()))
+	if t.Device().fuses() {
+		return adopt(native.RMSNorm(t.fp32(), weight.fp32(), epsilon))
+	}
 	meanSquare := t.Mul(t).Sum(1).Scale(1 / float64(t.Shape()[1]))
-	return t.Mul(meanSquare.Shift(epsilon).unary(libtch.AtgRsqrt).Reshape(-1, 1)).Mul(weight).To(kind)
+	return t.Mul(meanSquare.Shift(epsilon).unary(libtch.AtgRsqrt).Reshape(-1, 1)).Mul(weight)
 }

@@ -104,7 +104,7 @@ func Scoped(work func() *Tensor) *Tensor {
 		release(mark)
 		return result
 	}
-	kept := &Tensor{handle: libtch.AtShallowClone(result.handle), shape: result.shape}
+	kept := &Tensor{handle: libtch.AtShallowClone(result.handle), shape: result.shape, packed: result.packed}
 	release(mark)
 	return own(kept)
 }
@@ -131,7 +131,7 @@ type Store struct{ tensors []*Tensor }
 
 // Keep returns a handle to the same tensor, which lives until the store is closed.
 func (s *Store) Keep(t *Tensor) *Tensor {
-	kept := &Tensor{handle: libtch.AtShallowClone(t.live()), shape: t.shape}
+	kept := &Tensor{handle: libtch.AtShallowClone(t.live()), shape: t.shape, packed: t.packed}
 	s.tensors = append(s.tensors, kept)
 	counts.Live++
 	return kept

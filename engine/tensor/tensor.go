@@ -12,6 +12,7 @@ import (
 type Type int32
 
 const (
+	int32s   Type = 3
 	Int64    Type = 4
 	Float16  Type = 5
 	Float32  Type = 6
@@ -25,7 +26,7 @@ func (t Type) size() int {
 	switch t {
 	case Int64:
 		return 8
-	case Float32:
+	case Float32, int32s:
 		return 4
 	case Bool:
 		return 1
@@ -38,6 +39,7 @@ func (t Type) size() int {
 type Tensor struct {
 	handle libtch.Ctensor
 	shape  []int // fetched when first wanted
+	packed bool  // by Freeze, so that libtorch has it in another shape
 }
 
 func (t *Tensor) live() libtch.Ctensor {

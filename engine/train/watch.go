@@ -58,7 +58,7 @@ func (w Watch) checked(s *watchState, step, steps int, mrr float64) string {
 	switch {
 	case !s.Chance && 2*step >= steps && mrr <= chance+luck:
 		s.Chance = true
-		return fmt.Sprintf("The model is at chance: dev MRR@10 is %.3f, and guessing gives %.3f. Train for longer, or check the learning rate and the qrels.", mrr, chance)
+		return fmt.Sprintf("The model is at chance: dev MRR@10 is %.3f, not clearly above the %.3f of guessing. Train for longer, or check the learning rate and the qrels.", mrr, chance)
 	case !s.Fallen && mrr < s.Reference-fallenMRR:
 		s.Fallen = true
 		return fmt.Sprintf("Dev MRR@10 has fallen below the reference's: %.3f against %.3f. The best checkpoint is kept.", mrr, s.Reference)

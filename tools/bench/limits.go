@@ -63,7 +63,7 @@ func quickestPass(x *tensor.Tensor, weights []*tensor.Tensor, budget float64) (q
 		start := time.Now()
 		for i, weight := range weights {
 			tensor.Scoped(func() *tensor.Tensor {
-				if product := x.Linear(weight); i == len(weights)-1 {
+				if product := x.Linear(weight, x.Type()); i == len(weights)-1 {
 					product.Narrow(0, 0, 1).Floats() // which waits for a GPU
 				}
 				return nil

@@ -1,4 +1,4 @@
-// Package native is the little C++ that gotch lacks. It has a package to itself because any edit
+// Package native is what gotch lacks, and fused kernels for the CPU. It has a package to itself because any edit
 // in a cgo package recompiles all its C++. tools/setup.sh writes flags.go, which says where libtorch is.
 package native
 

@@ -13,6 +13,15 @@ char *ddro_gelu(void **out, void *x);
 char *ddro_adamw(void **norm, void **weights, void **means, void **squares, const double *rates, int count,
                  int64_t step, double decay, double clip);
 
+// Fused kernels, for fp32 tensors on the CPU.
+char *ddro_linear(void **out, void *x, void *weight, int bf16);
+char *ddro_pack(void **out, void *weight, int bf16);
+char *ddro_linear_packed(void **out, void *x, void *packed, int64_t columns);
+char *ddro_attend(void **out, void *queries, void *keys_values, void *table, void *links, int64_t groups, double dropout);
+char *ddro_rms_norm(void **out, void *x, void *weight, double epsilon);
+char *ddro_dropout(void **out, void *x, double share);
+char *ddro_look_up(void **out, void *table, void *index);
+
 #ifdef __cplusplus
 }
 #endif

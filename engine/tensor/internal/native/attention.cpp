@@ -1,0 +1,129 @@
+// Attention over packed rows, in which each query lists the keys that it sees. Nothing is gathered or
+// padded, and a docid's token looks at its own ancestors alone.
+#include <algorithm>
+
+#include "kernel.h"
+
+namespace {
+// Links say who sees whom. No two groups share a query or a key, so threads may take one each.
+struct Links {
+  const int32_t *groups;  // where each group's queries start, and the last one's end
+  const int32_t *queries; // their rows
+  const int32_t *starts;  // where each query's links start, and the last one's end
+  const int32_t *keys;    // a link's key row
+  const int32_t *buckets; // and its row in the bias table
+  int64_t count;          // of links
+};
+
+// One head of attention, or its gradient. Keys and values lie side by side in a row.
+struct Head {
+  float *queries, *keys, *bias, *out;
+};
+
+struct Shape {
+  int64_t heads, size;
+  float dropout;
+  uint32_t seed;
+};
+
+// e^x for x ≤ 0, to fp32's precision, in a form that vectorises.
+INLINE float exponential(float x) {
+  uint32_t magnitude;
+  __builtin_memcpy(&magnitude, &x, 4);
+  magnitude = std::min(magnitude, 0xc2a00000u); // no lower than -80
+  __builtin_memcpy(&x, &magnitude, 4);
+  int32_t n = static_cast<int32_t>(x * 1.44269504f - 0.5f);
+  float r = x - n * 0.693359375f + n * 2.12194440e-4f;
+  float series = 1 + r * (1 + r * (1 / 2.f + r * (1 / 6.f + r * (1 / 24.f + r * (1 / 120.f + r * (1 / 720.f + r / 5040.f))))));
+  int32_t bits = (n + 127) << 23;
+  float power;
+  __builtin_memcpy(&power, &bits, 4);
+  return series * power;
+}
+
+VECTORISED void attend(Links l, int64_t group, Shape s, Head h, float *__restrict weights) {
+  int64_t inner = s.heads * s.size, first = l.groups[group], end = l.groups[group + 1];
+  for (int64_t q = first; q < end; q++) {
+    float top = -3e38f;
+    for (int32_t i = l.starts[q]; i < l.starts[q + 1]; i++) {
+      weights[i] = dot(h.queries + l.queries[q] * inner, h.keys + l.keys[i] * 2 * inner, s.size) + h.bias[l.buckets[i] * s.heads];
+      top = std::max(top, weights[i]);
+    }
+    for (int32_t i = l.starts[q]; i < l.starts[q + 1]; i++) weights[i] -= top;
+  }
+  for (int32_t i = l.starts[first], last = l.starts[end]; i < last; i++) weights[i] = exponential(weights[i]);
+  for (int64_t q = first; q < end; q++) {
+    float sum = 0, *out = h.out + l.queries[q] * inner;
+    for (int32_t i = l.starts[q]; i < l.starts[q + 1]; i++) sum += weights[i];
+    sum = 1 / sum;
+    for (int32_t i = l.starts[q]; i < l.starts[q + 1]; i++) {
+      weights[i] *= sum;
+      add_scaled(out, h.keys + l.keys[i] * 2 * inner + inner, s.dropout ? weights[i] * kept(s.seed, i, s.dropout) : weights[i], s.size);
+    }
+  }
+}
+
+// d is h's gradient, with a bias that is this group's alone.
+VECTORISED void attend_backward(Links l, int64_t group, Shape s, Head h, Head d, const float *weights, float *__restrict changes) {
+  int64_t inner = s.heads * s.size;
+  for (int64_t q = l.groups[group]; q < l.groups[group + 1]; q++) {
+    int64_t row = l.queries[q] * inner;
+    float mean = 0;
+    for (int32_t i = l.starts[q]; i < l.starts[q + 1]; i++) {
+      int64_t value = l.keys[i] * 2 * inner + inner;
+      float share = s.dropout ? kept(s.seed, i, s.dropout) : 1;
+      changes[i] = share * dot(d.out + row, h.keys + value, s.size);
+      mean += weights[i] * changes[i];
+      add_scaled(d.keys + value, d.out + row, share * weights[i], s.size);
+    }
+    for (int32_t i = l.starts[q]; i < l.starts[q + 1]; i++) {
+      int64_t key = l.keys[i] * 2 * inner;
+      float score = weights[i] * (changes[i] - mean);
+      d.bias[l.buckets[i] * s.heads] += score;
+      add_scaled(d.queries + row, h.keys + key, score, s.size);
+      add_scaled(d.keys + key, h.queries + row, score, s.size);
+    }
+  }
+}
+
+// `links` holds Links' arrays end to end.
+Links read(const at::Tensor &links, int64_t groups, int64_t queries) {
+  const int32_t *group_starts = links.data_ptr<int32_t>(), *rows = group_starts + groups + 1, *starts = rows + queries;
+  const int32_t *keys = starts + queries + 1;
+  return {group_starts, rows, starts, keys, keys + starts[queries], starts[queries]};
+}
+
+Head head_of(const at::Tensor &queries, const at::Tensor &keys, float *bias, const at::Tensor &out, int64_t head, int64_t size) {
+  return {floats(queries) + head * size, floats(keys) + head * size, bias + head, floats(out) + head * size};
+}
+
+Shape for_head(Shape s, int64_t head) { return {s.heads, s.size, s.dropout, s.seed + static_cast<uint32_t>(head) * 0x632be5abu}; }
+} // namespace
+
+char *ddro_attend(void **out, void *queries, void *keys_values, void *table, void *links, int64_t groups, double dropout) {
+  return guard([&] {
+    at::Tensor q = values_at(queries), kv = values_at(keys_values), bias = values_at(table), held = tensor_at(links);
+    Shape s{bias.size(1), q.size(1) / bias.size(1), static_cast<float>(dropout), dropout > 0 ? draw_seed() : 0};
+    Links l = read(held, groups, q.size(0));
+    at::Tensor mixed = at::zeros(q.sizes(), at::kFloat), weights = at::empty({s.heads, l.count}, at::kFloat);
+    // Few groups, as in one search, are shared out by head.
+    int64_t parts = groups >= 16 ? 1 : s.heads, each = s.heads / parts;
+    parallel(groups * parts, l.count * q.size(1), [&](int64_t task) {
+      for (int64_t head = task % parts * each, end = head + each; head < end; head++) {
+        attend(l, task / parts, for_head(s, head), head_of(q, kv, floats(bias), mixed, head, s.size), floats(weights) + head * l.count);
+      }
+    });
+    *out = attach(mixed, {tensor_at(queries), tensor_at(keys_values), tensor_at(table)}, [=, held = held](const at::Tensor &gradient) {
+      at::Tensor dq = at::zeros(q.sizes(), at::kFloat), dkv = at::zeros(kv.sizes(), at::kFloat);
+      at::Tensor dbias = at::zeros({groups, bias.size(0), s.heads}, at::kFloat), changes = at::empty({l.count}, at::kFloat);
+      parallel(groups, l.count * q.size(1), [&](int64_t group) {
+        for (int64_t head = 0; head < s.heads; head++) {
+          attend_backward(l, group, for_head(s, head), head_of(q, kv, floats(bias), gradient, head, s.size),
+                          head_of(dq, dkv, floats(dbias) + group * bias.numel(), gradient, head, s.size),
+                          floats(weights) + head * l.count, floats(changes));
+        }
+      });
+      return std::vector{dq, dkv, dbias.sum(0)};
+    });
+  });
+}

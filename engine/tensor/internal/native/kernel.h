@@ -1,0 +1,73 @@
+// What the fused CPU kernels share. They take and give contiguous fp32 tensors, and their results do
+// not depend on the number of threads.
+#if !defined(__clang__) && __GNUC__ < 12
+#define __builtin_shufflevector(a, b, ...) __builtin_shuffle(a, b, decltype(a < b){__VA_ARGS__})
+#endif
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include <ATen/ops/empty.h>
+#include <ATen/ops/zeros.h>
+
+#include "guard.h"
+#include "native.h"
+
+// Compiles a loop for each width of vector, and picks one when the program starts.
+#if defined(__x86_64__) && defined(__linux__)
+#define VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define VECTORISED
+#endif
+#define INLINE static inline __attribute__((always_inline))
+
+// Runs tasks 0 to count-1 on libtorch's threads, or on this one if `work`, in multiplications, is little.
+void parallel(int64_t count, int64_t work, const std::function<void(int64_t)> &task);
+
+// Backward turns the gradient of an output into those of its inputs. One may be left undefined.
+using Backward = std::function<std::vector<at::Tensor>(const at::Tensor &gradient)>;
+
+// Gives an output its place in the autograd graph, if gradients are being recorded.
+at::Tensor *attach(at::Tensor output, std::vector<at::Tensor> inputs, Backward backward);
+
+// Draws from libtorch's generator, so that seeding it seeds these kernels too.
+uint32_t draw_seed();
+
+// The values at a handle, without their history.
+inline at::Tensor values_at(void *handle) { return tensor_at(handle).tensor_data().contiguous(); }
+inline float *floats(const at::Tensor &t) { return t.data_ptr<float>(); }
+
+// What dropout multiplies element i by. It is a hash, so the backward pass needs no stored mask.
+INLINE float kept(uint32_t seed, uint32_t i, float share) {
+  uint32_t x = i * 0x9e3779b1u + seed;
+  x = (x ^ (x >> 16)) * 0x7feb352du;
+  x = (x ^ (x >> 15)) * 0x846ca68bu;
+  int32_t keep = static_cast<int32_t>(x >> 8) >= static_cast<int32_t>(share * (1 << 24));
+  return keep * (1 / (1 - share));
+}
+
+INLINE float dot(const float *a, const float *b, int64_t n) {
+  typedef float Lanes __attribute__((vector_size(32), aligned(4)));
+  auto at = [](const float *p) { return reinterpret_cast<const Lanes *>(p); };
+  Lanes even = {}, odd = {};
+  int64_t i = 0;
+  for (; i + 16 <= n; i += 16) {
+    even += *at(a + i) * *at(b + i);
+    odd += *at(a + i + 8) * *at(b + i + 8);
+  }
+  Lanes s = even + odd;
+  s += __builtin_shufflevector(s, s, 4, 5, 6, 7, 0, 1, 2, 3);
+  s += __builtin_shufflevector(s, s, 2, 3, 0, 1, 6, 7, 4, 5);
+  float sum = s[0] + s[1];
+  for (; i < n; i++) sum += a[i] * b[i];
+  return sum;
+}
+
+// to += factor·from
+INLINE void add_scaled(float *to, const float *from, float factor, int64_t n) {
+  typedef float Lanes __attribute__((vector_size(64), aligned(4)));
+  int64_t i = 0;
+  for (; i + 16 <= n; i += 16) *reinterpret_cast<Lanes *>(to + i) += factor * *reinterpret_cast<const Lanes *>(from + i);
+  for (; i < n; i++) to[i] += factor * from[i];
+}

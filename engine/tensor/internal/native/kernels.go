@@ -1,0 +1,53 @@
+package native
+
+// #include "native.h"
+import "C"
+
+func result(call func(out *Handle) *C.char) (out Handle, failure string) {
+	failure = message(call(&out))
+	return out, failure
+}
+
+func flag(on bool) C.int {
+	if on {
+		return 1
+	}
+	return 0
+}
+
+// Linear is x·weightᵀ, with the factors rounded to bf16 if asked.
+func Linear(x, weight Handle, bf16 bool) (Handle, string) {
+	return result(func(out *Handle) *C.char { return C.ddro_linear(out, x, weight, flag(bf16)) })
+}
+
+// Pack lays a weight out for LinearPacked.
+func Pack(weight Handle, bf16 bool) (Handle, string) {
+	return result(func(out *Handle) *C.char { return C.ddro_pack(out, weight, flag(bf16)) })
+}
+
+// LinearPacked is Linear, with no gradient, for a packed weight that had this many rows.
+func LinearPacked(x, packed Handle, rows int) (Handle, string) {
+	return result(func(out *Handle) *C.char { return C.ddro_linear_packed(out, x, packed, C.int64_t(rows)) })
+}
+
+// Attend takes links as attention.cpp describes them.
+func Attend(queries, keysValues, table, links Handle, groups int, dropout float64) (Handle, string) {
+	return result(func(out *Handle) *C.char {
+		return C.ddro_attend(out, queries, keysValues, table, links, C.int64_t(groups), C.double(dropout))
+	})
+}
+
+// RMSNorm is T5's layer norm.
+func RMSNorm(x, weight Handle, epsilon float64) (Handle, string) {
+	return result(func(out *Handle) *C.char { return C.ddro_rms_norm(out, x, weight, C.double(epsilon)) })
+}
+
+// Dropout zeroes a share of the elements and scales up the rest.
+func Dropout(x Handle, share float64) (Handle, string) {
+	return result(func(out *Handle) *C.char { return C.ddro_dropout(out, x, C.double(share)) })
+}
+
+// LookUp gathers rows of a weight.
+func LookUp(table, index Handle) (Handle, string) {
+	return result(func(out *Handle) *C.char { return C.ddro_look_up(out, table, index) })
+}
