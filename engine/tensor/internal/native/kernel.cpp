@@ -18,7 +18,8 @@ void parallel(int64_t count, int64_t work, const std::function<void(int64_t)> &t
   int64_t threads = std::min<int64_t>({at::get_num_threads(), count, work >> 15});
   if (threads <= 1) return drain();
   at::Tensor lanes = at::empty({threads}, at::kByte);
-  at::TensorIteratorConfig().add_output(lanes).build().for_each([&](char **, const int64_t *, int64_t) { drain(); }, 1);
+  auto iterator = at::TensorIterator::borrowing_nullary_op(lanes);
+  iterator.for_each([&](char **, const int64_t *, int64_t) { drain(); }, 1);
 }
 
 namespace {
