@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"ddro/engine/config"
 	"ddro/views"
 	"ddro/views/screentest"
 )
@@ -65,6 +66,22 @@ func TestFollowsRunsTrainedElsewhere(t *testing.T) {
 	s.shows("Nothing has been trained")
 	trained(t, dir)
 	s.shows("all finished")
+}
+
+func TestTakesUpEditsToTheSettings(t *testing.T) {
+	dir := kitchen(t)
+	s, path := opened(t, dir, 160, 48), filepath.Join(dir, settingsFile)
+	if err := config.Edit(path, "ddro.objective=softmax"); err != nil {
+		t.Fatal(err)
+	}
+	s.hit("4")
+	s.shows("softmax  ")
+	if err := os.WriteFile(path, []byte("[ddro]\nbeat = 1\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if s.shows("ddro.toml:2"); s.world.Config.DDRO.Objective != "softmax" {
+		t.Errorf("after a faulty edit the objective is %s", s.world.Config.DDRO.Objective)
+	}
 }
 
 func TestTheCapOnThreadsIsNotTheTrainers(t *testing.T) {

@@ -130,7 +130,7 @@ func (m *model) carryOut(pane int, intent views.Intent) {
 	case views.Start:
 		m.act(func() error { return m.start(intent.IDs) }, nil)
 	case views.Stop:
-		m.act(func() error { return m.stop(intent.IDs) }, nil)
+		m.act(func() error { return m.stop(intent.IDs) }, func() { m.say(views.Say{Text: "Stopping; what has been trained is saved"}) })
 	default:
 		m.begin(pane, intent)
 	}

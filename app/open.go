@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -29,7 +30,7 @@ func (m *model) open() tea.Msg {
 		return posted(func() { m.failure, m.quitting = err, true })
 	}
 	b := newBench(workspace, m.options.Set)
-	w := &watcher{bench: b, last: views.World{Open: true, Hardware: b.Hardware()}}
+	w := &watcher{bench: b, modified: map[string]time.Time{}, last: views.World{Open: true, Hardware: b.Hardware()}}
 	first, _ := w.look(true)
 	return posted(func() {
 		m.bench = b

@@ -27,7 +27,7 @@ func TestFromTrainingToABetaTrial(t *testing.T) {
 	c.hit("b0.05\rr")
 	c.shows(`β 0\.05 +\.\d{3}.* \d+/\d+/\d+`)
 	c.hit("gjjW")
-	c.shows("Wrote ddro.beta = 0.05")
+	c.shows("Wrote to ddro.toml: ddro.beta = 0.05")
 	if settings, err := os.ReadFile(filepath.Join(dir, settingsFile)); err != nil || !regexp.MustCompile(`# How strongly.*\nbeta = 0.05\n`).Match(settings) {
 		t.Errorf("ddro.toml (%v) is\n%s", err, settings)
 	}

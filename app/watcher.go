@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,7 +23,7 @@ const (
 // watcher follows the runs on disk, whoever trains them. It polls, since file events miss writes over NFS.
 type watcher struct {
 	bench     *bench
-	listed    time.Time // the runs folder's time of change when it was last listed
+	modified  map[string]time.Time // of the workspace's files, when they were last read
 	runs      []views.Run
 	followers map[string]*run.Follower
 	last      views.World
@@ -70,16 +69,16 @@ func (w *watcher) checkJobs(ctx context.Context) {
 	}
 }
 
-// look reads what is new. Unless it looks afresh, an idle workspace costs one stat.
+// look reads what is new. Unless it looks afresh, an idle workspace costs two stats.
 func (w *watcher) look(afresh bool) (s sight, changed bool) {
 	// The trainer comes before its runs, so that one that has ended is seen with all that it logged.
 	working, crash := w.bench.trainer()
-	var listErr error
-	if info, err := os.Stat(filepath.Join(w.bench.Dir(), "runs")); afresh || err == nil && !info.ModTime().Equal(w.listed) {
-		if err == nil {
-			w.listed = info.ModTime()
-		}
-		changed, listErr = true, w.list()
+	var settingsErr, listErr error
+	if w.touched(settingsFile) {
+		afresh, settingsErr = true, w.reread()
+	}
+	if changed = w.touched("runs") || afresh; changed {
+		listErr = w.list()
 	}
 	moved, pollErr := w.poll()
 	if !changed && !moved && working == w.last.Working {
@@ -90,10 +89,30 @@ func (w *watcher) look(afresh bool) (s sight, changed bool) {
 	}
 	w.last.Runs, w.last.Working, w.last.Crash = slices.Clone(w.runs), working, crash
 	s.world = w.last
-	if err := errors.Join(listErr, pollErr); err != nil && fmt.Sprint(err) != w.trouble {
+	if err := errors.Join(listErr, pollErr); err != nil && err.Error() != w.trouble {
 		s.err, w.trouble = err, err.Error()
 	}
+	s.err = errors.Join(settingsErr, s.err)
 	return s, true
+}
+
+// touched reports whether a file of the workspace has changed since it was last asked about.
+func (w *watcher) touched(name string) bool {
+	info, err := os.Stat(filepath.Join(w.bench.Dir(), name))
+	if err != nil || info.ModTime().Equal(w.modified[name]) {
+		return false
+	}
+	w.modified[name] = info.ModTime()
+	return true
+}
+
+// reread takes up the user's edits to the settings. After a faulty one, the old settings stand.
+func (w *watcher) reread() error {
+	before := w.bench.Config().Data
+	if err := w.bench.Configure(); err != nil || w.bench.Config().Data == before {
+		return err
+	}
+	return errors.New("the [data] of " + settingsFile + " has changed: quit and start again to read it")
 }
 
 func (w *watcher) list() error {

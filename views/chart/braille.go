@@ -2,7 +2,6 @@ package chart
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"ddro/views/layout"
@@ -52,7 +51,10 @@ func (c Chart) Draw(w, h int) []string {
 	for _, l := range c.Lines {
 		p.drawLine(l)
 	}
-	p.drawMarkers()
+	for _, d := range p.markers(p.w / 3) {
+		p.write(p.cellOf(d.At), p.rowOf(d.Value), d.Ink.Marker, d.Ink.Style)
+	}
+	p.drawLabels()
 
 	lines := make([]string, 0, h)
 	for y := p.h - 1; y >= 0; y-- {
@@ -143,25 +145,6 @@ func (p plot) drawLine(l Line) {
 	})
 }
 
-func (p plot) drawMarkers() {
-	taken := map[int]int{} // by row, the cells that labels have taken at the right
-	for _, l := range p.Levels {
-		if finite(l.Value) {
-			label, y := " "+l.Label, p.rowOf(l.Value)
-			taken[y] += layout.Width(label)
-			p.write(p.w-taken[y], y, label, l.Ink.Style)
-		}
-	}
-	for _, l := range p.Lines {
-		if end, ok := l.Curve.At(p.To); ok && l.Tag != "" && finite(end.Value) {
-			p.tag(p.cellOf(min(end.Step, p.To)), p.rowOf(end.Value), l.Tag, l.Ink.Style)
-		}
-	}
-	for _, d := range p.markers(p.w / 3) {
-		p.write(p.cellOf(d.At), p.rowOf(d.Value), d.Ink.Marker, d.Ink.Style)
-	}
-}
-
 // markers returns the dots in view: each line's end, its point at the cursor, and all its points if it is
 // Marked and has no more than most.
 func (c Chart) markers(most int) []Dot {
@@ -190,16 +173,4 @@ func (c Chart) markers(most int) []Dot {
 		add(d)
 	}
 	return dots
-}
-
-// tag writes a word by a cell, in the nearest place where it covers nothing.
-func (p plot) tag(x, y int, word string, style theme.Style) {
-	n := layout.Width(word)
-	for _, at := range [][2]int{{x + 2, y}, {x + 1 - n, y + 1}, {x + 1 - n, y - 1}} {
-		if start := at[1]*p.w + at[0]; at[0] >= 0 && at[0]+n <= p.w && at[1] >= 0 && at[1] < p.h &&
-			!slices.ContainsFunc(p.cells[start:start+n], func(c cell) bool { return c.glyph != 0 && c.style != theme.Faint }) {
-			p.write(at[0], at[1], word, style)
-			return
-		}
-	}
 }

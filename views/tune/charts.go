@@ -49,10 +49,10 @@ func (p *Pane) chart(title string) chart.Chart {
 	case driftChart:
 		p.againstBeta(&c, family, "last step", func(o outcome) float64 { return o.drift })
 	case scoreCurves:
-		byStep(&c, family, run.DevMRR)
+		p.byStep(&c, family, run.DevMRR)
 		c.Levels = p.levels(family)
 	case driftCurves:
-		byStep(&c, family, run.DevKL)
+		p.byStep(&c, family, run.DevKL)
 	}
 	return c
 }
@@ -90,17 +90,23 @@ func (p *Pane) againstBeta(c *chart.Chart, family []arm, label string, figure fu
 	}
 }
 
-func byStep(c *chart.Chart, family []arm, series string) {
+func (p *Pane) byStep(c *chart.Chart, family []arm, series string) {
 	c.XTitle = "step"
+	var onTop []chart.Line
 	for _, a := range family {
 		for _, r := range a.runs {
 			line := chart.Line{Label: a.name, Ink: a.ink(), Curve: chart.NewCurve(r.Series[series]...)}
 			if len(a.runs) > 1 {
 				line.Label += fmt.Sprintf(", seed %d", r.Run.Settings.Seed)
 			}
-			c.To, c.Lines = max(c.To, r.Total), append(c.Lines, line)
+			if c.To = max(c.To, r.Total); a.id == p.chosen {
+				onTop = append(onTop, line)
+			} else {
+				c.Lines = append(c.Lines, line)
+			}
 		}
 	}
+	c.Lines = append(c.Lines, onTop...)
 }
 
 // levels returns SFT and the control, on the dev queries and seeds of the selected trial.
@@ -132,7 +138,7 @@ func (p *Pane) chartBox(title string) layout.Node {
 	case title == scoreChart:
 		box.Right = bestInk.Paint("⠤⠤") + " best  " + lastInk.Mark() + " last"
 	case title == driftChart:
-		box.Right = "from SFT, against β"
+		box.Right = "against β"
 	case title == scoreCurves:
 		box.Right = family[0].variant
 	}

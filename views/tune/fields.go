@@ -30,8 +30,8 @@ var fields = []field{
 	{key: sourceKey, label: "negatives", brief: "%s negatives"},
 	{key: "ddro.negatives", label: "how many", brief: "%s negatives", ladder: strings.Fields("1 2 4 6 8 16 32")},
 	{key: "ddro.learning_rate", label: "rate", brief: "rate %s", ladder: strings.Fields("1e-6 5e-6 1e-5 2e-5 5e-5 1e-4 2e-4 5e-4 1e-3")},
-	{key: "ddro.steps", label: "steps", brief: "%s steps", zero: "all", ladder: strings.Fields("0 20 50 100 200 500 1000 2000 5000")},
-	{key: "ddro.dev_queries", label: "dev queries", brief: "%s of dev", zero: "all", ladder: strings.Fields("0 50 100 200 500 1000 2000")},
+	{key: "ddro.steps", label: "steps", brief: "%s steps", zero: "full", ladder: strings.Fields("0 20 50 100 200 500 1000 2000 5000")},
+	{key: "ddro.dev_queries", label: "dev queries", brief: "%s of dev", zero: "full", ladder: strings.Fields("0 50 100 200 500 1000 2000")},
 	{key: seedKey, label: "seeds", ladder: []string{"0", "0 1", "0 1 2", "0 1 2 3 4"}},
 	{key: "ddro.anchor", label: "anchor", brief: "anchor %s", zero: "none", ladder: strings.Fields("0 0.05 0.1 0.2 0.5 1 2")},
 }
@@ -78,9 +78,4 @@ func compact(value string) string {
 		return strings.Replace(strconv.FormatFloat(v, 'e', -1, 64), "e-0", "e-", 1)
 	}
 	return strconv.FormatFloat(v, 'f', -1, 64)
-}
-
-// list writes assignments for a person: "ddro.beta = 0.2, ddro.anchor = 1".
-func list(assignments []string) string {
-	return strings.ReplaceAll(strings.Join(assignments, ", "), "=", " = ")
 }

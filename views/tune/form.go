@@ -1,14 +1,11 @@
 package tune
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"ddro/engine/config"
-	"ddro/engine/run"
 	"ddro/internal/table"
 	"ddro/views"
 	"ddro/views/layout"
@@ -25,10 +22,7 @@ type form struct {
 	cursor layout.Cursor
 	input  *layout.Input // while a field is edited
 
-	asked string // the state of things when the estimate was last asked for
-	known bool
-	fresh int // trials that have not been run
-	takes time.Duration
+	outlook
 }
 
 func newForm(world *views.World) form {
@@ -121,63 +115,8 @@ func (f *form) trials() [][]string {
 	return trials
 }
 
-// estimate asks how long the trials would take, if they have changed or more runs have finished.
-func (f *form) estimate(arms []arm) views.Intent {
-	finished := 0
-	for _, a := range arms {
-		finished += len(a.finished())
-	}
-	state := fmt.Sprint(f.typed, finished, f.world.Config.DDRO)
-	if state == f.asked {
-		return nil
-	}
-	f.asked = state
-	return Estimate{f.untried(arms)}
-}
-
-// untried returns the trials that no finished run answers.
-func (f *form) untried(arms []arm) [][]string {
-	return slices.DeleteFunc(f.trials(), func(trial []string) bool {
-		wanted, _ := f.world.Config.With(trial...)
-		return slices.ContainsFunc(arms, func(a arm) bool {
-			return a.kind == run.DDRO && a.settings().DDRO == wanted.DDRO &&
-				slices.ContainsFunc(a.finished(), func(r views.Run) bool { return r.Run.Settings.Seed == wanted.Seed })
-		})
-	})
-}
-
-func (f *form) estimated(msg views.Done) {
-	f.fresh = len(msg.Intent.(Estimate).Trials)
-	f.takes, _ = msg.Value.(time.Duration)
-	f.known = true
-}
-
 func (f *form) reset() {
 	maps.DeleteFunc(f.typed, func(key string, _ string) bool { return key != betaKey })
-}
-
-// summary says what r would do.
-func (f *form) summary() string {
-	switch {
-	case f.count() > maxTrials:
-		return theme.Bad.Paint(fmt.Sprintf("✗ over %d trials", maxTrials))
-	case !f.known:
-		return ""
-	case f.fresh == 0:
-		return theme.Dim.Paint("all tried; ") + theme.Key.Paint("b") + theme.Dim.Paint(" changes β")
-	}
-	text := theme.Key.Paint("r") + " runs " + plural(f.fresh, "trial")
-	if f.takes > 0 {
-		text += theme.Dim.Paint(" ≈ " + layout.Duration(f.takes))
-	}
-	return text
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func (f *form) box(focused bool) layout.Box {

@@ -110,7 +110,16 @@ func (p *Pane) promote(a arm) views.Intent {
 	return q
 }
 
-func (p *Pane) adopt(a arm) views.Intent { return Adopt{p.recipe(a)} }
+func (p *Pane) adopt(a arm) views.Intent {
+	var changes []string
+	for _, assignment := range p.recipe(a) {
+		key, value, _ := strings.Cut(assignment, "=")
+		before, _ := p.world.Config.Get(key)
+		changes = append(changes, fmt.Sprintf("%s = %s (it was %s)", key, compact(value), compact(before)))
+	}
+	p.written = strings.Join(changes, ", ")
+	return Adopt{p.recipe(a)}
+}
 
 func (p *Pane) adoptWinner(string) views.Intent {
 	winner, ok := p.winner()

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"ddro/engine/run"
-	"ddro/internal/table"
 	"ddro/views/layout"
 	"ddro/views/theme"
 )
@@ -21,9 +20,9 @@ func (p *Pane) drawNotes(w, h int) []string {
 	if a, ok := p.selected(); ok {
 		switch r := a.lead(); r.State {
 		case run.Broken, run.Died:
-			say(theme.Bad, "✗", fmt.Sprintf("%s %s: %s. R resumes it, and t shows it in Train.", a.title(), r.State, r.Failure))
+			say(theme.Bad, "✗", fmt.Sprintf("%s %s: %s. Press R to resume it, or t to see it in Train.", a.title(), r.State, r.Failure))
 		case run.Halted:
-			say(theme.Warn, "‖", fmt.Sprintf("%s was stopped at step %s. R resumes it.", a.title(), layout.Count(r.Step)))
+			say(theme.Warn, "‖", fmt.Sprintf("%s was stopped at step %s. Press R to resume it.", a.title(), layout.Count(r.Step)))
 		}
 		say(theme.Text, a.ink().Marker, p.verdict(a))
 		for _, note := range a.lead().Notes {
@@ -31,7 +30,7 @@ func (p *Pane) drawNotes(w, h int) []string {
 		}
 	}
 	if p.testErr != nil {
-		say(theme.Bad, "✗", "No paired tests: "+table.Plain(p.testErr.Error()))
+		say(theme.Bad, "✗", "No paired tests: "+p.testErr.Error())
 	}
 	say(theme.Dim, "i", exploratory)
 	say(theme.Dim, "i", p.world.Caveat)
@@ -73,10 +72,10 @@ func (p *Pane) verdict(a arm) string {
 	case matched:
 		text += ", and does not beat the control's " + layout.Metric(control.outcome().best) + "."
 	default:
-		text += ". c trains a control for as many steps."
+		text += ". Press c to train a control for as many steps."
 	}
 	if a.short(p.world.Config) {
-		text += " p promotes it to a full run."
+		text += " Press p to promote it to a full run."
 	}
 	return text
 }

@@ -3,6 +3,7 @@ package tune
 
 import (
 	"slices"
+	"time"
 
 	"ddro/engine/run"
 	"ddro/eval"
@@ -43,6 +44,8 @@ type Pane struct {
 	stay   bool   // the user chose it, so the cursor no longer follows the trainer
 	notes  layout.Scroll
 	drawn  map[string][2]int // the size at which each chart was last drawn
+
+	written string // what Adopt last changed, in words
 
 	scored  []string // the runs that were last asked to be scored
 	tests   map[string]eval.Comparison
@@ -101,7 +104,7 @@ func (p *Pane) refresh() views.Intent {
 func (p *Pane) done(msg views.Done) views.Intent {
 	switch intent := msg.Intent.(type) {
 	case Estimate:
-		p.form.estimated(msg)
+		p.form.takes, _ = msg.Value.(time.Duration)
 		return nil
 	case Score:
 		if p.testErr = msg.Err; msg.Err == nil {
@@ -112,9 +115,9 @@ func (p *Pane) done(msg views.Done) views.Intent {
 	if msg.Err != nil {
 		return views.Say{Text: msg.Err.Error(), Failed: true}
 	}
-	switch intent := msg.Intent.(type) {
+	switch msg.Intent.(type) {
 	case Adopt:
-		return views.Say{Text: "Wrote " + list(intent.Assignments) + " to ddro.toml"}
+		return views.Say{Text: "Wrote to ddro.toml: " + p.written}
 	case Queue:
 		if !slices.ContainsFunc(msg.Value.([]string), func(id string) bool { r, _ := p.world.Find(id); return r.History == nil || r.State != run.Done }) {
 			return views.Say{Text: "Those trials are in the table already; b changes β"}
@@ -181,7 +184,7 @@ func (p *Pane) Layout(w, h int) layout.Node {
 	trials := layout.Leaf(p.trialsBox())
 	notes := layout.Leaf(layout.Box{ID: notesBox, Title: "What it shows", Draw: p.drawNotes})
 	score, drift := p.chartBox(scoreChart), p.chartBox(driftChart)
-	if w < 120 || h < 32 {
+	if w < 120 || h < 28 {
 		rows := max(min(len(p.arms)+1, h/3+1), 4)
 		return layout.Rows(
 			trials.Sized(rows),
@@ -189,9 +192,13 @@ func (p *Pane) Layout(w, h int) layout.Node {
 			layout.Columns(form.Sized(min(max(w/4, 30), w/2)), score.Weighted(3), drift.Weighted(2)),
 		)
 	}
-	top := max(min(len(p.arms)+7, h/2), len(fields)+5)
+	top := max(min(len(p.arms)+7, h/2), len(fields)+4)
+	table := layout.Columns(form.Sized(38), layout.Rows(trials.Sized(min(max(len(p.arms)+1, 6), top-5)), notes)).Sized(top)
+	if h-top < 24 {
+		return layout.Rows(table, layout.Columns(score.Weighted(4), drift.Weighted(3), p.chartBox(scoreCurves).Weighted(4)))
+	}
 	return layout.Rows(
-		layout.Columns(form.Sized(38), layout.Rows(trials.Sized(min(max(len(p.arms)+1, 6), top-5)), notes)).Sized(top),
+		table,
 		layout.Columns(score.Weighted(3), drift.Weighted(2)).Weighted(5),
 		layout.Columns(p.chartBox(scoreCurves).Weighted(3), p.chartBox(driftCurves).Weighted(2)).Weighted(4),
 	)
