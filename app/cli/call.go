@@ -46,6 +46,13 @@ func (c *call) inWorkspace(work func(ctx context.Context, w *engine.Workspace, a
 	}
 }
 
+// warnOfData repeats what init said of lost documents and judgments, since the files may have changed.
+func (c *call) warnOfData(w *engine.Workspace) {
+	for _, line := range w.Corpus().Report().Warnings() {
+		c.progress.say("%s", line)
+	}
+}
+
 // untilSignal ends the context at the first signal, and lets a second one end the process.
 func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}

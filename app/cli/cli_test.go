@@ -111,8 +111,8 @@ func TestEveryCommandIsInTheManual(t *testing.T) {
 	manual := read(t, "../../docs/commands.md")
 	for _, command := range commands {
 		cmd := command(&call{})
-		if !cmd.Hidden {
-			contains(t, manual, "ddro "+cmd.Name())
+		if !cmd.Hidden && !strings.Contains(manual, "`ddro "+cmd.Name()) {
+			t.Errorf("docs/commands.md lacks %s", cmd.Name())
 		}
 	}
 }

@@ -29,6 +29,7 @@ func evalCommand(c *call) *cobra.Command {
 		Args:    cobra.NoArgs,
 		PreRunE: func(*cobra.Command, []string) error { return f.spell(eval.Metrics) },
 		RunE: c.inWorkspace(func(ctx context.Context, w *engine.Workspace, _ []string) error {
+			c.warnOfData(w)
 			options.Baseline, options.Metric, options.Progress = f.baseline, f.metric, c.progress.task
 			evaluate := w.Evaluate
 			if overSeeds {

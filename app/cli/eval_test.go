@@ -95,6 +95,13 @@ func TestChangedQueriesAreRankedAgain(t *testing.T) {
 	}
 }
 
+func TestEvalWarnsOfQrelsThatHaveGoneWrong(t *testing.T) {
+	data := copyOf(t, kitchen)
+	dir := workspace(t, data)
+	write(t, data+"/qrels/dev.tsv", strings.Replace(read(t, data, "qrels/dev.tsv"), "\twhisk\t", "\twhisk.\t", 1))
+	contains(t, succeed(t, "-C", dir, "eval").stderr, `counted as missed: 1 ("whisk." for query "whisk-4")`)
+}
+
 func TestScore(t *testing.T) {
 	dir := t.TempDir()
 	qrels := write(t, dir+"/qrels", "q1 0 a 2\nq2 0 b 1\n")

@@ -30,6 +30,7 @@ resumes what is not. On Ctrl-C or SIGTERM it saves and stops.`,
   ddro train --run sft --set seed=1`,
 		Args: cobra.NoArgs,
 		RunE: c.inWorkspace(func(ctx context.Context, w *engine.Workspace, _ []string) error {
+			c.warnOfData(w)
 			t := &training{progress: c.progress, workspace: w}
 			if queue {
 				if err := w.TrainQueue(ctx, t.observe); err != nil {

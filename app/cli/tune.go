@@ -41,6 +41,7 @@ dev. Trials that are done are not trained again.`,
 			return err
 		},
 		RunE: c.inWorkspace(func(ctx context.Context, w *engine.Workspace, _ []string) error {
+			c.warnOfData(w)
 			s, err := planStudy(w, g, control)
 			if err != nil {
 				return err

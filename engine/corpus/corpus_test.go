@@ -223,7 +223,21 @@ func TestReportOfFlaws(t *testing.T) {
 		`Training queries left out because the corpus has nothing relevant to them: 1 ("6").`,
 		`Queries that stand in two splits: 1 ("volcanic moon" in train and dev).`,
 	})
+	expect(t, "warnings", c.Report().Warnings(), []string{lines[9], lines[12], lines[13], lines[14]})
 	expect(t, "has an escape", strings.Contains(strings.Join(lines, ""), "\x1b"), false)
+}
+
+func TestQrelsInAnotherLetterCase(t *testing.T) {
+	c := files{
+		"corpus.csv":      "id,title,text\nD1,Titan,\nab,,one\nAB,,two\n",
+		"queries.csv":     "id,text\nq1,lakes\nq2,numbers\n",
+		"qrels/train.tsv": "Q1\td1\t2\nq1\tD1\t1\n",
+		"qrels/dev.tsv":   "q2\tAb\t1\nq2\tAB\t2\n",
+	}.open(t)
+	expect(t, "train", c.Split(Train), []Query{{"q1", "lakes", []Judgment{{0, 2}}}})
+	expect(t, "an ambiguous id stays as it is", c.Qrels(Dev)["q2"], map[string]int{"Ab": 1, "AB": 2})
+	expect(t, "respelt", c.Report().RespeltIDs, Finding{2, []string{`"Q1" as "q1"`, `"d1" as "D1"`}})
+	expect(t, "textless", c.Report().TextlessDocuments, Finding{1, []string{`"D1"`}})
 }
 
 func TestSquadLead(t *testing.T) {

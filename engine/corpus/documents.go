@@ -69,6 +69,9 @@ func (w *documentWriter) add(document Document) error {
 	if document.URL != "" {
 		w.report.URLs++
 	}
+	if document.Title != "" && document.Text == "" {
+		w.report.TextlessDocuments.add("%q", id)
+	}
 	if document.Title == "" && document.Text == "" {
 		w.report.EmptyDocuments.add("%q", id)
 	} else if first, repeated := w.texts[text]; repeated {

@@ -47,6 +47,7 @@ func (c *Corpus) readSplits(files layout) error {
 		if err != nil {
 			return err
 		}
+		qrels = c.respell(qrels, texts, name)
 		report.Files = append(report.Files, File{Role: "qrels", Path: path})
 		if c.splits[name], err = c.join(qrels, texts, name, files.textFolder != ""); err != nil {
 			return fmt.Errorf("%s: %w", path, err)

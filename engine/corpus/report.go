@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -24,7 +25,9 @@ type Report struct {
 	DuplicateDocumentIDs Finding `json:"duplicate_document_ids"`
 	DuplicateDocuments   Finding `json:"duplicate_documents"`
 	EmptyDocuments       Finding `json:"empty_documents"`
+	TextlessDocuments    Finding `json:"textless_documents"`
 	DuplicateQueryIDs    Finding `json:"duplicate_query_ids"`
+	RespeltIDs           Finding `json:"respelt_ids"`
 	MissingDocuments     Finding `json:"missing_documents"`
 	MissingQueries       Finding `json:"missing_queries"`
 	UnjudgedQueries      Finding `json:"unjudged_queries"`
@@ -62,13 +65,16 @@ func (r *Report) note(format string, values ...any) {
 	r.Notes = append(r.Notes, fmt.Sprintf(format, values...))
 }
 
+var printer = message.NewPrinter(language.BritishEnglish)
+
+func sentence(format string, values ...any) string {
+	return strings.Map(printable, printer.Sprintf(format, values...))
+}
+
 // Lines returns the report in plain words, free of control characters.
 func (r Report) Lines() []string {
 	var lines []string
-	printer := message.NewPrinter(language.BritishEnglish)
-	say := func(format string, values ...any) {
-		lines = append(lines, strings.Map(printable, printer.Sprintf(format, values...)))
-	}
+	say := func(format string, values ...any) { lines = append(lines, sentence(format, values...)) }
 	for _, file := range r.Files {
 		if file.Format == "" {
 			say("Read %s from %s.", file.Role, file.Path)
@@ -86,27 +92,50 @@ func (r Report) Lines() []string {
 	for _, note := range r.Notes {
 		say("%s", note)
 	}
-	for _, row := range []struct {
-		Finding
-		words string
-	}{
-		{r.DuplicateDocumentIDs, "Documents left out because an earlier one has their id"},
-		{r.DuplicateDocuments, "Documents with another's title and text, all kept"},
-		{r.EmptyDocuments, "Documents with neither title nor text, all kept"},
-		{r.DuplicateQueryIDs, "Queries left out because an earlier one has their id"},
-		{r.MissingDocuments, "Judgments of documents that are not in the corpus, counted as missed"},
-		{r.MissingQueries, "Judged queries left out because they have no text"},
-		{r.UnjudgedQueries, "Queries left out because they have no judgments"},
-		{r.UnanswerableQueries, "Training queries left out because the corpus has nothing relevant to them"},
-		{r.SharedQueries, "Queries that stand in two splits"},
-	} {
-		if row.Count > len(row.Examples) {
-			say("%s: %d (%s; …).", row.words, row.Count, strings.Join(row.Examples, "; "))
-		} else if row.Count > 0 {
-			say("%s: %d (%s).", row.words, row.Count, strings.Join(row.Examples, "; "))
+	for _, flaw := range r.flaws() {
+		lines = append(lines, flaw.line())
+	}
+	return lines
+}
+
+// Warnings returns those of the Lines that say that documents or judgments were lost, and so bear on every metric.
+func (r Report) Warnings() (lines []string) {
+	for _, flaw := range r.flaws() {
+		if flaw.loses {
+			lines = append(lines, flaw.line())
 		}
 	}
 	return lines
+}
+
+type flaw struct {
+	Finding
+	loses bool
+	words string
+}
+
+func (r Report) flaws() []flaw {
+	return slices.DeleteFunc([]flaw{
+		{r.DuplicateDocumentIDs, true, "Documents left out because an earlier one has their id"},
+		{r.DuplicateDocuments, false, "Documents with another's title and text, all kept"},
+		{r.EmptyDocuments, false, "Documents with neither title nor text, all kept"},
+		{r.TextlessDocuments, false, "Documents with a title but no text, all kept"},
+		{r.DuplicateQueryIDs, true, "Queries left out because an earlier one has their id"},
+		{r.RespeltIDs, false, "Ids in the qrels read in another letter case"},
+		{r.MissingDocuments, true, "Judgments of documents that are not in the corpus, counted as missed"},
+		{r.MissingQueries, true, "Judged queries left out because they have no text"},
+		{r.UnjudgedQueries, false, "Queries left out because they have no judgments"},
+		{r.UnanswerableQueries, false, "Training queries left out because the corpus has nothing relevant to them"},
+		{r.SharedQueries, false, "Queries that stand in two splits"},
+	}, func(f flaw) bool { return f.Count == 0 })
+}
+
+func (f flaw) line() string {
+	examples := strings.Join(f.Examples, "; ")
+	if f.Count > len(f.Examples) {
+		examples += "; …"
+	}
+	return sentence("%s: %d (%s).", f.words, f.Count, examples)
 }
 
 func printable(r rune) rune {
