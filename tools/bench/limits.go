@@ -17,10 +17,12 @@ const (
 // The rows of a one-token pass, of 10 and of 100 beams, and of a training step.
 var limitRows = []int{1, 10, 100, 1024}
 
-// A limit is how fast libtorch multiplies on this machine, with nothing else to do.
+// A limit is how fast this machine multiplies with nothing else to do, by libtorch's product or by ours on
+// frozen weights, whichever is faster.
 type limit struct {
 	Precision string
 	GFLOPs    []float64 // a second, for each of limitRows
+	Libtorch  []float64 // the same, by libtorch's alone
 }
 
 // weightsASecond is the rate at which one-row products get their weights from memory.
@@ -38,16 +40,20 @@ func measureLimits(device tensor.Device, budget float64) ([]limit, error) {
 	}
 	for i := range limits {
 		err := tensor.Run(func() error {
-			matrix := func(rows int) *tensor.Tensor {
-				return tensor.Scoped(func() *tensor.Tensor { return device.Floats(values[:rows*limitIn], rows, limitIn).To(kinds[i]) })
+			kind := kinds[i]
+			frozen, plain := make([]*tensor.Tensor, limitMatrices), make([]*tensor.Tensor, limitMatrices)
+			for j := range limitMatrices {
+				frozen[j] = tensor.Scoped(func() *tensor.Tensor { return device.Floats(values, limitOut, limitIn).Freeze(kind) })
+				plain[j] = tensor.Scoped(func() *tensor.Tensor { return device.Floats(values, limitOut, limitIn).To(kind).Permute(1, 0) })
 			}
-			weights := make([]*tensor.Tensor, limitMatrices)
-			for j := range weights {
-				weights[j] = matrix(limitOut)
-			}
+			share := budget / float64(2*len(limits)*len(limitRows))
 			for _, rows := range limitRows {
-				seconds := quickestPass(matrix(rows), weights, budget/float64(len(limits)*len(limitRows)))
-				limits[i].GFLOPs = append(limits[i].GFLOPs, float64(2*rows*limitIn*limitOut*limitMatrices)/seconds/1e9)
+				x := device.Floats(values[:rows*limitIn], rows, limitIn)
+				ours := quickestPass(frozen, func(weight *tensor.Tensor) *tensor.Tensor { return x.Linear(weight, kind) }, share)
+				libtorch := quickestPass(plain, x.To(kind).MatMul, share)
+				gflop := float64(2*rows*limitIn*limitOut*limitMatrices) / 1e9
+				limits[i].GFLOPs = append(limits[i].GFLOPs, gflop/min(ours, libtorch))
+				limits[i].Libtorch = append(limits[i].Libtorch, gflop/libtorch)
 			}
 			return nil
 		})
@@ -58,12 +64,12 @@ func measureLimits(device tensor.Device, budget float64) ([]limit, error) {
 	return limits, nil
 }
 
-func quickestPass(x *tensor.Tensor, weights []*tensor.Tensor, budget float64) (quickest float64) {
+func quickestPass(weights []*tensor.Tensor, multiply func(*tensor.Tensor) *tensor.Tensor, budget float64) (quickest float64) {
 	for began := time.Now(); quickest == 0 || time.Since(began).Seconds() < budget; {
 		start := time.Now()
 		for i, weight := range weights {
 			tensor.Scoped(func() *tensor.Tensor {
-				if product := x.Linear(weight, x.Type()); i == len(weights)-1 {
+				if product := multiply(weight); i == len(weights)-1 {
 					product.Narrow(0, 0, 1).Floats() // which waits for a GPU
 				}
 				return nil

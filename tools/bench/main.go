@@ -118,7 +118,7 @@ func (b *bench) run() error {
 	if len(measurements) == 0 {
 		return fmt.Errorf("no row matches %q: their names are like tu-%s and pq-%s", b.only, rows[0].name, rows[len(rows)-1].name)
 	}
-	machine, err := b.ours(workLimits, job{Work: workLimits, Budget: min(4, b.budget.Seconds())})
+	machine, err := b.ours(workLimits, job{Work: workLimits, Budget: min(8, b.budget.Seconds())})
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ func (b *bench) method(measurements []measurement) []string {
 		notes = append(notes, "* The peer did not run: its figures are saved from an earlier run.")
 	}
 	if b.quick {
-		notes = append(notes, "This was a smoke test, and its figures are not to be quoted.")
+		notes = append(notes, "This was a smoke test: MRR is not judged, and the figures are not to be quoted.")
 	}
 	return notes
 }

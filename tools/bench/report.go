@@ -120,6 +120,7 @@ func limitTable(limits []limit) table.Table {
 	t := table.Table{
 		Caption: fmt.Sprintf("The matrix-product limit: GFLOP/s by rows, through %d matrices of %d×%d in turn", limitMatrices, limitIn, limitOut),
 		Header:  []string{"precision"},
+		Notes:   []string{"Each is the better of our product and libtorch's, which is in brackets."},
 	}
 	for _, n := range limitRows {
 		t.Header = append(t.Header, fmt.Sprint(n))
@@ -127,8 +128,8 @@ func limitTable(limits []limit) table.Table {
 	t.Header = append(t.Header, "GB/s at one row")
 	for _, l := range limits {
 		cells, bytes := []string{l.Precision}, map[string]float64{"fp32": 4, "bf16": 2}[l.Precision]
-		for _, rate := range l.GFLOPs {
-			cells = append(cells, fmt.Sprintf("%.0f", rate))
+		for i, rate := range l.GFLOPs {
+			cells = append(cells, fmt.Sprintf("%.0f (%.0f)", rate, l.Libtorch[i]))
 		}
 		t.Rows = append(t.Rows, append(cells, fmt.Sprintf("%.0f", l.weightsASecond()*bytes/1e9)))
 	}
