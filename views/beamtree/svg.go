@@ -47,35 +47,33 @@ func (t *Tree) WriteSVG(w io.Writer, title, subtitle string) error {
 			fmt.Fprintf(&edges, `<path d="M%.1f %.1fC%.1f %.1f %.1f %.1f %.1f %.1f" stroke="%s" stroke-width="%.1f"%s/>`+"\n",
 				x, from.y, (x+f.x)/2, from.y, (x+f.x)/2, f.y, f.x, f.y, ink, 1+11*math.Sqrt(f.total), dash)
 		}
-		fmt.Fprintf(&nodes, `<rect x="%.1f" y="%.1f" width="%.1f" height="20" rx="10" fill="#fff" stroke="%s"%s/>`+"\n", f.x, f.y-10, f.wide, ink, dash)
-		fmt.Fprintf(&nodes, `<text x="%.1f" y="%.1f" fill="%s">%s <tspan fill="%s">%s</tspan></text>`+"\n",
-			f.x+10, f.y+4.5, inkText, markup(f.label), ink, markup(Probability(f.total)))
+		fmt.Fprintf(&nodes, `<rect x="%.1f" y="%.1f" width="%.1f" height="20" rx="10" fill="%s" stroke="%s"%s/>`+"\n", f.x, f.y-10, f.wide, f.paper(), ink, dash)
+		fmt.Fprintf(&nodes, `<text x="%.1f" y="%.1f" fill="%s">%s <tspan fill="%s">%s</tspan><tspan fill="%s">%s</tspan></text>`+"\n",
+			f.x+10, f.y+4.5, inkText, markup(f.label), ink, markup(Probability(f.total)), inkFaint, f.others())
 		end := f.x + f.wide
 		if f.shown == 0 {
 			note := ansi.Truncate(ansi.Strip(f.remark(long)), 2*svgLabel, "…")
 			fmt.Fprintf(&nodes, `<text x="%.1f" y="%.1f" fill="%s">%s</text>`+"\n", end+8, f.y+4.5, ink, markup(note))
 			end += 8 + letters(note)
-		} else if others := f.more + f.hidden; others > 0 {
-			fmt.Fprintf(&nodes, `<text x="%.1f" y="%.1f" fill="%s" font-size="10">+%d more</text>`+"\n", f.x+10, f.y-14, inkFaint, others)
 		}
 		width = max(width, end)
 	}
 	height := svgTop + float64(lines)*svgLine + 2*svgMargin
-	_, err := fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1].0f" height="%[2].0f" viewBox="0 0 %[1].0f %[2].0f" font-family="ui-monospace, Menlo, 'DejaVu Sans Mono', monospace" font-size="13">
+	_, err := fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0[1]f" height="%.0[2]f" viewBox="0 0 %.0[1]f %.0[2]f" font-family="ui-monospace, Menlo, 'DejaVu Sans Mono', monospace" font-size="13">
 <title>%[3]s</title>
 <rect width="100%%" height="100%%" fill="#fff"/>
-<text x="%[4].0f" y="36" font-size="16" font-weight="bold" fill="%[5]s">%[3]s</text>
-<text x="%[4].0f" y="56" fill="%[6]s">%[7]s</text>
+<text x="%.0[4]f" y="36" font-size="16" font-weight="bold" fill="%[5]s">%[3]s</text>
+<text x="%.0[4]f" y="56" fill="%[6]s">%[7]s</text>
 <g fill="none" stroke-opacity="0.45">
 %[8]s</g>
-%[9]s<text x="%[4].0f" y="%.0[10]f" fill="%[6]s">%[11]s</text>
+%[9]s<text x="%.0[4]f" y="%.0[10]f" fill="%[6]s">%[11]s</text>
 </svg>
 `, width+svgMargin, height, markup(title), svgMargin, inkText, inkFaint, markup(subtitle+" · "+ansi.Strip(t.summary(true))),
 		edges.String(), nodes.String(), height-svgMargin, svgLegend)
 	return err
 }
 
-const svgLegend = "Figures are a prefix's probability.  # rank   ✓ relevant   ✗ pruned   ⊣ cut by bound"
+const svgLegend = "Figures are a prefix's probability · +n branches not drawn · # rank · ✓ relevant · ✗ pruned · ⊣ cut by bound"
 
 // arrange gives each tip a line, and puts each parent level with the middle of its children.
 func (t *Tree) arrange() (figures []figure, lines int) {
@@ -85,7 +83,7 @@ func (t *Tree) arrange() (figures []figure, lines int) {
 		at := len(figures)
 		r := rows[at]
 		label := ansi.Truncate(table.Plain(r.name+r.tail), svgLabel, "…")
-		wide := letters(label+" "+Probability(r.total)) + 20
+		wide := letters(label+" "+Probability(r.total)+r.others()) + 20
 		figures = append(figures, figure{row: r, parent: parent, x: x, wide: wide, label: label})
 		first, last := svgTop+(float64(lines)+0.5)*svgLine, 0.0
 		if r.shown == 0 {
@@ -101,6 +99,21 @@ func (t *Tree) arrange() (figures []figure, lines int) {
 	}
 	place(-1, svgMargin)
 	return figures, lines
+}
+
+// others counts the children that are not drawn, of a branch that has some that are.
+func (r row) others() string {
+	if r.shown == 0 || r.more+r.hidden == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" +%d", r.more+r.hidden)
+}
+
+func (f figure) paper() string {
+	if f.grade > 0 && f.parent >= 0 {
+		return "#dcf5e7"
+	}
+	return "#fff"
 }
 
 func (f figure) ink() (colour, dash string) {

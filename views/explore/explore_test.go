@@ -266,6 +266,9 @@ func TestExports(t *testing.T) {
 			t.Fatalf("%v in\n%s", err, svg)
 		}
 	}
+	if strings.Contains(svg, "%!") {
+		t.Fatalf("a measure was not written:\n%s", svg)
+	}
 	if !strings.Contains(svg, `escape \x1b[2J code`) || !strings.Contains(svg, ">bells") {
 		t.Fatalf("the drawing lacks its query or its answer:\n%s", svg)
 	}

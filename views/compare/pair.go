@@ -1,0 +1,54 @@
+package compare
+
+import (
+	"cmp"
+
+	"ddro/engine/run"
+	"ddro/views"
+	"ddro/views/pick"
+)
+
+// pair gives the two systems. Until the user chooses, they are DDRO and the run that it started from,
+// or else the best there is and BM25.
+func (p *Pane) pair() (pair [2]pick.Checkpoint) {
+	exists := func(name string) string {
+		if _, ok := p.world.Find(name); ok || name == pick.BM25 {
+			return name
+		}
+		return ""
+	}
+	second := cmp.Or(exists(p.chosen[system]), pick.Ready(p.world, "ddro", "sft"))
+	first := exists(p.chosen[baseline])
+	if first == "" || first == second {
+		first = pick.BM25
+		if parent, ok := p.parent(second); ok {
+			first = parent.Label
+		} else if second == pick.BM25 {
+			first = pick.Ready(p.world, "sft")
+		}
+	}
+	if first == second {
+		first, second = pick.BM25, "sft"
+	}
+	return [2]pick.Checkpoint{pick.Current(p.world, first), pick.Current(p.world, second)}
+}
+
+// parent gives the run from whose checkpoint a DDRO run or a control started.
+func (p *Pane) parent(name string) (views.Run, bool) {
+	r, ok := p.world.Find(name)
+	if !ok || r.Run.Kind != run.DDRO && r.Run.Kind != run.Control {
+		return views.Run{}, false
+	}
+	parent, ok := p.world.Find(r.Run.Parent)
+	return parent, ok && parent.Saved
+}
+
+// choose puts a system on one side. If it was on the other, the two change places.
+func (p *Pane) choose(side int, name string) views.Intent {
+	pair := p.pair()
+	if p.chosen = [2]string{pair[baseline].System, pair[system].System}; p.chosen[1-side] == name {
+		p.chosen[1-side] = p.chosen[side]
+	}
+	p.chosen[side] = name
+	return p.refresh()
+}

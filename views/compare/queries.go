@@ -1,0 +1,76 @@
+package compare
+
+import (
+	"fmt"
+	"strings"
+
+	"ddro/internal/table"
+	"ddro/views/layout"
+	"ddro/views/theme"
+)
+
+func (p *Pane) queriesBox() layout.Node {
+	s, cursor := p.study, p.cursors[queriesBox]
+	box := layout.Box{ID: queriesBox, Title: "Queries", Right: "gains first", Bottom: cursor.Position(len(s.listed))}
+	if p.losses {
+		box.Right = "losses first"
+	}
+	if p.slice != "" {
+		box.Title += ": " + p.slice
+	}
+	box.Draw = func(w, h int) []string {
+		if len(s.listed) == 0 {
+			return layout.Empty(w, h, "No query is in this slice.", "`esc` lists them all.")
+		}
+		columns := []layout.Column{
+			{Title: "Δ", Width: 6, Right: true}, {Title: "rank", Width: 7}, {Title: "query", Width: 24, Flex: true},
+			{Title: "answer", Width: max(w/5, 16), Spare: 2}, {Title: "cause", Width: 14, Spare: 1},
+		}
+		if s.causes == nil {
+			columns = columns[:4]
+		}
+		t := layout.NewTable(w-2, columns...)
+		return append([]string{"  " + t.Header()}, cursor.Lines(w, h-1, len(s.listed), p.Focused == queriesBox, func(i int) string {
+			o := s.listed[i]
+			answer := ""
+			if best := o.Best(); len(best) > 0 {
+				answer = p.query.Collection.Name(best[0])
+			}
+			return t.Row(delta(o.gain()), p.rankChange(o), table.Plain(o.Text), theme.Dim.Paint(answer), p.cause(o))
+		})...)
+	}
+	return layout.Leaf(box)
+}
+
+func (p *Pane) rankChange(o outcome) string {
+	var ranks [2]string
+	for side, rank := range o.ranks {
+		if ranks[side] = "–"; rank > 0 {
+			ranks[side] = fmt.Sprint(rank)
+		}
+		ranks[side] = p.world.Ink(p.study.pair[side].System).Paint(ranks[side])
+	}
+	return layout.FitRight(ranks[baseline], 2) + theme.Dim.Paint(" → ") + ranks[system]
+}
+
+// cause says why the system missed a query's answer, or else why the baseline did.
+func (p *Pane) cause(o outcome) string {
+	for _, side := range []int{system, baseline} {
+		if cause := o.causes[side]; cause != "" && cause != "found" {
+			return p.world.Ink(p.study.pair[side].System).Paint(cause)
+		}
+	}
+	return ""
+}
+
+// delta paints a change in a metric.
+func delta(v float64) string {
+	switch text := layout.Delta(v); {
+	case strings.HasPrefix(text, "+"):
+		return theme.Good.Paint(text)
+	case strings.HasPrefix(text, "−"):
+		return theme.Bad.Paint(text)
+	default:
+		return theme.Dim.Paint(text)
+	}
+}

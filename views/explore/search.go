@@ -1,0 +1,67 @@
+package explore
+
+import (
+	"ddro/views"
+	"ddro/views/beamtree"
+	"ddro/views/pick"
+)
+
+func (p *Pane) edited() views.Intent {
+	if p.picking {
+		return p.picker.Edited()
+	}
+	if p.query.Edited(); p.waits() && !p.query.Blank() {
+		return nil
+	}
+	return p.ask()
+}
+
+// waits reports whether searches are slow enough to wait for enter.
+func (p *Pane) waits() bool { return p.lookup.Slow() }
+
+func (p *Pane) checkpoint() pick.Checkpoint {
+	if _, ok := p.world.Find(p.system); ok || p.system == pick.BM25 {
+		return pick.Current(p.world, p.system)
+	}
+	return pick.Current(p.world, pick.Ready(p.world, "ddro", "sft"))
+}
+
+func (p *Pane) ask() views.Intent {
+	if p.query.Collection == nil || !p.visible {
+		return nil
+	}
+	return p.lookup.Ask(p.checkpoint(), p.query.Judged, p.beams)
+}
+
+// refresh asks the last query again if the run's best checkpoint has moved, but not in mid-replay.
+func (p *Pane) refresh() views.Intent {
+	now := p.checkpoint()
+	if !p.visible || p.query.Collection == nil || !p.lookup.Stale(now) || p.player.Replaying() {
+		return nil
+	}
+	return p.lookup.Ask(now, p.lookup.Asking(), p.beams)
+}
+
+// answered chooses a document in a new answer: the same one as before if the query is the same.
+func (p *Pane) answered() views.Intent {
+	l := &p.lookup
+	if p.player = (beamtree.Player{Trees: []*beamtree.Tree{l.Tree}}); p.beams == 0 {
+		p.own = l.Answer.Options.Beams
+	}
+	if p.why.open && !pick.Generative(p.world, l.Shown.System) {
+		closed := p.closeWhy()
+		return views.Batch{closed, p.answered()}
+	}
+	relevant, judged := l.Relevant()
+	switch p.moved = p.moved && l.Kept(); {
+	case p.moved:
+	case p.picked >= 0 && (!judged || l.Query.Grade(p.picked) > 0):
+		l.Choose(p.query.Collection, p.picked)
+	case judged && p.why.open:
+		l.Choose(p.query.Collection, relevant.Index)
+	default:
+		l.Cursor.Index = 0
+	}
+	l.Point()
+	return views.Batch{p.follow(), p.refresh()}
+}
