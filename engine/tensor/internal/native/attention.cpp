@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernel.h"
+#include "row.h"
 
 namespace {
 // Links say who sees whom. No two groups share a query or a key, so threads may take one each.
@@ -30,7 +31,7 @@ struct Shape {
 INLINE float exponential(float x) {
   uint32_t magnitude;
   __builtin_memcpy(&magnitude, &x, 4);
-  magnitude = std::min(magnitude, 0xc2a00000u); // no lower than -80
+  magnitude = std::min(magnitude, 0xc2200000u); // no lower than -40, which keeps products clear of slow subnormals
   __builtin_memcpy(&x, &magnitude, 4);
   int32_t n = static_cast<int32_t>(x * 1.44269504f - 0.5f);
   float r = x - n * 0.693359375f + n * 2.12194440e-4f;
@@ -41,49 +42,69 @@ INLINE float exponential(float x) {
   return series * power;
 }
 
-VECTORISED void attend(Links l, int64_t group, Shape s, Head h, float *__restrict weights) {
+template <int Size> INLINE void forward(Links l, int64_t group, Shape s, Head h, float *__restrict weights) {
   int64_t inner = s.heads * s.size, first = l.groups[group], end = l.groups[group + 1];
   for (int64_t q = first; q < end; q++) {
+    Row<Size> query(h.queries + l.queries[q] * inner, s.size);
+    int64_t from = l.starts[q], to = l.starts[q + 1];
     float top = -3e38f;
-    for (int32_t i = l.starts[q]; i < l.starts[q + 1]; i++) {
-      weights[i] = dot(h.queries + l.queries[q] * inner, h.keys + l.keys[i] * 2 * inner, s.size) + h.bias[l.buckets[i] * s.heads];
+    for (int64_t i = from; i < to; i++) {
+      weights[i] = query.times(h.keys + l.keys[i] * 2 * inner) + h.bias[l.buckets[i] * s.heads];
       top = std::max(top, weights[i]);
     }
-    for (int32_t i = l.starts[q]; i < l.starts[q + 1]; i++) weights[i] -= top;
+    for (int64_t i = from; i < to; i++) weights[i] -= top;
   }
-  for (int32_t i = l.starts[first], last = l.starts[end]; i < last; i++) weights[i] = exponential(weights[i]);
+  for (int64_t i = l.starts[first], last = l.starts[end]; i < last; i++) weights[i] = exponential(weights[i]);
   for (int64_t q = first; q < end; q++) {
-    float sum = 0, *out = h.out + l.queries[q] * inner;
-    for (int32_t i = l.starts[q]; i < l.starts[q + 1]; i++) sum += weights[i];
+    Row<Size> out(h.out + l.queries[q] * inner, s.size);
+    int64_t from = l.starts[q], to = l.starts[q + 1];
+    float sum = 0;
+    for (int64_t i = from; i < to; i++) sum += weights[i];
     sum = 1 / sum;
-    for (int32_t i = l.starts[q]; i < l.starts[q + 1]; i++) {
-      weights[i] *= sum;
-      add_scaled(out, h.keys + l.keys[i] * 2 * inner + inner, s.dropout ? weights[i] * kept(s.seed, i, s.dropout) : weights[i], s.size);
+    for (int64_t i = from; i < to; i++) {
+      float weight = weights[i] *= sum;
+      out.add(h.keys + l.keys[i] * 2 * inner + inner, s.dropout ? weight * kept(s.seed, i, s.dropout) : weight);
     }
+    out.store(h.out + l.queries[q] * inner);
   }
 }
 
 // d is h's gradient, with a bias that is this group's alone.
-VECTORISED void attend_backward(Links l, int64_t group, Shape s, Head h, Head d, const float *weights, float *__restrict changes) {
+template <int Size> INLINE void backward(Links l, int64_t group, Shape s, Head h, Head d, const float *weights, float *__restrict changes) {
   int64_t inner = s.heads * s.size;
   for (int64_t q = l.groups[group]; q < l.groups[group + 1]; q++) {
-    int64_t row = l.queries[q] * inner;
+    int64_t row = l.queries[q] * inner, from = l.starts[q], to = l.starts[q + 1];
+    Row<Size> dout(d.out + row, s.size), query(h.queries + row, s.size), dquery(d.queries + row, s.size);
     float mean = 0;
-    for (int32_t i = l.starts[q]; i < l.starts[q + 1]; i++) {
+    for (int64_t i = from; i < to; i++) {
       int64_t value = l.keys[i] * 2 * inner + inner;
       float share = s.dropout ? kept(s.seed, i, s.dropout) : 1;
-      changes[i] = share * dot(d.out + row, h.keys + value, s.size);
+      changes[i] = share * dout.times(h.keys + value);
       mean += weights[i] * changes[i];
-      add_scaled(d.keys + value, d.out + row, share * weights[i], s.size);
+      dout.add_to(d.keys + value, share * weights[i]);
     }
-    for (int32_t i = l.starts[q]; i < l.starts[q + 1]; i++) {
+    for (int64_t i = from; i < to; i++) {
       int64_t key = l.keys[i] * 2 * inner;
       float score = weights[i] * (changes[i] - mean);
       d.bias[l.buckets[i] * s.heads] += score;
-      add_scaled(d.queries + row, h.keys + key, score, s.size);
-      add_scaled(d.keys + key, h.queries + row, score, s.size);
+      dquery.add(h.keys + key, score);
+      query.add_to(d.keys + key, score);
     }
+    dquery.store(d.queries + row);
   }
+}
+
+// 64 is the head size of T5 from small to large, and 32 that of the tiny preset.
+VECTORISED void attend(Links l, int64_t group, Shape s, Head h, float *weights) {
+  if (s.size == 64) return forward<64>(l, group, s, h, weights);
+  if (s.size == 32) return forward<32>(l, group, s, h, weights);
+  forward<0>(l, group, s, h, weights);
+}
+
+VECTORISED void attend_backward(Links l, int64_t group, Shape s, Head h, Head d, const float *weights, float *changes) {
+  if (s.size == 64) return backward<64>(l, group, s, h, d, weights, changes);
+  if (s.size == 32) return backward<32>(l, group, s, h, d, weights, changes);
+  backward<0>(l, group, s, h, d, weights, changes);
 }
 
 // `links` holds Links' arrays end to end.

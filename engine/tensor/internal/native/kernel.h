@@ -49,12 +49,12 @@ INLINE float kept(uint32_t seed, uint32_t i, float share) {
 
 INLINE float dot(const float *a, const float *b, int64_t n) {
   typedef float Lanes __attribute__((vector_size(32), aligned(4)));
-  auto at = [](const float *p) { return reinterpret_cast<const Lanes *>(p); };
   Lanes even = {}, odd = {};
   int64_t i = 0;
   for (; i + 16 <= n; i += 16) {
-    even += *at(a + i) * *at(b + i);
-    odd += *at(a + i + 8) * *at(b + i + 8);
+    const Lanes *x = reinterpret_cast<const Lanes *>(a + i), *y = reinterpret_cast<const Lanes *>(b + i);
+    even += x[0] * y[0];
+    odd += x[1] * y[1];
   }
   Lanes s = even + odd;
   s += __builtin_shufflevector(s, s, 4, 5, 6, 7, 0, 1, 2, 3);
