@@ -1,7 +1,7 @@
 """The Python side of the tests under the build tag `interop`. Each command prints JSON.
 
-    python tools/interop.py search FOLDER QUERY...     run an exported folder's model card
-    python tools/interop.py train tu|pq CORPUS FOLDER  train and score a checkpoint in the authors' layout
+python tools/interop.py search FOLDER QUERY...     run an exported folder's model card
+python tools/interop.py train tu|pq CORPUS FOLDER  train and score a checkpoint in the authors' layout
 """
 
 import contextlib
@@ -29,7 +29,7 @@ def search(folder: str, *queries: str) -> list[list[dict[str, Any]]]:
     snippet = Path("README.md").read_text(encoding="utf-8").split("```python\n")[1].split("```")[0]
     scope: dict[str, Any] = {}
     with contextlib.redirect_stdout(sys.stderr):
-        exec(snippet, scope)
+        exec(snippet, scope)  # noqa: S102 - the card's code is what is being tested
     return [[{"doc": doc, "score": score} for doc, score in scope["search"](query)] for query in queries]
 
 
@@ -46,7 +46,7 @@ def fit(vocabulary: int, examples: list[tuple[Tokens, Tokens]]) -> Any:
     model.lm_head.weight = torch.nn.Parameter(torch.randn(vocabulary, config.d_model))
     optimiser = torch.optim.AdamW(model.parameters(), lr=1e-2)
     for _ in range(70):
-        inputs, labels = zip(*random.sample(examples, 32))
+        inputs, labels = zip(*random.sample(examples, 32), strict=True)
         input_ids = pad(list(inputs), PAD)
         model(input_ids=input_ids, attention_mask=input_ids != PAD, labels=pad(list(labels), -100)).loss.backward()
         optimiser.step()
@@ -71,7 +71,7 @@ def mrr(model: Any, table: dict[str, Tokens], tests: list[dict[str, Any]]) -> fl
             return_dict_in_generate=True,
         )
         ranking = []
-        for tokens, score in zip(output.sequences[:, 1:].tolist(), output.sequences_scores):
+        for tokens, score in zip(output.sequences[:, 1:].tolist(), output.sequences_scores, strict=True):
             if score > -1e6:
                 ranking += sorted((doc for doc, docid in table.items() if tokens[: len(docid)] == docid), reverse=True)
         if test["query_id"] in ranking[:10]:
@@ -100,14 +100,17 @@ def train(kind: str, corpus: str, folder: str) -> dict[str, float]:
         return [*pieces.encode(" ".join(words[start : start + 8])), EOS]
 
     ids = [f"[{d['_id'].lower()}]" for d in documents]
-    table = {doc: docid(d) for doc, d in zip(ids, documents)}
+    table = {doc: docid(d) for doc, d in zip(ids, documents, strict=True)}
     table[ids[1]] = table[ids[0]]  # a collision
-    examples = [(query(d), table[doc]) for doc, d in zip(ids, documents) for _ in range(30)]
+    examples = [(query(d), table[doc]) for doc, d in zip(ids, documents, strict=True) for _ in range(30)]
     vocabulary = FIRST_CODE + (PARTS * CODES if kind == "pq" else 0)
     model = fit(vocabulary, examples)
 
     # A token without its word's start is not what the decoded text gives when it is tokenised again.
-    tests = [{"input_ids": query(d)[1:], "query_id": doc, "doc_id": ",".join(map(str, table[doc]))} for doc, d in zip(ids, documents)]
+    tests = [
+        {"input_ids": query(d)[1:], "query_id": doc, "doc_id": ",".join(map(str, table[doc]))}
+        for doc, d in zip(ids, documents, strict=True)
+    ]
     (out / "test.jsonl").write_text("".join(json.dumps(test) + "\n" for test in tests))
     (out / "docids.txt").write_text("".join(f"{doc}\t{','.join(map(str, tokens))}\n" for doc, tokens in table.items()))
     torch.save(model.state_dict(), out / "pytorch_model.bin")

@@ -1,6 +1,6 @@
 """Write a small random sentence-transformers folder, what PyTorch makes of some documents with it, and .npy files.
 
-    python tools/interop_fixtures.py
+python tools/interop_fixtures.py
 """
 
 import json
@@ -49,7 +49,10 @@ def pretrained() -> None:
     safetensors.torch.save_file(weights, FOLDER / "model.safetensors")
 
     modules = [("", "Transformer"), ("1_Pooling", "Pooling"), ("2_Dense", "Dense"), ("3_Dense", "Dense"), ("4_Normalize", "Normalize")]
-    write("modules.json", [{"name": str(i), "path": path, "type": f"sentence_transformers.models.{kind}"} for i, (path, kind) in enumerate(modules)])
+    write(
+        "modules.json",
+        [{"name": str(i), "path": path, "type": f"sentence_transformers.models.{kind}"} for i, (path, kind) in enumerate(modules)],
+    )
     write("sentence_bert_config.json", {"max_seq_length": TOKENS, "do_lower_case": False})
     write("1_Pooling/config.json", {"word_embedding_dimension": WIDTH, "pooling_mode_cls_token": False, "pooling_mode_mean_tokens": True})
     first, second = torch.nn.Linear(WIDTH, OUT), torch.nn.Linear(OUT, OUT, bias=False)
@@ -64,7 +67,9 @@ def pretrained() -> None:
         mean = model.encoder(torch.tensor([[*tokenizer.encode(whole).ids[: TOKENS - 1], 1]])).last_hidden_state[0].mean(0)
         embedding = torch.nn.functional.normalize(second(first(mean).tanh()), dim=0)
         greedy = model.generate(torch.tensor([[*tokenizer.encode(f"{PROMPT} {whole}").ids, 1]]), max_new_tokens=64)
-        expected.append({"title": title, "text": text, "embedding": embedding.tolist(), "greedy": tokenizer.decode(greedy[0].tolist()).strip()})
+        expected.append(
+            {"title": title, "text": text, "embedding": embedding.tolist(), "greedy": tokenizer.decode(greedy[0].tolist()).strip()}
+        )
     write("expected.json", expected)
 
 
