@@ -165,7 +165,7 @@ func TestBestCheckpoint(t *testing.T) {
 		"a peak":                {false, mrrs(0.9, 0.3, 0.6, 0.5, 0.6), 6, nil},
 		"step 0 of a reference": {true, mrrs(0.9, 0.899, 0.6, 0.5, 0.9), 0, []string{"below the reference's: 0.600 against 0.900"}},
 		"no dev queries":        {true, nil, 12, nil},
-		"chance":                {false, mrrs(0, 0.01, 0.07, 0.08, 0.06), 9, []string{"at chance: dev MRR@10 is 0.070, and guessing gives 0.073"}},
+		"chance":                {false, mrrs(0, 0.01, 0.07, 0.08, 0.06), 9, []string{"at chance: dev MRR@10 is 0.070, not clearly above the 0.073"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t)
