@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"slices"
 
 	"ddro/docid"
 )
@@ -86,7 +87,8 @@ func (s *scores) fetch(ctx context.Context, visits []Visit) error {
 
 // extend appends to out every child of a prefix whose scores have been fetched.
 func (s *scores) extend(out []hypothesis, query int, prefix hypothesis) []hypothesis {
-	first, _ := s.index.Trie.Children(prefix.node)
+	first, end := s.index.Trie.Children(prefix.node)
+	out = slices.Grow(out, int(end-first)) // a large corpus's root has tens of thousands
 	for i, logProb := range s.of(Visit{query, prefix.node}) {
 		total := prefix.total + float64(logProb)
 		out = append(out, hypothesis{
