@@ -31,7 +31,7 @@ func ReadPseudoQueries(path string, ids IDs) (PseudoQueries, error) {
 	matched, stranger := false, ""
 	err := textfile.Lines(path, func(_ int, line string) error {
 		read := table.row
-		if strings.HasPrefix(strings.TrimSpace(line), "{") {
+		if strings.HasPrefix(strings.TrimSpace(line), "{") || table.settled && table.separator == 0 {
 			read = pseudoObject
 		}
 		id, queries, err := read(line)
@@ -71,6 +71,9 @@ func pseudoObject(line string) (id string, queries []string, err error) {
 		return "", nil, errors.New("no field holds the document's id; " + pseudoShape)
 	}
 	value, one := o.field(queryNames...), ""
+	if value == nil && slices.ContainsFunc(queryNames, func(name string) bool { return o[name] != nil }) {
+		return id, nil, nil // null, as a data frame writes an empty cell
+	}
 	if json.Unmarshal(value, &one) == nil {
 		return id, []string{one}, nil
 	}
@@ -103,7 +106,7 @@ func (t *pseudoTable) row(line string) (id string, queries []string, err error) 
 	case t.header == nil && (t.separator == '\t' || len(row) <= 2):
 		return row[0], row[1:], nil
 	case len(row) > len(t.header):
-		return "", nil, fmt.Errorf("%d cells, where %d were expected; put quotes round a query that holds %q", len(row), max(2, len(t.header)), t.separator)
+		return "", nil, fmt.Errorf("%d cells, where %d were expected; keep each row on one line, and put quotes round a query that holds %q", len(row), max(2, len(t.header)), t.separator)
 	}
 	row = append(row, make([]string, len(t.header)-len(row))...)
 	for _, column := range t.queries {
