@@ -23,7 +23,7 @@ func measure(w int) columns {
 	c := columns{indent: 3, label: min(w*2/5, 56), bar: min(w/7, 28)}
 	if w < 64 {
 		c = columns{indent: 2, bar: max(w-34, 0) / 3}
-		c.label = max(w-figures-c.bar-8, 6)
+		c.label = max(w-figures-c.bar-9, 6)
 	}
 	c.remark = w - c.label - figures - c.bar - 1
 	return c

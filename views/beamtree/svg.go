@@ -20,7 +20,8 @@ const (
 	svgLine   = 26.0
 	svgEdge   = 64.0
 	svgLetter = 7.9 // the advance of a monospaced 13 px font
-	svgLabel  = 44  // in letters
+	svgRows   = 30
+	svgLabel  = 44 // in letters
 
 	inkText, inkFaint, inkKept, inkRelevant, inkPruned = "#1f2430", "#767d8c", "#4f6bed", "#1a8a55", "#d1495b"
 )
@@ -33,10 +34,12 @@ type figure struct {
 	label      string
 }
 
-// WriteSVG draws the tree as it is folded on the screen, from left to right, each edge as thick as
-// its branch is likely.
+// WriteSVG draws the tree from left to right, each edge as thick as its branch is likely. It keeps the
+// reader's folds, but not those that a small screen forced.
 func (t *Tree) WriteSVG(w io.Writer, title, subtitle string) error {
-	figures, lines := t.arrange()
+	page := *t
+	page.room, page.rows = max(t.room, svgRows), nil
+	figures, lines := page.arrange()
 	var edges, nodes strings.Builder
 	width := svgMargin + max(1.3*letters(title), letters(subtitle+"   "+ansi.Strip(t.summary(true))), letters(svgLegend))
 	for _, f := range figures {

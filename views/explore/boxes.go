@@ -17,10 +17,10 @@ const suggestions = 12
 // a small screen under both, in the document's place.
 func (p *Pane) Layout(w, h int) layout.Node {
 	waiting := p.waits() && p.query.Text != p.lookup.Asked().Query
-	query := p.query.Box(p.Focused == pick.QueryBox && !p.picking, p.status(), waiting)
+	query := p.query.Box(p.Focused == pick.QueryBox, p.status(), waiting)
 	side := min(max(w*2/5, 30), 72)
 	switch {
-	case p.picking:
+	case p.Focused == pickerBox:
 		return layout.Rows(query, layout.Leaf(layout.Box{ID: pickerBox, Title: "Why missed? Which document?", Right: p.picker.Status(), Draw: p.drawPicker}))
 	case p.blank():
 		return layout.Rows(query, layout.Columns(p.queriesBox(resultsBox).Sized(max(side, min(w/2+4, 72))), layout.Leaf(layout.Box{Title: "Beam tree", Draw: p.drawWelcome})))

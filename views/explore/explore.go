@@ -36,11 +36,10 @@ type Pane struct {
 	reader pick.Reader
 	recent layout.Cursor
 
-	moved   bool // the user has chosen a document in this answer
-	picked  int  // a document that stays chosen from query to query, or −1
-	picker  pick.Documents
-	picking bool
-	why     why
+	moved  bool // the user has chosen a document in this answer
+	picked int  // a document that stays chosen from query to query, or −1
+	picker pick.Documents
+	why    why
 }
 
 // New returns the pane.
@@ -52,10 +51,10 @@ func New(world *views.World) *Pane {
 
 // Typing returns the query box or the document picker, if one has the focus.
 func (p *Pane) Typing() *layout.Input {
-	switch {
-	case p.picking:
+	switch p.Focused {
+	case pickerBox:
 		return &p.picker.Input
-	case p.Focused == pick.QueryBox:
+	case pick.QueryBox:
 		return &p.query.Input
 	}
 	return nil
@@ -138,7 +137,7 @@ func (p *Pane) open(o views.Open) views.Intent {
 	if o.Query != "" || o.QueryID != "" {
 		p.query.Remember()
 		p.query.Set(c.Judge(views.Question{Text: o.Query, ID: o.QueryID}))
-		p.Focused, p.picking, p.picked = resultsBox, false, -1
+		p.Focused, p.picked = resultsBox, -1
 	}
 	if doc, ok := c.Index(o.Doc); ok {
 		return views.Batch{p.ask(), p.pick(doc)}

@@ -257,6 +257,10 @@ func TestExports(t *testing.T) {
 	if got, want := b.Export("Ranking of ddro", "TREC run"), "dev-d00 Q0 "+p.lookup.Rows[0].Doc+" 1 "; !strings.HasPrefix(got, want) || strings.Count(got, "\n") != 10 {
 		t.Fatalf("the run is\n%s", got)
 	}
+	screentest.Lines(p, 60, 12)
+	if svg := b.Export("Beam tree of ddro", "SVG"); !strings.Contains(svg, "#10") {
+		t.Fatalf("a small screen cost the drawing its results:\n%s", svg)
+	}
 	b.Press("[")
 	svg := b.Export("Beam tree of ddro", "SVG")
 	for decoder := xml.NewDecoder(strings.NewReader(svg)); ; {

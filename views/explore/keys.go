@@ -22,7 +22,6 @@ func (p *Pane) Keys() []views.Binding {
 		return views.Move(help, func(key string) views.Intent { return p.move(p.Focused, key) }, boxes...)
 	}
 	return slices.Concat(
-		p.pickerKeys(),
 		[]views.Binding{{Keys: []string{"x", "esc"}, Label: "x", Help: "cancel a long search", When: idle(busy), Do: func(string) views.Intent {
 			return views.Batch{p.lookup.Cancel(), p.why.cancel()}
 		}}},
@@ -35,6 +34,7 @@ func (p *Pane) Keys() []views.Binding {
 			}},
 			{Keys: []string{"n", "N"}, Help: "the next or previous judged query that the run misses", Hint: "next miss", When: idle(p.hasJudged), Do: p.findMiss},
 		},
+		p.pickerKeys(),
 		p.player.Keys(idle(always)),
 		pick.Beams(p.width, p.setBeams),
 		beamtree.Keys(func() *beamtree.Tree { return p.lookup.Tree }, p.treeMoved, treeBox),
@@ -141,17 +141,17 @@ func (p *Pane) treeMoved() views.Intent {
 }
 
 func (p *Pane) pickerKeys() []views.Binding {
-	when := func() bool { return p.picking }
+	box := []string{pickerBox}
 	arrows := slices.DeleteFunc(slices.Clone(layout.MoveKeys), func(key string) bool { return len(key) == 1 })
 	return []views.Binding{
-		{Keys: []string{"enter"}, Help: "explain the document found", Hint: "explain", When: when, Do: p.closePicker},
-		{Keys: arrows, Label: "↑ ↓", Help: "choose among the documents found", Hint: "choose", When: when, Do: func(key string) views.Intent { return p.move(pickerBox, key) }},
-		{Keys: []string{"esc"}, Help: "explain no document after all", Hint: "back", When: when, Do: p.closePicker},
+		{Keys: []string{"enter"}, Help: "explain the document found", Hint: "explain", Boxes: box, Do: p.closePicker},
+		{Keys: arrows, Label: "↑ ↓", Help: "choose among the documents found", Hint: "choose", Boxes: box, Do: func(key string) views.Intent { return p.move(pickerBox, key) }},
+		{Keys: []string{"esc"}, Help: "go back to the results", Hint: "back", Boxes: box, Do: p.closePicker},
 	}
 }
 
 func (p *Pane) openPicker(string) views.Intent {
-	p.picking, p.Focused = true, pickerBox
+	p.Focused = pickerBox
 	return p.picker.Clear()
 }
 
@@ -160,7 +160,7 @@ func (p *Pane) closePicker(key string) views.Intent {
 	if key == "enter" && !ok {
 		return nil
 	}
-	if p.picking, p.Focused = false, resultsBox; key != "enter" {
+	if p.Focused = resultsBox; key != "enter" {
 		return p.picker.Clear()
 	}
 	return views.Batch{p.picker.Clear(), p.pick(doc)}

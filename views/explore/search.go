@@ -7,7 +7,7 @@ import (
 )
 
 func (p *Pane) edited() views.Intent {
-	if p.picking {
+	if p.Focused == pickerBox {
 		return p.picker.Edited()
 	}
 	if p.query.Edited(); p.waits() && !p.query.Blank() {

@@ -1,6 +1,7 @@
 package pick
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -20,24 +21,25 @@ type Reader struct {
 }
 
 type page struct {
-	doc, width   int
-	docid, query string
+	doc, width, height int
+	docid, query       string
 }
 
 // Lines draws a document under its URL and its docid, which may be empty.
 func (r *Reader) Lines(w, h int, c *Collection, doc int, docid, query string) []string {
-	if p := (page{doc, w, docid, query}); p != r.page || r.lines == nil {
+	if p := (page{doc, w, h, docid, query}); p != r.page || r.lines == nil {
 		if doc != r.page.doc {
 			r.Scroll.Top = 0
 		}
-		r.page, r.lines = p, p.layOut(c, h >= 12)
+		r.page, r.lines = p, p.layOut(c)
 	}
 	return r.Scroll.Lines(r.lines, h)
 }
 
-func (p page) layOut(c *Collection, roomy bool) []string {
+func (p page) layOut(c *Collection) []string {
 	d := c.Document(p.doc)
 	var facts []string
+	above := 0 // how many of them stand above the text: all, or on a small screen the docid, or none
 	for _, fact := range [][2]string{{"docid ", p.docid}, {"url   ", d.URL}, {"id    ", d.ID}} {
 		if fact[1] == "" {
 			continue
@@ -47,6 +49,9 @@ func (p page) layOut(c *Collection, roomy bool) []string {
 				fact[0] = layout.Spaces(6)
 			}
 			facts = append(facts, theme.Dim.Paint(fact[0]+line))
+		}
+		if p.height >= 12 || p.height >= 8 && fact[1] == p.docid {
+			above = len(facts)
 		}
 	}
 	text := d.Text
@@ -74,10 +79,10 @@ func (p page) layOut(c *Collection, roomy bool) []string {
 	if len(lines) == 0 {
 		lines = []string{theme.Dim.Paint("It has no text.")}
 	}
-	if roomy {
-		return append(append(facts, ""), lines...)
+	if above == len(facts) {
+		return slices.Concat(facts, []string{""}, lines)
 	}
-	return append(append(lines, ""), facts...)
+	return slices.Concat(facts[:above], lines, []string{""}, facts[above:])
 }
 
 // commonWords, as stem leaves them, are not worth picking out.
