@@ -48,6 +48,9 @@ func (p *Pane) chart(title string) chart.Chart {
 		c.Levels = p.levels(family)
 	case driftChart:
 		p.againstBeta(&c, family, "last step", func(o outcome) float64 { return o.drift })
+		if len(c.Dots) > 0 {
+			c.Dots = append(c.Dots, chart.Dot{}) // unseen, at 0, so that small differences look small
+		}
 	case scoreCurves:
 		p.byStep(&c, family, run.DevMRR)
 		c.Levels = p.levels(family)

@@ -26,7 +26,10 @@ func (p *Pane) Keys() []views.Binding {
 	}
 	editing := func() bool { return p.form.input != nil }
 	isTrial := func(a arm) bool { return a.kind == run.DDRO }
-	form := []string{formBox}
+	form, writeHint := []string{formBox}, ""
+	if _, ok := p.winner(); ok {
+		writeHint = "write ★"
+	}
 	return []views.Binding{
 		{Keys: []string{"enter"}, Help: "keep what was typed: one value, or several for a grid", Hint: "keep", When: editing, Do: func(string) views.Intent {
 			return views.Batch{p.form.commit(), p.refresh()}
@@ -52,7 +55,7 @@ func (p *Pane) Keys() []views.Binding {
 		{Keys: []string{"R"}, Help: "resume the trial", Hint: "resume", When: when(p.stalled), Do: with(func(a arm) views.Intent {
 			return views.Start{IDs: ids(a.runs)}
 		})},
-		{Keys: []string{"w"}, Help: "write the winner, ★, to ddro.toml", Hint: "write ★", When: when(func(arm) bool { return true }), Do: p.adoptWinner},
+		{Keys: []string{"w"}, Help: "write the winner, ★, to ddro.toml", Hint: writeHint, When: when(func(arm) bool { return true }), Do: p.adoptWinner},
 		{Keys: []string{"W"}, Help: "write the chosen trial to ddro.toml", When: when(isTrial), Do: with(p.adopt)},
 		{Keys: []string{"p"}, Help: "promote a short trial to a full run", Hint: "promote", When: when(func(a arm) bool { return a.short(p.world.Config) }), Do: with(p.promote)},
 		{Keys: []string{"c"}, Help: "train the trial's control: SFT for as many steps", When: when(isTrial), Do: with(func(a arm) views.Intent { return Match{ids(a.runs)} })},

@@ -192,7 +192,7 @@ func (p *Pane) Layout(w, h int) layout.Node {
 			layout.Columns(form.Sized(min(max(w/4, 30), w/2)), score.Weighted(3), drift.Weighted(2)),
 		)
 	}
-	top := max(min(len(p.arms)+7, h/2), len(fields)+4)
+	top := max(min(len(p.arms)+7, h/2), len(fields)+3+h/20)
 	table := layout.Columns(form.Sized(38), layout.Rows(trials.Sized(min(max(len(p.arms)+1, 6), top-5)), notes)).Sized(top)
 	if h-top < 24 {
 		return layout.Rows(table, layout.Columns(score.Weighted(4), drift.Weighted(3), p.chartBox(scoreCurves).Weighted(4)))
