@@ -53,7 +53,7 @@ func (s *Scorer) Children(visits []search.Visit) ([][]float32, error) {
 			var picks []pick
 			for row, visit := range chunk {
 				for child, end := p.Trie.Children(visit.Node); child < end; child++ {
-					picks = append(picks, pick{row, p.Trie.Token(child)})
+					picks = append(picks, pick{row, child})
 				}
 			}
 			parts = append(parts, tensor.Scoped(func() *tensor.Tensor { return p.read(states.Narrow(0, start, len(chunk)), chunk, picks) }))

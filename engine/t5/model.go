@@ -5,8 +5,6 @@
 package t5
 
 import (
-	"math"
-
 	"ddro/engine/tensor"
 )
 
@@ -27,8 +25,8 @@ type Model struct {
 	Parameters []*Parameter
 
 	store            tensor.Store
-	embedding, head  *Parameter     // the same one, if tied
-	frozenHead       *tensor.Tensor // made when first wanted, which under trie scoring is never
+	embedding, head  *Parameter             // the same one, if tied
+	frozenHeads      map[any]*tensor.Tensor // all of the head or a set of its rows, made when first wanted
 	encoder, decoder stack
 }
 
@@ -90,27 +88,4 @@ func (f feedForward) forward(m *Model, x *tensor.Tensor) *tensor.Tensor {
 
 func (m *Model) embed(tokens []int64) *tensor.Tensor {
 	return m.embedding.LookUp(m.Device.Ints(tokens)).To(tensor.Float32).Dropout(m.Dropout)
-}
-
-// Logits scores the whole vocabulary for each of the decoder's states. They are [rows, vocabulary].
-func (m *Model) Logits(states *tensor.Tensor) *tensor.Tensor {
-	if m.Trainable {
-		return m.linear(m.scale(states), m.head)
-	}
-	if m.frozenHead == nil {
-		m.frozenHead = m.store.Keep(m.head.Freeze(m.Precision))
-	}
-	return m.scale(states).Linear(m.frozenHead, m.Precision)
-}
-
-// LogitsOf scores only the given tokens, in fp32. They are [rows, tokens].
-func (m *Model) LogitsOf(states *tensor.Tensor, tokens []int64) *tensor.Tensor {
-	return m.scale(states).Linear(m.head.LookUp(m.Device.Ints(tokens)), tensor.Float32)
-}
-
-func (m *Model) scale(states *tensor.Tensor) *tensor.Tensor {
-	if !m.ScaleOutput {
-		return states
-	}
-	return states.Scale(1 / math.Sqrt(float64(m.Width)))
 }

@@ -31,7 +31,7 @@ func (p *Parameter) IsEmbedding() bool { return p.Names[0] == embeddingName }
 // layOut names and shapes a model's parameters, but gives them no values. The spreads are those of
 // Hugging Face's initialisation.
 func layOut(config Config, options Options) *Model {
-	m := &Model{Config: config, Options: options}
+	m := &Model{Config: config, Options: options, frozenHeads: map[any]*tensor.Tensor{}}
 	add := func(p Parameter) *Parameter {
 		m.Parameters = append(m.Parameters, &p)
 		return &p

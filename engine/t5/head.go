@@ -1,0 +1,40 @@
+package t5
+
+import (
+	"math"
+
+	"ddro/engine/tensor"
+)
+
+// Logits scores the whole vocabulary for each of the decoder's states. They are [rows, vocabulary].
+func (m *Model) Logits(states *tensor.Tensor) *tensor.Tensor {
+	return m.project(states, nil, m.Precision, func() *tensor.Tensor { return m.head.Tensor })
+}
+
+// LogitsOf scores only the given tokens, in fp32. They are [rows, tokens].
+func (m *Model) LogitsOf(states *tensor.Tensor, tokens []int64) *tensor.Tensor {
+	return m.scale(states).Linear(m.head.LookUp(m.Device.Ints(tokens)), tensor.Float32)
+}
+
+// LogitsOfSet is LogitsOf for tokens that every query needs. The key stands for them, so that a model
+// which is not training gathers their rows once.
+func (m *Model) LogitsOfSet(states *tensor.Tensor, key any, tokens func() []int64) *tensor.Tensor {
+	return m.project(states, key, tensor.Float32, func() *tensor.Tensor { return m.head.LookUp(m.Device.Ints(tokens())) })
+}
+
+func (m *Model) project(states *tensor.Tensor, key any, precision tensor.Type, rows func() *tensor.Tensor) *tensor.Tensor {
+	if m.Trainable {
+		return m.scale(states).Linear(rows(), precision)
+	}
+	if m.frozenHeads[key] == nil {
+		m.frozenHeads[key] = m.store.Keep(rows().Freeze(precision))
+	}
+	return m.scale(states).Linear(m.frozenHeads[key], precision)
+}
+
+func (m *Model) scale(states *tensor.Tensor) *tensor.Tensor {
+	if !m.ScaleOutput {
+		return states
+	}
+	return states.Scale(1 / math.Sqrt(float64(m.Width)))
+}
