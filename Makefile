@@ -3,6 +3,7 @@
 PREFIX ?= $(HOME)/.local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 DDRO_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ddro
+PACKAGES ?= ./...
 PYTHON ?= $(venv)/bin/python
 
 venv := $(abspath $(DDRO_CACHE))/python
@@ -24,8 +25,10 @@ setup:
 build: setup
 	go build -ldflags '$(ldflags)' -o bin/ddro .
 
+# The second pass goes a GPU's way. The variable is read too early for Go's test cache to notice it.
 test: setup
 	go test ./...
+	DDRO_KERNELS=libtorch go test -count=1 ./engine/tensor/... ./engine/t5/... ./engine/policy/... ./engine/train/...
 
 pure: export CGO_ENABLED = 0
 pure: export GOWORK = off
@@ -33,7 +36,7 @@ pure:
 	go test $$(go list -e ./... | grep -Ev '$(cgo_packages)')
 
 race: setup
-	go test -race ./...
+	go test -race -timeout 30m $(PACKAGES)
 
 lint: setup
 	golangci-lint run --build-tags hub,interop,slurm ./...
