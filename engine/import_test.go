@@ -12,6 +12,8 @@ import (
 
 	"ddro/engine/run"
 	"ddro/engine/search"
+	"ddro/engine/t5"
+	"ddro/engine/tensor"
 )
 
 const (
@@ -160,5 +162,42 @@ func TestARunFileIsASystemToCompareWith(t *testing.T) {
 	for rows, want := range map[string]string{"q1 Q0 D1 1 9 x\n": "none of this workspace's judged queries", "dev1 Q0 p7 1 9 x\n": `look like "p7"`} {
 		_, err := Import(t.Context(), w.Dir(), ImportOptions{Source: scratchFile(t, "run", rows)})
 		refused(t, err, want)
+	}
+}
+
+func TestTheAuthorsLayoutIsImported(t *testing.T) {
+	const layout = "../../shared/data/ddro-checkpoint"
+	shape, err := t5.ReadConfig(layout)
+	if errors.Is(err, os.ErrNotExist) {
+		t.Skip(layout, "is absent")
+	}
+	orFail(t, err)
+	folder := t.TempDir()
+	orFail(t, os.CopyFS(folder, os.DirFS(layout)))
+	shape.Width, shape.HeadSize, shape.Heads, shape.FeedForward, shape.Layers, shape.DecoderLayers = 8, 4, 2, 8, 1, 1
+	model, err := t5.New(shape, t5.Options{Device: tensor.CPU, Precision: tensor.Float32, Trainable: true}, 1)
+	orFail(t, err)
+	defer model.Close()
+	orFail(t, model.Save(folder))
+
+	var table string
+	for doc, code := range []int{0, 7, 255} {
+		var tokens []string
+		for part := range 24 {
+			tokens = append(tokens, fmt.Sprint(32128+256*part+code))
+		}
+		table += fmt.Sprintf("[d%d]\t%s\n", doc, strings.Join(tokens, ","))
+	}
+	dir := t.TempDir()
+	imported, err := Import(t.Context(), dir, ImportOptions{
+		Source: folder, Docids: scratchFile(t, "pq.txt", table), TestSet: scratchFile(t, "test.jsonl", `{"input_ids": [125, 19, 8, 1], "query_id": "[d1]"}`),
+	})
+	orFail(t, err)
+	c := reopened(t, dir).Corpus()
+	if query, title := c.Split("test")[0].Text, c.Title(1); query != "what is the" || title != "7"+strings.Repeat(" 7", 23) {
+		t.Errorf("the query is %q, and the docid %q", query, title)
+	}
+	if own := imported.Systems[0]; own.Name != "output scaling off" || !strings.HasPrefix(own.Settings, "80 beams") || own.Metrics["R@10"] != 1 {
+		t.Errorf("got %+v", own)
 	}
 }
