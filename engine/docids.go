@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"ddro/docid"
@@ -104,7 +105,9 @@ func (w *Workspace) prepareTU(ctx context.Context, dir string, c config.Config, 
 	for i, name := range names {
 		docids[i] = train.Close(tokenizer.Encode(name), c.Docid.MaxTokens)
 	}
+	m := prepared.Manifest{Vocabulary: size}
 	if c.Docid.Unique {
+		m.Numbered = colliding(docids)
 		var numbers []int32
 		for n := 1; n < 100; n++ {
 			if tokens := tokenizer.Encode(strconv.Itoa(n)); len(tokens) == 1 {
@@ -113,7 +116,18 @@ func (w *Workspace) prepareTU(ctx context.Context, dir string, c config.Config, 
 		}
 		docids = docid.UniqueTU(docids, numbers)
 	}
-	return w.writeDocids(dir, prepared.Manifest{Vocabulary: size}, docids, tokenizer, nil)
+	return w.writeDocids(dir, m, docids, tokenizer, nil)
+}
+
+// colliding counts the documents that share a docid with another.
+func colliding(docids [][]int32) (n int) {
+	sorted := slices.SortedFunc(slices.Values(docids), slices.Compare)
+	for i, tokens := range sorted {
+		if i > 0 && slices.Equal(tokens, sorted[i-1]) || i+1 < len(sorted) && slices.Equal(tokens, sorted[i+1]) {
+			n++
+		}
+	}
+	return n
 }
 
 func (w *Workspace) writeDocids(dir string, m prepared.Manifest, docids [][]int32, tokenizer *text.Tokenizer, files map[string][]byte) error {

@@ -29,10 +29,11 @@ func (w *Workspace) preparePQ(ctx context.Context, dir string, c config.Config, 
 		return err
 	}
 	docids := codebook.Docids(vectors, int32(first))
+	numbered := 0
 	if c.Docid.Unique {
-		docids = docid.UniquePQ(docids, int32(first), c.Docid.Codes)
+		numbered, docids = colliding(docids), docid.UniquePQ(docids, int32(first), c.Docid.Codes)
 	}
-	m := prepared.Manifest{Vocabulary: first + c.Docid.Codes*len(docids[0]), FirstCode: first, Codes: c.Docid.Codes}
+	m := prepared.Manifest{Vocabulary: first + c.Docid.Codes*len(docids[0]), FirstCode: first, Codes: c.Docid.Codes, Numbered: numbered}
 	return w.writeDocids(dir, m, docids, tokenizer, map[string][]byte{"codebook.bin": stored})
 }
 

@@ -46,7 +46,7 @@ func docidsCommand(c *call) *cobra.Command {
 				return c.print(nil, index.Table.Write)
 			}
 			rows, collisions := listDocids(index, onlyShared)
-			return c.print(map[string]any{"docids": rows, "collisions": collisions}, func(out io.Writer) error {
+			return c.print(map[string]any{"docids": rows, "collisions": collisions, "numbered": index.Numbered}, func(out io.Writer) error {
 				t := table.Table{Header: []string{"doc", "docid", "title"}, Notes: []string{describeDocids(index, collisions)}}
 				for _, row := range rows {
 					t.Rows = append(t.Rows, []string{row.Doc, row.Docid, row.Title})
@@ -94,6 +94,8 @@ func describeDocids(index *search.Index, collisions [][]string) string {
 	shared := "None is shared."
 	if sharing > 0 {
 		shared = fmt.Sprintf("Documents that share a docid: %d (groups: %d).", sharing, len(collisions))
+	} else if index.Numbered > 0 {
+		shared = fmt.Sprintf("%d collided, and were given a number; to list them, add --collisions --set docid.unique=false.", index.Numbered)
 	}
 	return fmt.Sprintf("%d docids of %.1f tokens on average, and %d at most. %s",
 		index.Table.Len(), float64(tokens)/float64(index.Table.Len()), longest, shared)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -81,6 +82,7 @@ func TestDocids(t *testing.T) {
 	if rows := decode[docidTable](t, "-C", dir, "docids").Docids; len(rows) != 12 || rows[0].Docid != "tools whisk example org" {
 		t.Error(rows)
 	}
+	contains(t, succeed(t, "-C", dir, "docids").stdout, "None is shared.")
 	official := succeed(t, "-C", dir, "docids", "--format", "official").stdout
 	if !strings.HasPrefix(official, "[whisk]\t") || strings.Count(official, ",1\n") != 12 {
 		t.Error(official)
@@ -116,8 +118,20 @@ func TestTitlesThatTokeniseAlike(t *testing.T) {
 	if docs := decode[ranking](t, "-C", dir, "search", "soup").docs(); len(docs) != 2 {
 		t.Errorf("only %v can be retrieved", docs)
 	}
-	shared := decode[docidTable](t, "-C", dir, "docids", "--collisions", "--set", "docid.unique=false")
-	if len(shared.Docids) != 2 || len(shared.Collisions) != 1 {
-		t.Errorf("%+v", shared)
+	collides := func(t *testing.T, dir string) {
+		contains(t, succeed(t, "-C", dir, "docids").stdout, "2 collided", "--collisions --set docid.unique=false")
+		shared := decode[docidTable](t, "-C", dir, "docids", "--collisions", "--set", "docid.unique=false")
+		if len(shared.Docids) != 2 || len(shared.Collisions) != 1 {
+			t.Errorf("%+v", shared)
+		}
 	}
+	collides(t, dir)
+	t.Run("T5 knows neither brace", func(t *testing.T) {
+		const tokenizer = "../../../shared/data/ddro-checkpoint"
+		if _, err := os.Stat(tokenizer); err != nil {
+			t.Skip("../shared/data/ddro-checkpoint is absent")
+		}
+		data := write(t, t.TempDir()+"/corpus.tsv", "id\ttitle\ttext\nx\ta{b\tone\ny\ta}b\ttwo\n")
+		collides(t, workspace(t, data, "model.base="+tokenizer))
+	})
 }

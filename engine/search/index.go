@@ -11,11 +11,12 @@ import (
 
 // Index is the docids that a search walks, and the names by which a person knows them.
 type Index struct {
-	Table *docid.Table
-	Trie  *docid.Trie
-	Codes bool                     // the tokens are PQ codes, which tell a person nothing
-	Title func(doc int) string     // a document's title
-	Piece func(token int32) string // a token's text, led by a space where it starts a word
+	Table    *docid.Table
+	Trie     *docid.Trie
+	Codes    bool                     // the tokens are PQ codes, which tell a person nothing
+	Numbered int                      // documents whose docids collided, and were given a number to tell them apart
+	Title    func(doc int) string     // a document's title
+	Piece    func(token int32) string // a token's text, led by a space where it starts a word
 }
 
 // Spell gives a document's docid as text.

@@ -30,6 +30,7 @@ type Manifest struct {
 	Vocabulary int `json:"vocabulary"`           // the tokens that a model needs
 	FirstCode  int `json:"first_code,omitempty"` // PQ: code c of part p is the token FirstCode + Codes·p + c
 	Codes      int `json:"codes,omitempty"`
+	Numbered   int `json:"numbered,omitempty"` // documents whose docids collided, and were made unique
 }
 
 // Docids is one folder's content. Row i of the table is document i of the corpus.
@@ -131,7 +132,7 @@ func (d *Docids) Spell(tokens []int32) string {
 
 // Index is the table as a search walks it.
 func (d *Docids) Index(title func(doc int) string) *search.Index {
-	return &search.Index{Table: d.Table, Trie: d.Trie, Codes: d.Codes > 0, Title: title, Piece: d.Piece}
+	return &search.Index{Table: d.Table, Trie: d.Trie, Codes: d.Codes > 0, Numbered: d.Numbered, Title: title, Piece: d.Piece}
 }
 
 // CopyTokenizer puts the tokenizer's files into a checkpoint's folder.
