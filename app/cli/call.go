@@ -35,8 +35,9 @@ func (c *call) inWorkspace(work func(ctx context.Context, w *engine.Workspace, a
 		}
 		ctx, release := untilSignal(cmd.Context())
 		defer release()
+		defer context.AfterFunc(ctx, func() { c.progress.say("Stopping. A second Ctrl-C ends it at once.") })()
 		err = work(ctx, w, args)
-		if err == context.Canceled { //nolint:errorlint // A command that has more to say wraps it.
+		if errors.Is(err, context.Canceled) {
 			err = errors.New("interrupted")
 		}
 		if closing := w.Close(); err == nil {

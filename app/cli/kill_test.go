@@ -21,7 +21,7 @@ var kills = flag.Int("kills", 6, "how many times to kill the trainer")
 // makes the random state matter.
 const lastingSteps = 100
 
-var lasting = []string{"sft.pseudo_epochs=7", "ddro.steps=100", "model.dropout=0.1"}
+var lasting = []string{"sft.pseudo_epochs=7", "ddro.steps=100", "model.dropout=0.1", "precision=auto"}
 
 // unbroken is a workspace with those settings that was trained in one go.
 func unbroken(t *testing.T) string {

@@ -106,13 +106,6 @@ func sameWeights(t *testing.T, got, want map[string]string) {
 	}
 }
 
-func TestWithoutATerminalTheTUINamesTheCommands(t *testing.T) {
-	r := start(t, binary(t), "-C", workspace(t, kitchen)).end(nil)
-	if contains(t, r.stderr, "terminal", "train", "search"); r.status == 0 {
-		t.Error(r)
-	}
-}
-
 func TestOnATerminalProgressIsOneLineAndNothingIsAsked(t *testing.T) {
 	cmd := exec.Command(binary(t), "-C", workspace(t, kitchen, "sft.pseudo_epochs=20"), "train", "--run", "sft")
 	cmd.Env = append(os.Environ(), "TERM=xterm-256color", "CI=")

@@ -34,7 +34,7 @@ resumes what is not. On Ctrl-C or SIGTERM it saves and stops.`,
 			t := &training{progress: c.progress, workspace: w}
 			if queue {
 				if err := w.TrainQueue(ctx, t.observe); err != nil {
-					return outcome(err)
+					return err
 				}
 				return c.printRuns(w, t.runs)
 			}
@@ -68,11 +68,12 @@ func runsToTrain(w *engine.Workspace, names []string) ([]*run.Run, error) {
 	if len(names) == 0 {
 		return w.Pipeline()
 	}
-	var runs []*run.Run
+	before, _ := w.Runs() // Run, below, reports one that cannot be read.
+	var runs, pipeline []*run.Run
 	for _, name := range names {
 		r, err := w.Run(name)
 		if err != nil && slices.Contains(pipelineNames, name) {
-			if _, err = w.Pipeline(); err == nil {
+			if pipeline, err = w.Pipeline(); err == nil {
 				r, err = w.Run(name)
 			}
 		}
@@ -80,6 +81,18 @@ func runsToTrain(w *engine.Workspace, names []string) ([]*run.Run, error) {
 			return nil, err
 		}
 		runs = append(runs, r)
+	}
+	// Later stages that were made only in passing must not wait in the queue for its next trainer.
+	for _, r := range slices.Backward(pipeline) {
+		same := func(other *run.Run) bool { return other.ID == r.ID }
+		if slices.ContainsFunc(runs, same) {
+			break
+		}
+		if !slices.ContainsFunc(before, same) {
+			if err := r.Cancel(); err != nil {
+				return nil, err
+			}
+		}
 	}
 	return runs, nil
 }

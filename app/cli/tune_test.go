@@ -2,11 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"slices"
 	"strings"
 	"testing"
 
+	"ddro/engine"
 	"ddro/engine/run"
 	"ddro/eval"
 )
@@ -29,13 +31,24 @@ func (l runList) String() string {
 func TestTrainSkipsWhatIsDone(t *testing.T) {
 	dir := workspace(t, kitchen)
 	contains(t, decode[runList](t, "-C", dir, "train", "--run", "sft").String(), "sft done")
+	contains(t, succeed(t, "-C", dir, "train", "--queue", "--json").stdout, `"runs": []`)
 	r := succeed(t, "-C", dir, "train")
 	if contains(t, r.stderr, "ddro: starting on cpu fp32", "control: done in"); strings.Contains(r.stderr, "sft:") {
 		t.Errorf("SFT was trained again:\n%s", r.stderr)
 	}
 	contains(t, r.stdout, "dev MRR@10", "\nsft      done")
 	contains(t, succeed(t, "-C", dir, "train").stderr, "Already trained")
-	contains(t, succeed(t, "-C", dir, "train", "--queue", "--json").stdout, `"runs": []`)
+}
+
+func TestTrainQueue(t *testing.T) {
+	dir := workspace(t, kitchen)
+	w, err := engine.Open(dir, engine.Options{})
+	ok(t, err)
+	_, err = w.Trial("ddro.beta=0.2")
+	ok(t, errors.Join(err, w.Close()))
+	if got := decode[runList](t, "-C", dir, "train", "--queue").String(); got != "sft done, beta-0.2 done" {
+		t.Error(got)
+	}
 }
 
 func TestTrainWarnsInPlainWords(t *testing.T) {
