@@ -31,6 +31,7 @@ type Index struct {
 	file    *mapped.File
 	stem    bool
 	terms   vocabulary
+	stemmed stemmed
 	starts  []uint64  // where each term's postings start, then the end
 	docs    []uint32  // the postings' documents, ascending within a term
 	counts  []uint16  // and their term frequencies
@@ -99,7 +100,7 @@ func damping(lengths []uint32, options Options) []float64 {
 // term returns the number of a word's term, if any document has it.
 func (x *Index) term(word []byte) (uint32, bool) {
 	if x.stem {
-		word = stem(word)
+		return x.stemmed.term(word, &x.terms)
 	}
 	return x.terms.find(word)
 }

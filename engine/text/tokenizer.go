@@ -22,7 +22,7 @@ const (
 	boundary = "▁" // starts the first piece of a word
 
 	maxVocabulary = 1 << 21
-	cachedWords   = 1 << 18
+	cachedWords   = 1 << 21
 	longestCached = 64 // bytes
 )
 
