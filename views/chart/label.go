@@ -21,7 +21,11 @@ func (p plot) drawLabels() {
 		if end, ok := l.Curve.At(p.To); ok && l.Tag != "" && finite(end.Value) {
 			x, y := p.cellOf(min(end.Step, p.To)), p.rowOf(end.Value)
 			left := x + 1 - layout.Width(l.Tag)
-			_ = p.label(x+2, y, l.Tag, l.Ink.Style) || p.label(left, y+1, l.Tag, l.Ink.Style) || p.label(left, y-1, l.Tag, l.Ink.Style)
+			for _, at := range [][2]int{{x + 2, y}, {left, y + 1}, {left, y - 1}, {left, y + 2}, {left, y - 2}} {
+				if p.label(at[0], at[1], l.Tag, l.Ink.Style) {
+					break
+				}
+			}
 		}
 	}
 }

@@ -163,6 +163,9 @@ func (p *Pane) Layout(w, h int) layout.Node {
 	list := layout.Leaf(layout.Box{ID: runsBox, Title: "Runs", Right: p.summary(), Draw: p.drawRuns})
 	about := layout.Leaf(p.aboutBox())
 	listHeight := 1 + min(len(runs), max(h/5, 3))
+	if len(runs) >= listHeight {
+		list.Title += " " + p.list.Position(len(runs))
+	}
 	failed := p.failure() != ""
 
 	if w >= 140 {
@@ -173,9 +176,9 @@ func (p *Pane) Layout(w, h int) layout.Node {
 		top := layout.Columns(list.Weighted(5), about.Weighted(3)).Sized(height)
 		return layout.Rows(top, p.charts(w, h-height-1))
 	}
-	height := min(len(p.aboutLines(w-4)), max(h/9, 1))
+	height := max(h/9, 1) // however much there is to say, so that the charts keep still
 	if failed {
-		height = min(len(p.aboutLines(w-4)), max(h/3, 1))
+		height = max(min(len(p.aboutLines(w-4)), h/3), height)
 	}
-	return layout.Rows(list.Sized(listHeight), about.Sized(max(height, 1)), p.charts(w, h-listHeight-height-2))
+	return layout.Rows(list.Sized(listHeight), about.Sized(height), p.charts(w, h-listHeight-height-2))
 }

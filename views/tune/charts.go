@@ -41,7 +41,7 @@ func (p *Pane) chart(title string) chart.Chart {
 		for i, a := range family {
 			for _, r := range a.counted() {
 				if best, _ := r.Best(); len(a.counted()) > 1 {
-					c.Dots = append([]chart.Dot{{Ink: theme.Ink{Style: a.ink().Style, Marker: "·"}, At: place(i), Value: best.Value}}, c.Dots...)
+					c.Dots = append([]chart.Dot{{Ink: theme.Ink{Style: a.ink().Style, Marker: "•"}, At: place(i), Value: best.Value}}, c.Dots...)
 				}
 			}
 		}
