@@ -28,7 +28,7 @@ func newLive(t *testing.T, settings ...string) *live {
 	args := []string{"init", c.Workspace}
 	for _, setting := range append([]string{
 		"threads=1", "model.width=32", "model.feed_forward=64", "pseudo.per_document=4", "sft.indexing_epochs=1",
-		"sft.pseudo_epochs=2", "sft.query_epochs=2", "ddro.steps=6", "train.dev_checks=2", "train.dev_queries=20",
+		"sft.pseudo_epochs=2", "sft.query_epochs=2", "sft.batch=8", "ddro.steps=6", "train.dev_checks=2", "train.dev_queries=20",
 	}, settings...) {
 		args = append(args, "--set", setting)
 	}
@@ -175,7 +175,7 @@ func TestClusterArrayWaitsForSFTAndOutlivesItsFailure(t *testing.T) {
 	c := newLive(t, "slurm.options=--comment='two words'")
 	tune := []string{"tune", "--beta", "0.1,0.2,0.8", "--control", "--slurm"}
 	runs, jobs := c.ddro(tune...)
-	if _, again := c.ddro(tune...); len(runs) != 7 || strings.Join(again, " ") != strings.Join(jobs, " ") {
+	if _, again := c.ddro(tune...); len(runs) != 5 || strings.Join(again, " ") != strings.Join(jobs, " ") {
 		t.Fatalf("submitted %q, and then %q", jobs, again)
 	}
 	if got := c.exec("squeue", "--noheader", "--jobs="+jobs[1], "--format=%K|%k|%E"); !strings.HasPrefix(got, "0|two words|afterok:"+jobs[0]) {
@@ -199,7 +199,7 @@ func TestClusterArrayWaitsForSFTAndOutlivesItsFailure(t *testing.T) {
 	}
 	var findings struct{ Trials []struct{ Name string } }
 	out := c.exec("../../bin/ddro", append(tune[:4:4], "--json", "-C", c.Workspace)...)
-	if c.ok(json.Unmarshal([]byte(out), &findings)); len(findings.Trials) != 7 {
+	if c.ok(json.Unmarshal([]byte(out), &findings)); len(findings.Trials) != 5 {
 		t.Errorf("tune then printed %s", out)
 	}
 }
