@@ -2,6 +2,7 @@
 package sentence
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,11 +13,13 @@ import (
 	"strings"
 )
 
+const usualTokens, maxTokens = 512, 2048
+
 // Pipeline says how a text becomes a vector. The encoder's states are always pooled by their mean.
 type Pipeline struct {
-	Tokens    int  `json:"max_seq_length"`
-	LowerCase bool `json:"do_lower_case"`
-	Layers    []Layer
+	Tokens    int     `json:"max_seq_length"`
+	LowerCase bool    `json:"do_lower_case"`
+	Layers    []Layer `json:"-"`
 }
 
 // A Layer follows the pooling. It is dense if it has a folder, and otherwise scales to unit length.
@@ -30,14 +33,20 @@ type Layer struct {
 
 // Read gives a plain T5 folder no layers.
 func Read(dir string) (Pipeline, error) {
-	p := Pipeline{Tokens: 512}
+	var p Pipeline
+	var tokenizer struct {
+		Length float64 `json:"model_max_length"` // where newer folders keep it; 1e30 means none
+	}
 	var modules []struct{ Path, Type string }
-	for name, value := range map[string]any{"sentence_bert_config.json": &p, "modules.json": &modules} {
+	for name, value := range map[string]any{"sentence_bert_config.json": &p, "tokenizer_config.json": &tokenizer, "modules.json": &modules} {
 		if err := readJSON(filepath.Join(dir, name), value); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return p, err
 		}
 	}
-	p.Tokens, p.Layers = min(max(p.Tokens, 2), 2048), nil
+	if p.Tokens == 0 && len(modules) > 0 && tokenizer.Length <= maxTokens {
+		p.Tokens = int(tokenizer.Length)
+	}
+	p.Tokens = min(max(cmp.Or(p.Tokens, usualTokens), 2), maxTokens)
 	for _, module := range modules {
 		var err error
 		switch folder := filepath.Join(dir, module.Path); className(module.Type) {
