@@ -57,6 +57,8 @@ func (w *Workspace) newModel(ctx context.Context, c config.Config, docids *prepa
 		shape.Vocabulary, shape.Width, shape.Heads, shape.HeadSize = docids.Vocabulary, m.Width, m.Heads, m.Width/m.Heads
 		shape.FeedForward, shape.Layers, shape.DecoderLayers = m.FeedForward, m.Layers, m.Layers
 		shape.Tied, shape.ScaleOutput = false, m.OutputScaling == "on"
+		// With T5's own epsilon the norm would scale a word that training has barely met up to the weight of any other.
+		shape.Epsilon = 0.01
 		return t5.New(shape, options, seed)
 	}
 	dir, err := w.modelFolder(ctx, c.Model.Base, report)

@@ -3,9 +3,14 @@ package t5
 import (
 	"math"
 	"math/rand/v2"
+	"strings"
 
 	"ddro/engine/tensor"
 )
+
+// Layers that add to the residual stream start this much quieter than Hugging Face's, but for
+// cross-attention. A new model is then a bag of words, and learns from there in fewer steps.
+const quiet = 0.02
 
 // New makes a model with random weights. They are drawn in Go, so they are the same on every device.
 func New(config Config, options Options, seed uint64) (*Model, error) {
@@ -14,11 +19,15 @@ func New(config Config, options Options, seed uint64) (*Model, error) {
 	}
 	m := layOut(config, options)
 	random := rand.New(rand.NewPCG(seed, 0))
-	return m, m.fill(func(p *Parameter, _ string) (*tensor.Tensor, error) {
+	return m, m.fill(func(p *Parameter, name string) (*tensor.Tensor, error) {
 		if p.spread == 0 {
 			return m.Device.Zeros(tensor.Float32, p.shape...).Shift(1), nil
 		}
-		return m.normal(random, p.spread, p.shape[0], p.shape[1]), nil
+		spread := p.spread
+		if strings.HasSuffix(name, "SelfAttention.o.weight") || strings.HasSuffix(name, ".wo.weight") {
+			spread *= quiet
+		}
+		return m.normal(random, spread, p.shape[0], p.shape[1]), nil
 	})
 }
 

@@ -22,9 +22,11 @@ const (
 	boundary = "▁" // starts the first piece of a word
 
 	maxVocabulary = 1 << 21
-	cachedWords   = 1 << 21
 	longestCached = 64 // bytes
 )
+
+// cachedWords is a variable so that a test can fill the cache quickly.
+var cachedWords = 1 << 21
 
 var controlPieces = []string{Pad: "<pad>", EOS: "</s>", Unknown: "<unk>"}
 

@@ -119,6 +119,8 @@ func TestSaveThenLoad(t *testing.T) {
 }
 
 func TestConcurrentUseKeepsTheCacheBounded(t *testing.T) {
+	defer func(was int) { cachedWords = was }(cachedWords)
+	cachedWords = 1 << 10
 	tokenizer := load(t, folder(t, "tokenizer.json", smallFile))
 	var workers sync.WaitGroup
 	for worker := range 4 {
