@@ -2,7 +2,7 @@
 
     make build && python tools/record.py
 
-Every scene waits for text on the screen, so a slow machine only makes the time-lapses longer.
+Every scene waits for text on the screen, so a slow machine only makes the time-lapses faster.
 """
 
 import argparse
@@ -24,6 +24,7 @@ from record_gif import Frame, write_gif
 
 COLUMNS, ROWS = 120, 34
 ESCAPE = "\x1b"
+LAPSE_FRAMES, LAPSE_PAUSE = 32, 0.25
 PATIENCE = 1800  # seconds
 
 
@@ -42,20 +43,30 @@ class Recorder:
             command, stdin=terminal, stdout=terminal, stderr=terminal, cwd=cache, env=environment, start_new_session=True
         )
 
-    def take(self, seconds: float, speed: int = 1) -> None:
-        """Lets the program run, then takes a frame that lasts for that time over the speed."""
+    def take(self, seconds: float) -> None:
+        """Lets the program run, then takes a frame that lasts as long."""
         end = time.monotonic() + seconds
         while select.select([self.keys], [], [], max(end - time.monotonic(), 0.01))[0]:
             self.stream.feed(os.read(self.keys, 1 << 16))
         cells = [[self.screen.buffer[y][x] for x in range(COLUMNS)] for y in range(ROWS)]
-        self.frames.append(Frame(cells, self.caption, f"{speed}× speed" if speed > 1 else "", seconds / speed))
+        self.frames.append(Frame(cells, self.caption, "", seconds))
 
-    def until(self, pattern: str, speed: int = 1) -> None:
+    def until(self, pattern: str, pause: float = 0.2) -> None:
         deadline = time.monotonic() + PATIENCE
         while not re.search(pattern, text := "\n".join(self.screen.display), re.DOTALL):
             if time.monotonic() > deadline or self.process.poll() is not None:
                 raise SystemExit(f"the screen never showed {pattern!r}:\n{text}")
-            self.take(0.2 * speed, speed)
+            self.take(pause)
+
+    def lapse(self, pattern: str) -> None:
+        """Waits as until does, and keeps a few seconds' worth of frames, marked with their speed."""
+        first, start = len(self.frames), time.monotonic()
+        self.until(pattern, 1)
+        taken = self.frames[first:]
+        kept = taken[:: len(taken) // LAPSE_FRAMES + 1]
+        for frame in kept:
+            frame.seconds, frame.note = LAPSE_PAUSE, f"{(time.monotonic() - start) / len(kept) / LAPSE_PAUSE:.0f}× speed"
+        self.frames[first:] = kept
 
     def press(self, keys: str, pause: float = 0.1, burst: int = 1) -> None:
         """Takes a frame after each burst of keys."""
@@ -69,11 +80,11 @@ class Recorder:
         self.frames[-1].seconds += seconds
 
 
-def tour(r: Recorder, speed: int) -> None:
+def tour(r: Recorder) -> None:
     r.caption = "ddro trains a generative retriever while you watch: SFT, then DDRO, then a control"
     r.until("1 Train")
     r.frames.clear()
-    r.until("all finished", speed)
+    r.lapse("all finished")
     r.hold(2)
 
     r.caption = "Results as you type, beside the beam search that found them"
@@ -106,7 +117,7 @@ def tour(r: Recorder, speed: int) -> None:
     r.until("r runs")
     r.hold(1)
     r.press("r")
-    r.until("all tried", speed)
+    r.lapse("all tried")
     r.hold(4)
     r.press("qq")
 
@@ -116,13 +127,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--program", type=Path, default=root / "bin/ddro")
     parser.add_argument("--out", type=Path, default=root / "docs/demo.gif")
-    parser.add_argument("--speed", type=int, default=10, help="of the time-lapses, which say so on the screen")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="a setting for the program")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as cache:
         recorder = Recorder([str(options.program.resolve()), *(f"--set={setting}" for setting in options.set)], cache)
         try:
-            tour(recorder, options.speed)
+            tour(recorder)
             recorder.process.wait(10)
         finally:
             recorder.process.kill()
