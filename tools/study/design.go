@@ -16,7 +16,7 @@ type experiment struct {
 type arm struct {
 	name    string
 	set     []string
-	rates   []string // ddro.learning_rate is chosen among these; with none it is that of the arm before
+	rates   []string // ddro.learning_rate is chosen among these; with none it is the preset's
 	control bool     // it has a control of as many steps
 }
 
@@ -31,6 +31,7 @@ var (
 	taught = []string{"ddro.teacher=bm25", "ddro.batch=512", "ddro.epochs=1"}
 
 	preset = arm{name: "the preset", control: true}
+	paper  = arm{name: "the paper's stage", set: with(plain, "ddro.beta=0.4"), rates: []string{"1e-6", "1e-5", "5e-5"}, control: true}
 )
 
 func with(base []string, more ...string) []string { return slices.Concat(base, more) }
@@ -49,10 +50,10 @@ func alternatives(rates []string, set ...string) []arm {
 	}
 }
 
-func betas() []arm {
-	arms := []arm{{name: "β 0.4", set: with(plain, "ddro.beta=0.4"), rates: []string{"1e-6", "1e-5", "5e-5"}, control: true}}
-	for _, beta := range []string{"0.1", "0.2", "0.6", "0.8", "1"} {
-		arms = append(arms, arm{name: "β " + beta, set: with(plain, "ddro.beta="+beta)})
+// betas share a rate at which the policy moves. Dev may favour one at which it hardly does, and β is then of no account.
+func betas() (arms []arm) {
+	for _, beta := range []string{"0.1", "0.2", "0.4", "0.6", "0.8", "1"} {
+		arms = append(arms, arm{name: "β " + beta, set: with(plain, "ddro.beta="+beta), rates: []string{"5e-5"}})
 	}
 	return arms
 }
@@ -60,7 +61,7 @@ func betas() []arm {
 var experiments = []experiment{
 	{
 		name: "paper-tu", caption: "The paper's pairwise stage, TU docids", collection: "squad-lead", preset: "tiny", seeds: 3,
-		arms: betas(),
+		arms: append([]arm{paper}, betas()...),
 	},
 	{
 		name: "objectives", caption: "Objectives and negatives", collection: "squad-lead", preset: "tiny", seeds: 3,
@@ -68,12 +69,12 @@ var experiments = []experiment{
 	},
 	{
 		name: "paper-pq", caption: "The paper's pairwise stage, PQ docids", collection: "squad-lead", preset: "tiny", seeds: 3,
-		set: []string{"docid.kind=pq"}, arms: []arm{betas()[0], {name: "the preset"}},
+		set: []string{"docid.kind=pq"}, arms: []arm{paper, {name: "the preset"}},
 	},
 	{
 		name: "short-sft", caption: "From an SFT of two passes", collection: "squad-lead", preset: "tiny", seeds: 3,
 		set:  []string{"sft.indexing_epochs=2", "sft.pseudo_epochs=2", "sft.query_epochs=2"},
-		arms: []arm{betas()[0], {name: "the preset", control: true}},
+		arms: append([]arm{paper, preset}, betas()...),
 	},
 	{
 		name: "graded", caption: "Graded labels", collection: "cranfield", preset: "tiny", seeds: 3,

@@ -28,12 +28,10 @@ type row struct {
 
 // rows trains everything: SFT first, then each arm with its control.
 func (l lab) rows() ([]row, error) {
-	rows, rate := []row{{name: "SFT"}}, ""
+	rows := []row{{name: "SFT"}}
 	for _, a := range l.arms {
 		rates := a.rates
-		if rates == nil && a.set != nil {
-			rates = []string{rate}
-		} else if rates == nil {
+		if rates == nil {
 			rates = []string{fmt.Sprint(l.Config().DDRO.LearningRate)}
 		}
 		tuned, err := l.tune(a.name, rates, func(seed int, rate string) (*run.Run, error) {
@@ -42,7 +40,7 @@ func (l lab) rows() ([]row, error) {
 		if err != nil {
 			return nil, err
 		}
-		if rows, rate = append(rows, tuned), tuned.rate; !a.control {
+		if rows = append(rows, tuned); !a.control {
 			continue
 		}
 		control, err := l.tune("its control", controlRates, func(seed int, rate string) (*run.Run, error) {
