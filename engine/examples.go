@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"ddro/engine/corpus"
+	"ddro/engine/internal/tokens"
 	"ddro/engine/train"
 )
 
@@ -23,13 +24,12 @@ func (w *Workspace) Examples(ctx context.Context, doc int) ([]Example, error) {
 	if err != nil {
 		return nil, err
 	}
-	documents, err := w.documents(ctx, c, docids, nil)
+	index, err := w.bm25(c.BM25, nil)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = documents.Close() }()
 	var examples []Example
-	random, one := train.Random(c.Seed, "examples", doc), oneDocument{documents, doc}
+	random, one := train.Random(c.Seed, "examples", doc), tokens.One(w.corpus, index, docids.Encode, doc)
 	add := func(source train.Source, from, n int) {
 		for i := from; i < from+n; i++ {
 			input := train.Close(source.Example(i, random).Input, source.Limit)
@@ -52,16 +52,6 @@ func (w *Workspace) Examples(ctx context.Context, doc int) ([]Example, error) {
 	}
 	return examples, nil
 }
-
-// oneDocument is a corpus of one.
-type oneDocument struct {
-	train.Documents
-	doc int
-}
-
-func (o oneDocument) Len() int                { return 1 }
-func (o oneDocument) Text(int) ([]int32, int) { return o.Documents.Text(o.doc) }
-func (o oneDocument) Terms(int) []int32       { return o.Documents.Terms(o.doc) }
 
 // TrainingQueries counts the real queries that SFT teaches to give this document.
 func (w *Workspace) TrainingQueries(doc int) int { return len(w.trainingQueries(doc)) }

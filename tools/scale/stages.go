@@ -27,7 +27,7 @@ var stages = map[string]func(ctx context.Context, dir string, started time.Time)
 
 // SFT on the real queries alone: the tiny preset's own epochs would take days on the largest corpus.
 var briefTraining = []string{
-	"device=cpu", "sft.indexing_epochs=0", "sft.pseudo_epochs=0", "sft.query_epochs=8", "sft.batch=128", "sft.learning_rate=2e-3", "train.dev_checks=1",
+	"device=cpu", "sft.indexing_epochs=0", "sft.pseudo_epochs=0", "sft.query_epochs=8", "sft.batch=128", "sft.learning_rate=2e-3", "sft.masking=0.15", "train.dev_checks=1",
 }
 
 func inWorkspace(dir string, use func(*engine.Workspace) error) error {
@@ -59,8 +59,22 @@ func prepare(ctx context.Context, dir string, _ time.Time) (figures, error) {
 			return err
 		}
 		done("BM25")
-		_, err := w.Examples(ctx, 0) // which tokenises every document
-		done("tokens")
+		runs, err := w.Pipeline()
+		if err != nil {
+			return err
+		}
+		// A trainer tokenises every document before it plans its steps.
+		ctx, stop := context.WithCancel(ctx)
+		defer stop()
+		err = w.Train(ctx, runs[:1], func(_ *run.Run, e run.Event) {
+			if e.Kind == run.Planned {
+				done("tokens")
+				stop()
+			}
+		})
+		if _, planned := f["tokens"]; planned && errors.Is(err, context.Canceled) {
+			return nil
+		}
 		return err
 	})
 }

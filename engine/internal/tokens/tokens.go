@@ -51,6 +51,16 @@ func Open(ctx context.Context, dir, key string, c *corpus.Corpus, index *bm25.In
 	return &Store{file, cast[int32](mapped.Section[uint32](file, "tokens")), mapped.Section[uint64](file, "offsets")}, nil
 }
 
+// One is a store of a single document, in memory. It is not to be closed.
+func One(c *corpus.Corpus, index *bm25.Index, encode func(string) []int32, doc int) *Store {
+	s := &Store{offsets: []uint64{0}}
+	for _, field := range encodeAll(c, index, encode, doc, 1)[0] {
+		s.tokens = append(s.tokens, field...)
+		s.offsets = append(s.offsets, uint64(len(s.tokens)))
+	}
+	return s
+}
+
 func encodeAll(c *corpus.Corpus, index *bm25.Index, encode func(string) []int32, start, n int) [][fields][]int32 {
 	docs, workers := make([][fields][]int32, n), runtime.GOMAXPROCS(0)
 	var group sync.WaitGroup
