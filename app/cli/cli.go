@@ -24,6 +24,7 @@ var commands = []func(*call) *cobra.Command{
 	evalCommand,
 	scoreCommand,
 	docidsCommand,
+	queriesCommand,
 	importCommand,
 	exportCommand,
 	fetchCommand,
