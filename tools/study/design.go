@@ -83,7 +83,7 @@ var experiments = []experiment{
 	},
 	{
 		name: "paragraphs", caption: "20,963 documents", collection: "squad-paragraphs", preset: "tiny", seeds: 1,
-		set:  []string{"pseudo.per_document=15", "sft.indexing_epochs=1", "sft.pseudo_epochs=8", "sft.query_epochs=8", "sft.masking=0.4", "sft.batch=2048", "sft.learning_rate=1e-3", "ddro.batch=1024", "ddro.epochs=1"},
+		set:  []string{"pseudo.per_document=15", "sft.indexing_epochs=1", "sft.pseudo_epochs=6", "sft.query_epochs=6", "sft.masking=0.4", "sft.batch=2048", "sft.learning_rate=1e-3", "ddro.batch=1024", "ddro.epochs=1"},
 		arms: []arm{preset},
 	},
 	{name: "demo", caption: "The demo", preset: "demo", seeds: 3, arms: []arm{preset}},
