@@ -21,7 +21,7 @@ type searcher struct {
 	policy.Policy
 	index    *search.Index
 	docids   *prepared.Docids
-	settings config.Config
+	settings config.Config // as at loading, so only [model] is sure to be today's
 
 	run, key string
 	users    int
@@ -41,7 +41,7 @@ func (w *Workspace) withModel(ctx context.Context, r *run.Run, use func(*searche
 	var s *searcher
 	err := r.LoadBest(func(best run.Checkpoint) (err error) {
 		c := w.searchSettings(r)
-		key := fmt.Sprint(best.Dir, c.Device, c.Precision, c.Model)
+		key := fmt.Sprint(r.Created.UnixNano(), best.Dir, c.Device, c.Precision, c.Model)
 		if s = w.models.take(key); s != nil {
 			return nil
 		}

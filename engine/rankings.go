@@ -78,7 +78,7 @@ func (w *Workspace) rank(ctx context.Context, r *run.Run, queries []corpus.Query
 	err = w.withModel(ctx, r, func(s *searcher) error {
 		progress := report.of("ranking with "+w.Label(r), len(queries))
 		progress(0)
-		answers, err := s.Search(ctx, s.index, inputsOf(s.docids, s.settings, queries), optionsOf(s.settings), progress)
+		answers, err := s.Search(ctx, s.index, inputsOf(s.docids, s.settings, queries), w.SearchOptions(r.ID), progress)
 		rankings = asRun(queries, answers)
 		return err
 	})
