@@ -54,7 +54,7 @@ func (d *devCheck) prepare(ctx context.Context) (err error) {
 	if d.run.Parent == "" || len(d.queries) == 0 {
 		return nil
 	}
-	key := cache.Key(d.referenceKey(), "top", d.run.Data.Dev, len(d.queries), d.options().Beams, d.options().LengthPenalty)
+	key := cache.Key("top", d.run.Data.Dev, len(d.queries), d.options().Beams, d.options().LengthPenalty)
 	d.top, err = d.scoredLists(ctx, key, func(reference policy.Policy) ([]train.List, error) {
 		answers, err := reference.Search(ctx, d.index(d.docids), d.inputs, d.options(), d.attempt.progress("ranking dev by the reference", len(d.inputs)))
 		lists := make([]train.List, len(answers))

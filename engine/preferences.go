@@ -35,13 +35,14 @@ func (a *attempt) preference(ctx context.Context) (*train.Preference, error) {
 	return train.NewPreference(lists, a.docids.Table, a.settings.DDRO, a.settings.Seed), err
 }
 
-// referenceKey names all that the reference's scores depend on, but for the lists.
-func (a *attempt) referenceKey() string {
-	return cache.Key(a.run.Parent, a.Hardware(), a.settings.Model.InputTokens)
-}
-
-// scoredLists caches lists with their reference log-probabilities.
+// scoredLists caches lists with their reference log-probabilities. The key names all that the lists
+// depend on but the reference, whose ID is not enough: one deleted and trained again may have other weights.
 func (a *attempt) scoredLists(ctx context.Context, key string, build func(reference policy.Policy) ([]train.List, error)) ([]train.List, error) {
+	parent, err := a.Run(a.run.Parent)
+	if err != nil {
+		return nil, err
+	}
+	key = cache.Key(key, parent.ID, parent.Created.UnixNano(), a.Hardware(), a.settings.Model.InputTokens)
 	return cache.Value(a.cache(), "lists", key, func() ([]train.List, error) {
 		model, err := a.loadReference()
 		if err != nil {
@@ -68,7 +69,7 @@ func (a *attempt) judgedLists(ctx context.Context, split string, queries []corpu
 	if err != nil {
 		return nil, err
 	}
-	key := cache.Key(a.referenceKey(), split, a.run.Data, len(queries), c.Seed, graded, c.BM25, c.DDRO.Negatives, c.DDRO.NegativesFrom, triples)
+	key := cache.Key(split, a.run.Data, len(queries), c.Seed, graded, c.BM25, c.DDRO.Negatives, c.DDRO.NegativesFrom, triples)
 	return a.scoredLists(ctx, key, func(reference policy.Policy) ([]train.List, error) {
 		inputs := inputsOf(a.docids, c, queries)
 		if c.DDRO.Triples != "" && split == corpus.Train {

@@ -63,7 +63,7 @@ func (a *attempt) taughtLists(ctx context.Context) ([]train.List, error) {
 	if err != nil {
 		return nil, err
 	}
-	key := cache.Key(a.referenceKey(), "teacher", a.run.Data, file, c.BM25, c.DDRO.Negatives, c.DDRO.TeacherQueries)
+	key := cache.Key("teacher", a.run.Data, file, c.BM25, c.DDRO.Negatives, c.DDRO.TeacherQueries)
 	return a.scoredLists(ctx, key, func(policy.Policy) ([]train.List, error) {
 		queries, rankings, err := a.teacher(ctx, c, a.report)
 		var lists []pairs.List
