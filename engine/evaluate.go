@@ -23,12 +23,20 @@ type EvalOptions struct {
 	Progress func(Progress) // may be nil
 }
 
+func (o EvalOptions) metric() (string, error) {
+	at := slices.IndexFunc(eval.Metrics, func(name string) bool { return strings.EqualFold(name, cmp.Or(o.Metric, "MRR@10")) })
+	if at < 0 {
+		return "", fmt.Errorf("there is no metric %q: choose from %s", o.Metric, strings.Join(eval.Metrics, ", "))
+	}
+	return eval.Metrics[at], nil
+}
+
 // Evaluate measures systems' top ten over a split.
 func (w *Workspace) Evaluate(ctx context.Context, options EvalOptions) (eval.Report, error) {
 	report := eval.Report{Split: cmp.Or(options.Split, corpus.Dev), Pseudo: w.corpus.Pseudo()}
-	at := slices.IndexFunc(eval.Metrics, func(name string) bool { return strings.EqualFold(name, cmp.Or(options.Metric, "MRR@10")) })
-	if at < 0 {
-		return report, fmt.Errorf("there is no metric %q: choose from %s", options.Metric, strings.Join(eval.Metrics, ", "))
+	metric, err := options.metric()
+	if err != nil {
+		return report, err
 	}
 	systems, err := w.systems(options)
 	if err != nil {
@@ -48,7 +56,7 @@ func (w *Workspace) Evaluate(ctx context.Context, options EvalOptions) (eval.Rep
 		}
 	}
 	if options.Baseline != "" {
-		report.Comparisons = eval.Compare(baseline, others, eval.Metrics[at])
+		report.Comparisons = eval.Compare(baseline, others, metric)
 	}
 	return report, nil
 }

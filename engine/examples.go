@@ -16,8 +16,8 @@ type Example struct{ Kind, Text string }
 // spells it. Of the pseudo-queries that are drawn afresh in each epoch it gives a few.
 func (w *Workspace) Examples(ctx context.Context, doc int) ([]Example, error) {
 	const pseudoShown = 5
-	if w.textless() {
-		return nil, nil
+	if err := w.checkDoc(doc); err != nil || w.textless() {
+		return nil, err
 	}
 	c := w.Config()
 	docids, err := w.todaysDocids(ctx)

@@ -35,6 +35,12 @@ func Init(dir string, options InitOptions) (corpus.Report, error) {
 	if w.config, err = initialSettings(options); err != nil {
 		return corpus.Report{}, err
 	}
+	// Data inside the workspace goes with it when it is moved or copied.
+	for _, path := range []*string{&w.config.Data.Path, &w.config.Data.Queries, &w.config.Data.Qrels} {
+		if inside, err := filepath.Rel(dir, *path); err == nil && filepath.IsLocal(inside) {
+			*path = inside
+		}
+	}
 	_, missing := os.Stat(dir)
 	if err := w.openCorpus(options.Progress); err != nil {
 		if errors.Is(missing, fs.ErrNotExist) {

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -56,6 +55,10 @@ func (w *Workspace) unseeded(r *run.Run) string {
 // EvaluateOverSeeds is Evaluate with each SeedGroup as one system, its eval.Mean. To name a run,
 // as a system or as the baseline, is to name its group. Only finished runs count.
 func (w *Workspace) EvaluateOverSeeds(ctx context.Context, o EvalOptions) (eval.Report, error) {
+	metric, err := o.metric()
+	if err != nil {
+		return eval.Report{}, err
+	}
 	runs, err := w.Runs()
 	if err != nil {
 		return eval.Report{}, err
@@ -64,7 +67,9 @@ func (w *Workspace) EvaluateOverSeeds(ctx context.Context, o EvalOptions) (eval.
 		// A run that is half trained would drag its group's mean down.
 		return stateOf(r) != run.Done || r.Kind != run.External && r.Data.Documents != w.corpus.Fingerprint().Documents
 	}))
-	groups = append(groups, SeedGroup{Name: BM25})
+	if !w.textless() {
+		groups = append(groups, SeedGroup{Name: BM25})
+	}
 
 	names := slices.Clone(o.Systems)
 	for i := 0; i < len(groups) && len(o.Systems) == 0; i++ {
@@ -87,7 +92,7 @@ func (w *Workspace) EvaluateOverSeeds(ctx context.Context, o EvalOptions) (eval.
 	report, err := w.EvaluateGroups(ctx, chosen, o.Split, o.Progress)
 	if err == nil && o.Baseline != "" {
 		others := slices.Delete(slices.Clone(report.Systems), place, place+1)
-		report.Comparisons = eval.Compare(report.Systems[place], others, cmp.Or(o.Metric, eval.Metrics[0]))
+		report.Comparisons = eval.Compare(report.Systems[place], others, metric)
 	}
 	return report, err
 }
