@@ -1,9 +1,7 @@
 package docid
 
 import (
-	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -89,32 +87,6 @@ func (c *Codebook) MarshalBinary() ([]byte, error) {
 		data = binary.LittleEndian.AppendUint32(data, uint32(n))
 	}
 	return binary.Append(data, binary.LittleEndian, c.centroids)
-}
-
-// UnmarshalBinary decodes what [Codebook.MarshalBinary] wrote.
-func (c *Codebook) UnmarshalBinary(data []byte) error {
-	data, ok := bytes.CutPrefix(data, []byte(codebookMagic))
-	var header [4]uint32
-	size, err := binary.Decode(data, binary.LittleEndian, &header)
-	if !ok || err != nil {
-		return errors.New("not a PQ codebook")
-	}
-	if header[0] != codebookVersion {
-		return fmt.Errorf("the PQ codebook has format version %d, and this ddro reads version %d: upgrade ddro", header[0], codebookVersion)
-	}
-	width, parts, codes := int(header[1]), int(header[2]), int(header[3])
-	if err := checkShape(width, parts, codes); err != nil {
-		return fmt.Errorf("the PQ codebook is damaged: %w", err)
-	}
-	if data = data[size:]; len(data) != 4*codes*width {
-		return fmt.Errorf("the PQ codebook is damaged: its centroids take %d bytes, not %d", len(data), 4*codes*width)
-	}
-	centroids := make([]float32, codes*width)
-	if _, err := binary.Decode(data, binary.LittleEndian, centroids); err != nil || firstNonFinite(centroids) >= 0 {
-		return errors.New("the PQ codebook is damaged: a centroid is not finite")
-	}
-	*c = Codebook{width: width, parts: parts, codes: codes, centroids: centroids}
-	return nil
 }
 
 func (c *Codebook) part(p int) []float32 {

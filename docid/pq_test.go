@@ -1,12 +1,10 @@
 package docid
 
 import (
-	"bytes"
 	"math"
 	"math/rand/v2"
 	"reflect"
 	"runtime"
-	"slices"
 	"testing"
 )
 
@@ -79,32 +77,12 @@ func TestTrainPQRefuses(t *testing.T) {
 	wantError(t, err, "65536 codes")
 }
 
-func TestCodebookFile(t *testing.T) {
-	want := train(t, noise(80), 4, 2, 3, 0)
-	data, err := want.MarshalBinary()
-	var got Codebook
-	if err != nil || got.UnmarshalBinary(data) != nil || !reflect.DeepEqual(&got, want) {
-		t.Fatalf("read %+v, want %+v", got, want)
+func TestCodebookFileIsAsDocumented(t *testing.T) {
+	data, err := (&Codebook{width: 1, parts: 1, codes: 2, centroids: []float32{1, -2}}).MarshalBinary()
+	want := "ddro-pq\n" + "\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x02\x00\x00\x00" + "\x00\x00\x80\x3f\x00\x00\x00\xc0"
+	if err != nil || string(data) != want {
+		t.Errorf("got %q, %v", data, err)
 	}
-	wantError(t, got.UnmarshalBinary(data[:len(data)-1]), "damaged")
-	wantError(t, got.UnmarshalBinary([]byte("[d1]\t5,1")), "not a PQ codebook")
-	newer := slices.Clone(data)
-	newer[len(codebookMagic)] = 2
-	wantError(t, got.UnmarshalBinary(newer), "version 2")
-}
-
-func FuzzCodebook(f *testing.F) {
-	data, _ := train(f, noise(8), 2, 2, 2, 0).MarshalBinary()
-	f.Add(data)
-	f.Fuzz(func(t *testing.T, data []byte) {
-		var c Codebook
-		if c.UnmarshalBinary(data) != nil {
-			return
-		}
-		if again, err := c.MarshalBinary(); err != nil || !bytes.Equal(again, data) || len(c.Docids(noise(c.width), 0)) != 1 {
-			t.Errorf("%+v does not round-trip: %v", c, err)
-		}
-	})
 }
 
 func BenchmarkTrainPQ(b *testing.B) {

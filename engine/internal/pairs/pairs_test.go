@@ -126,3 +126,20 @@ func TestTriplesAsPeopleSaveThem(t *testing.T) {
 		}
 	}
 }
+
+func FuzzReadTriples(f *testing.F) {
+	c, trie := collection(10, 11, 11, 13)
+	f.Add("My triples\r\nqid;relevant;negative\r\n\"q\";d0;d1\nheld d0 d3\nq\td1\td2\n")
+	f.Fuzz(func(t *testing.T, content string) {
+		path := filepath.Join(t.TempDir(), "triples.tsv")
+		if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		triples, _ := ReadTriples(path, c)
+		for _, list := range triples.Lists(trie, 2) {
+			if list.Query != 0 || len(list.Docs) < 2 || len(list.Docs) > 3 || list.Grades[0] != 1 {
+				t.Errorf("%q gave %+v", content, list)
+			}
+		}
+	})
+}
