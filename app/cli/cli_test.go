@@ -37,6 +37,7 @@ func TestWrongCallsExitWith2(t *testing.T) {
 		"tune":                                   "needs values",
 		"tune --beta 0.1,high":                   "ddro.beta",
 		"tune --grid ddro.negatives":             "key=a,b",
+		"tune --grid search.beams=1,100":         "same run",
 		"tune --beta 1 --grid ddro.beta=2":       "twice",
 		"tune --beta 1 --grid control.rate=1e-4": "not a setting",
 		"docids --collisions --format official":  "whole table",

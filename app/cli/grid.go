@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -8,6 +9,9 @@ import (
 )
 
 const seedKey = "seed"
+
+// shapesNoRun matches the settings whose every value gives the same run.
+var shapesNoRun = regexp.MustCompile(`^((data|search|tui|slurm)\..*|device|threads|precision|train\.(micro_batch|checkpoint_seconds))$`)
 
 // A grid is the values that tune tries. Each axis is a list of assignments to one setting.
 type grid struct {
@@ -29,6 +33,9 @@ func parseGrid(axes []string) (g grid, err error) {
 		}
 		if len(assignments) == 0 {
 			return g, wrong("%q has no values: write key=a,b, as in ddro.negatives=4,8", axis)
+		}
+		if shapesNoRun.MatchString(key) {
+			return g, wrong("every value of %s gives the same run, so there are no trials to compare: give one value at a time with --set, as to ddro eval", key)
 		}
 		if slices.Contains(keys, key) {
 			return g, wrong("%s is given twice: list its values once, with commas", key)
