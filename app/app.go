@@ -40,7 +40,8 @@ func Run(ctx context.Context, o Options) error {
 	m.mode = theme.Mode{Light: !lipgloss.HasDarkBackground(), NoColour: os.Getenv("NO_COLOR") != ""}
 	theme.Use(m.mode)
 	t := &terminal{model: m, frames: make(chan string, 1)}
-	program := tea.NewProgram(t, tea.WithContext(ctx), tea.WithoutRenderer(), tea.WithoutCatchPanics())
+	// Signals end ctx. Bubble Tea's own handler would race with that, and could wait for ever to be heard.
+	program := tea.NewProgram(t, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithoutRenderer(), tea.WithoutCatchPanics())
 	m.send, m.clipboard, m.pause = program.Send, os.Stdout, t.suspend
 	defer t.release()
 	if err := t.take(); err != nil {
@@ -49,7 +50,7 @@ func Run(ctx context.Context, o Options) error {
 	go t.paintFrames(ctx)
 	go t.watchSize(ctx)
 	// The workspace is left for the process's end to close, so that quitting never waits for a job.
-	if _, err := program.Run(); err != nil && ctx.Err() == nil && !errors.Is(err, tea.ErrInterrupted) {
+	if _, err := program.Run(); err != nil && ctx.Err() == nil {
 		return err
 	}
 	t.release()

@@ -43,7 +43,10 @@ func (w *Workspace) Trial(assignments ...string) (*run.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Model.Scoring, c.Model.OutputScaling = reference.Settings.Model.Scoring, reference.Settings.Model.OutputScaling
+	if pinned := reference.Settings; reference.Kind == run.Imported {
+		c.Model.Scoring, c.Model.OutputScaling, c.Model.InputTokens = pinned.Model.Scoring, pinned.Model.OutputScaling, pinned.Model.InputTokens
+		c.Search = pinned.Search // so that dev checks choose a checkpoint as it will be evaluated
+	}
 	return w.create(run.Manifest{Kind: run.DDRO, Parent: reference.ID, Docids: reference.Docids, Settings: c})
 }
 

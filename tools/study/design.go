@@ -36,14 +36,15 @@ var (
 
 func with(base []string, more ...string) []string { return slices.Concat(base, more) }
 
-// alternatives each change one thing from the preset, but for the last two.
+// alternatives each change one thing from the pairwise objective on BM25's negatives, but for the last.
 func alternatives(rates []string, set ...string) []arm {
+	set = with(set, "ddro.negatives_from=bm25")
 	return []arm{
 		{name: "pairwise", set: with(set, "ddro.objective=pairwise"), rates: rates},
 		{name: "softmax", set: with(set, "ddro.objective=softmax"), rates: rates},
 		{name: "lambda", set: with(set, "ddro.objective=lambda"), rates: rates},
 		{name: "anchored", set: with(set, "ddro.anchor=1"), rates: rates},
-		{name: "beam negatives", set: with(set, "ddro.negatives_from=beam"), rates: rates},
+		{name: "beam negatives", set: with(set, "ddro.negatives_from=beam"), rates: rates, control: true},
 		{name: "random negatives", set: with(set, "ddro.negatives_from=random"), rates: rates},
 		{name: "teacher", set: slices.Concat(set, taught), rates: gentle},
 		{name: "teacher, lambda, anchored, β 2", set: with(slices.Concat(set, taught), "ddro.objective=lambda", "ddro.anchor=1", "ddro.beta=2"), rates: gentle, control: true},
@@ -65,7 +66,7 @@ var experiments = []experiment{
 	},
 	{
 		name: "objectives", caption: "Objectives and negatives", collection: "squad-lead", preset: "tiny", seeds: 3,
-		arms: append([]arm{preset}, alternatives(bold)...),
+		arms: alternatives(bold),
 	},
 	{
 		name: "paper-pq", caption: "The paper's pairwise stage, PQ docids", collection: "squad-lead", preset: "tiny", seeds: 3,
@@ -74,12 +75,12 @@ var experiments = []experiment{
 	{
 		name: "short-sft", caption: "From an SFT of two passes", collection: "squad-lead", preset: "tiny", seeds: 3,
 		set:  []string{"sft.indexing_epochs=2", "sft.pseudo_epochs=2", "sft.query_epochs=2"},
-		arms: append([]arm{paper, preset}, betas()...),
+		arms: []arm{paper, preset},
 	},
 	{
 		name: "graded", caption: "Graded labels", collection: "cranfield", preset: "tiny", seeds: 3,
 		set:  []string{"pseudo.per_document=30", "ddro.teacher_queries=5"},
-		arms: append([]arm{preset}, alternatives(bold, "ddro.pair_filter=0")...),
+		arms: append([]arm{{name: "the preset"}}, alternatives(bold, "ddro.pair_filter=0")...),
 	},
 	{
 		name: "paragraphs", caption: "20,963 documents", collection: "squad-paragraphs", preset: "tiny", seeds: 1,
