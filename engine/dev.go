@@ -56,7 +56,7 @@ func (d *devCheck) prepare(ctx context.Context) (err error) {
 	}
 	key := cache.Key("top", d.run.Data.Dev, len(d.queries), d.options().Beams, d.options().LengthPenalty)
 	d.top, err = d.scoredLists(ctx, key, func(reference policy.Policy) ([]train.List, error) {
-		answers, err := reference.Search(ctx, d.index(d.docids), d.inputs, d.options(), d.attempt.progress("ranking dev by the reference", len(d.inputs)))
+		answers, err := reference.Search(ctx, d.index(d.docids), d.inputs, d.options(), d.progress("ranking dev by the reference", len(d.inputs)))
 		lists := make([]train.List, len(answers))
 		for i, answer := range answers {
 			lists[i].Input = d.inputs[i]

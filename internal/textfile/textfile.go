@@ -3,6 +3,7 @@ package textfile
 
 import (
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -65,7 +66,7 @@ func (e *expansion) Read(p []byte) (int, error) {
 	if e.left -= int64(n); e.left < 0 {
 		return 0, fmt.Errorf("expands to over %d times its size; if that is right, gunzip it first", maxExpansion)
 	}
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = fmt.Errorf("the gzip data is damaged or cut short (%w); copy the file again", err)
 	}
 	return n, err
