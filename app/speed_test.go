@@ -145,3 +145,39 @@ func BenchmarkStart(b *testing.B) {
 	b.ReportMetric(first.Seconds()*1000/float64(b.N), "first-ms")
 	b.ReportMetric(whole.Seconds()*1000/float64(b.N), "open-ms")
 }
+
+// The real program on a demo that it has never trained, and then five values of β that it has not tried.
+// A trial's step 0 equals SFT, so the first gain or loss on the screen is a trained figure.
+func BenchmarkFirstStart(b *testing.B) {
+	ddro, seconds := program(b), map[string]float64{}
+	for b.Loop() {
+		b.Setenv("DDRO_CACHE", b.TempDir())
+		start := time.Now()
+		c := launch(b, 160, 48, ddro)
+		reach := func(name, pattern string) {
+			c.shows(pattern)
+			seconds[name] += time.Since(start).Seconds()
+		}
+		reach("screen-s", "1 Train")
+		c.shows(" left")
+		c.hit("2largest moon")
+		reach("searchable-s", `(?s)sft step [1-9].*#1`)
+		c.hit("\x1b1")
+		reach("trained-s", "all finished")
+
+		c.hit("4")
+		c.shows("New trials")
+		c.hit("b0.1 0.2 0.5 0.8 1.6\r")
+		c.shows("r runs 5 trials")
+		start = time.Now()
+		c.hit("r")
+		reach("trial-metric-s", `β 0\.1 +\.\d{3}\S* +[+−]\.0*[1-9]`)
+		reach("trial-s", `β 0\.1 +\.\d{3}.* \d+/\d+/\d+`)
+		reach("five-trials-s", "all tried")
+		_, _ = c.Process.Signal(syscall.SIGTERM), c.Wait()
+	}
+	b.ReportMetric(0, "ns/op")
+	for name, total := range seconds {
+		b.ReportMetric(total/float64(b.N), name)
+	}
+}
