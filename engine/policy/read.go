@@ -2,6 +2,7 @@ package policy
 
 import (
 	"math"
+	"slices"
 
 	"ddro/docid"
 	"ddro/engine/search"
@@ -57,6 +58,21 @@ func (p Policy) read(states *tensor.Tensor, visits []search.Visit, picks []pick)
 		index[i] = int64(starts[pick.row] + layouts[pick.row](pick.child))
 	}
 	return tensor.Concat(tables...).Rows(p.Model.Device.Ints(index))
+}
+
+// readAll is read for every child of every visit, in order.
+func (p Policy) readAll(states *tensor.Tensor, visits []search.Visit) *tensor.Tensor {
+	if p.Renormalised && !slices.ContainsFunc(visits, func(v search.Visit) bool { return v.Node != docid.Root }) {
+		logits, _ := p.rootLogits(states, nil) // whose columns are those children already
+		return logits.LogSoftmax().Reshape(-1)
+	}
+	var picks []pick
+	for row, visit := range visits {
+		for child, end := p.Trie.Children(visit.Node); child < end; child++ {
+			picks = append(picks, pick{row, child})
+		}
+	}
+	return p.read(states, visits, picks)
 }
 
 func (p Policy) allLogits(states *tensor.Tensor, _ []docid.Node) (*tensor.Tensor, columns) {

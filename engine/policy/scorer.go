@@ -50,13 +50,7 @@ func (s *Scorer) Children(visits []search.Visit) ([][]float32, error) {
 		var parts []*tensor.Tensor
 		for start := 0; start < len(visits); start += logitRows {
 			chunk := visits[start:min(start+logitRows, len(visits))]
-			var picks []pick
-			for row, visit := range chunk {
-				for child, end := p.Trie.Children(visit.Node); child < end; child++ {
-					picks = append(picks, pick{row, child})
-				}
-			}
-			parts = append(parts, tensor.Scoped(func() *tensor.Tensor { return p.read(states.Narrow(0, start, len(chunk)), chunk, picks) }))
+			parts = append(parts, tensor.Scoped(func() *tensor.Tensor { return p.readAll(states.Narrow(0, start, len(chunk)), chunk) }))
 		}
 		flat = tensor.Concat(parts...).Floats()
 		return nil

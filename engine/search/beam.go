@@ -63,7 +63,9 @@ func (s *scores) advance(ctx context.Context, beams []*beam, options Options) er
 		for _, b := range beams {
 			candidates = candidates[:0]
 			for _, prefix := range b.running {
-				candidates = s.extend(candidates, b.query, prefix)
+				before := len(candidates)
+				candidates = s.extend(candidates, b.query, prefix, weighed(options))
+				b.trace.hide(prefix.branch, s.index.children(prefix.node)-len(candidates[before:]))
 			}
 			if len(candidates) > 0 {
 				b.step(s.index, candidates, options)
@@ -72,11 +74,14 @@ func (s *scores) advance(ctx context.Context, beams []*beam, options Options) er
 	}
 }
 
+// weighed is how many candidates a step looks at: enough to fill the beam if a beam's worth finish.
+func weighed(options Options) int { return 2 * int(options.Beams) }
+
 // step chooses among the running prefixes' children. A whole docid finishes if it is among the best
 // `width` candidates; the best `width` of the unfinished ones run on.
 func (b *beam) step(index *Index, candidates []hypothesis, options Options) {
 	width, length := int(options.Beams), index.Trie.Depth(candidates[0].node)
-	candidates = b.trace.hideBeyond(candidates, 2*width)
+	candidates = b.trace.hideBeyond(candidates, weighed(options))
 	b.running = b.running[:0]
 	cut := Cut{Finish: math.Inf(-1), Keep: math.Inf(-1)}
 	if len(candidates) >= width {

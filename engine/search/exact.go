@@ -3,6 +3,7 @@ package search
 import (
 	"container/heap"
 	"context"
+	"math"
 
 	"ddro/docid"
 )
@@ -67,7 +68,7 @@ func (s *scores) bestFirst(ctx context.Context, query int, options Options) (wal
 			if prefix.node != docid.Root {
 				prefix.branch = w.trace.record(prefix, trie.Depth(prefix.node), Kept, 0)
 			}
-			for _, h := range s.extend(nil, query, prefix) {
+			for _, h := range s.extend(nil, query, prefix, math.MaxInt) {
 				h.score = penalise(h.total, trie.Longest(h.node), options.LengthPenalty)
 				heap.Push(&open, h)
 			}

@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"ddro/docid"
@@ -85,17 +86,39 @@ func (s *scores) fetch(ctx context.Context, visits []Visit) error {
 	return nil
 }
 
-// extend appends to out every child of a prefix whose scores have been fetched.
-func (s *scores) extend(out []hypothesis, query int, prefix hypothesis) []hypothesis {
-	first, end := s.index.Trie.Children(prefix.node)
-	out = slices.Grow(out, int(end-first)) // a large corpus's root has tens of thousands
-	for i, logProb := range s.of(Visit{query, prefix.node}) {
+// extend appends to out the best n children of a prefix whose scores have been fetched, and any that
+// tie with them. A large corpus's root has a hundred thousand.
+func (s *scores) extend(out []hypothesis, query int, prefix hypothesis, n int) []hypothesis {
+	first, _ := s.index.Trie.Children(prefix.node)
+	logProbs := s.of(Visit{query, prefix.node})
+	least := nthGreatest(logProbs, n)
+	for i, logProb := range logProbs {
+		if logProb < least {
+			continue
+		}
 		total := prefix.total + float64(logProb)
 		out = append(out, hypothesis{
 			node: first + docid.Node(i), parent: prefix.branch, step: float64(logProb), total: total, score: total,
 		})
 	}
 	return out
+}
+
+// nthGreatest is -Inf unless there are more than n values.
+func nthGreatest(values []float32, n int) float32 {
+	if len(values) <= n {
+		return float32(math.Inf(-1))
+	}
+	best := slices.Clone(values[:n])
+	slices.Sort(best)
+	for _, value := range values[n:] {
+		if value > best[0] {
+			place, _ := slices.BinarySearch(best, value)
+			copy(best, best[1:place])
+			best[place-1] = value
+		}
+	}
+	return best[0]
 }
 
 // Token is one token of a docid, as a model scores it for a query.

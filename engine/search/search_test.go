@@ -249,3 +249,13 @@ func TestASearchCanBeCancelled(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 }
+
+func TestNthGreatestAgreesWithSorting(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		values := rapid.SliceOfN(rapid.SampledFrom([]float32{-9, -4, -2, -1, -0.5, 0}), 2, 40).Draw(t, "values")
+		n := rapid.IntRange(1, len(values)-1).Draw(t, "n")
+		if got, want := nthGreatest(values, n), slices.Sorted(slices.Values(values))[len(values)-n]; got != want {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
+}

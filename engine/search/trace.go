@@ -85,8 +85,13 @@ func (t *Trace) cut(cut Cut) {
 	}
 }
 
+func (t *Trace) hide(branch, children int) {
+	if t != nil {
+		t.Branches[branch].Hidden += children
+	}
+}
+
 // hideBeyond returns the best n candidates in order, and counts the rest against their parents.
-// The root may have tens of thousands of children, so it avoids sorting them all.
 func (t *Trace) hideBeyond(candidates []hypothesis, n int) []hypothesis {
 	n = min(n, len(candidates))
 	best := candidates[:n]
@@ -98,9 +103,7 @@ func (t *Trace) hideBeyond(candidates []hypothesis, n int) []hypothesis {
 			copy(best[place+1:], best[place:])
 			best[place], h = h, last
 		}
-		if t != nil {
-			t.Branches[h.parent].Hidden++
-		}
+		t.hide(h.parent, 1)
 	}
 	return best
 }
