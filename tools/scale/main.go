@@ -24,11 +24,17 @@ import (
 // A query's cost is compared with that on this many documents, which squad-lead has.
 const baseline = 490
 
+var changes []string // from -set
+
 func main() {
 	sizes := flag.String("documents", "3200,32000,320000", "the corpora's `sizes`")
 	parent := flag.String("dir", "", "the `folder` to work in, with 25 KB free for each document (default: the temporary one)")
 	format := flag.String("format", "text", "text or markdown")
 	keep := flag.Bool("keep", false, "leave the corpora and workspaces, to be profiled")
+	flag.Func("set", "change a setting of the tiny preset, as `key=value`; repeatable", func(setting string) error {
+		changes = append(changes, setting)
+		return nil
+	})
 	stage := flag.String("stage", "", "do one stage (prepare, train or query) in -dir, a size's folder that -keep has left")
 	started := flag.Int64("started", time.Now().UnixNano(), "when -stage's process was started, in Unix `nanoseconds`")
 	flag.Parse()
@@ -95,6 +101,9 @@ func measure(ctx context.Context, dir string, size int) (figures, error) {
 	f := figures{}
 	for _, stage := range []string{"prepare", "train", "query"} {
 		command := exec.CommandContext(ctx, self, "-stage", stage, "-dir", dir, "-started", fmt.Sprint(time.Now().UnixNano()))
+		for _, setting := range changes {
+			command.Args = append(command.Args, "-set", setting)
+		}
 		command.Stderr = os.Stderr
 		output, err := command.Output()
 		if err == nil {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"runtime"
+	"strings"
 
 	"ddro/internal/table"
 )
@@ -35,6 +36,9 @@ func report(sizes []int, all []figures) table.Table {
 			"Memory is resident, and includes the pages of mapped files. Files are read from the page cache.",
 			fmt.Sprintf("The model is trained and asked about %d of the documents; its trie holds them all.", askedDocuments),
 		},
+	}
+	if len(changes) > 0 {
+		t.Notes = append(t.Notes, "Changed settings: "+strings.Join(changes, ", ")+".")
 	}
 	for i, f := range all {
 		t.Header = append(t.Header, fmt.Sprint(sizes[i]))

@@ -46,7 +46,7 @@ func prepare(ctx context.Context, dir string, _ time.Time) (figures, error) {
 		f["prepare"] += f[part]
 		fmt.Fprintf(os.Stderr, "  %s: %.1f s\n", part, f[part])
 	}
-	if _, err := engine.Init(filepath.Join(dir, "workspace"), engine.InitOptions{Data: filepath.Join(dir, "data"), Set: briefTraining}); err != nil {
+	if _, err := engine.Init(filepath.Join(dir, "workspace"), engine.InitOptions{Data: filepath.Join(dir, "data"), Set: slices.Concat(briefTraining, changes)}); err != nil {
 		return nil, err
 	}
 	done("store")
