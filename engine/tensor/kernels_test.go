@@ -66,6 +66,8 @@ func size(t *rapid.T, name string) int {
 
 func TestTiledProductsAreLibtorchs(t *testing.T) {
 	needKernels(t)
+	defer func(was bool) { tilingPays = was }(tilingPays)
+	tilingPays = true
 	rapid.Check(t, func(t *rapid.T) {
 		rows, in, out := size(t, "rows"), size(t, "in"), size(t, "out")
 		precision, tolerance := Float32, 1e-5

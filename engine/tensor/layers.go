@@ -13,6 +13,10 @@ import (
 // kernel takes its place, unless DDRO_KERNELS=libtorch, which lets tests take the GPU's way without one.
 var fusing = cpu.X86.HasAVX2 && os.Getenv("DDRO_KERNELS") != "libtorch"
 
+// A weight that is not frozen must be laid out in tiles for each product. With only AVX2, that is a fifth
+// slower than libtorch's BLAS.
+var tilingPays = cpu.X86.HasAVX512F
+
 func (d Device) fuses() bool { return fusing && d == CPU }
 
 func (d Device) fusesProducts(precision Type) bool {
@@ -36,7 +40,7 @@ func (t *Tensor) Linear(weight *Tensor, precision Type) *Tensor {
 	switch {
 	case weight.packed:
 		return adopt(native.LinearPacked(t.fp32(), native.Handle(weight.live()), weight.Shape()[0]))
-	case t.Device().fusesProducts(precision):
+	case tilingPays && t.Device().fusesProducts(precision):
 		return adopt(native.Linear(t.fp32(), weight.fp32(), precision == BFloat16))
 	}
 	t, weight = t.To(precision), weight.To(precision)

@@ -10,8 +10,14 @@
 #include "kernel.h"
 
 namespace {
-constexpr int64_t kSide = 64;   // a tile's rows and columns
-constexpr int64_t kDepth = 256; // the terms that one call sums
+constexpr int64_t kSide = 64; // a tile's rows and columns
+constexpr int64_t kDeepest = 256;
+// The terms that one call sums. The AVX2 kernel crosses a tile in strips, and is an eighth faster with half as many.
+#ifdef __x86_64__
+const int64_t kDepth = (__builtin_cpu_init(), __builtin_cpu_supports("avx512f")) ? kDeepest : kDeepest / 2;
+#else
+const int64_t kDepth = kDeepest;
+#endif
 
 int64_t tiles(int64_t n, int64_t size) { return (n + size - 1) / size; }
 
@@ -81,7 +87,7 @@ at::Tensor lay_out(Factor f, bool pairs, bool right) {
     int64_t first = (f.transposed ? task % sides : task / blocks) * kSide, deep = (f.transposed ? task / sides : task % blocks) * kDepth;
     int64_t n = std::min(kSide, f.outer - first), terms = std::min(kDepth, f.depth - deep);
     int64_t length = std::min(kDepth, depth - deep) / per_word;
-    alignas(64) Word scratch[kSide * kDepth];
+    alignas(64) Word scratch[kSide * kDeepest];
     Word *place = words + (first * depth + deep * kSide) / per_word, *to = f.transposed == right ? place : scratch;
     const Word *from = reinterpret_cast<const Word *>(f.data);
     if (f.transposed) {
