@@ -20,7 +20,7 @@ import (
 
 type bench struct {
 	data, device, shape, python, profile, format string
-	threads                                      int
+	threads, longer                              int
 	budget                                       time.Duration
 	only                                         *regexp.Regexp // nil for every row
 	skipPeer, quick                              bool
@@ -48,6 +48,7 @@ func main() {
 		b.only, err = regexp.Compile(pattern)
 		return err
 	})
+	flag.IntVar(&b.longer, "steps", 0, "train the vocabulary weights for this many steps instead, in a folder of their own")
 	flag.BoolVar(&b.skipPeer, "ours", false, "skip the peer, and compare with its saved results")
 	flag.BoolVar(&b.quick, "quick", false, "a smoke test, with weights of its own")
 	flag.StringVar(&b.profile, "cpuprofile", "", "profile our timed work, into `prefix`-ROW.pprof")
@@ -86,6 +87,10 @@ func (b *bench) settle() (err error) {
 		b.dir += "-quick"
 		b.summary, b.budget = filepath.Join(b.dir, "bench.json"), 0
 		b.queries, b.batch, b.least, b.steps = 12, 4, 1, map[string]int{"trie": 2, "vocabulary": 1}
+	}
+	if b.longer > 0 {
+		b.dir += fmt.Sprint("-", b.longer)
+		b.summary, b.steps["vocabulary"] = filepath.Join(b.dir, "bench.json"), b.longer
 	}
 	if b.shape == "base" {
 		b.steps = nil
