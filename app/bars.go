@@ -27,7 +27,8 @@ func joined(buttons []button) string {
 
 func buttonAt(buttons []button, x int) string {
 	for _, b := range buttons {
-		if x -= layout.Width(b.text); x < 0 {
+		x -= layout.Width(b.text)
+		if x < 0 {
 			return b.key
 		}
 	}

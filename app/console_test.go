@@ -20,7 +20,8 @@ var scratch string // a folder that lasts for all the tests
 
 func TestMain(m *testing.M) {
 	var err error
-	if scratch, err = os.MkdirTemp("", "ddro-app-"); err != nil {
+	scratch, err = os.MkdirTemp("", "ddro-app-")
+	if err != nil {
 		panic(err)
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()

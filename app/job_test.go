@@ -55,7 +55,8 @@ func TestANewerJobCancelsAndSilencesTheOlder(t *testing.T) {
 func TestAJobThatPanicsEndsInAnError(t *testing.T) {
 	s, l := listening(t, on(func(context.Context, task, string) (int, error) { panic("no such row") }))
 	s.carryOut(0, "anything")
-	if s.settle(); !strings.Contains(l.ended[0].Err.Error(), "no such row") {
+	s.settle()
+	if !strings.Contains(l.ended[0].Err.Error(), "no such row") {
 		t.Errorf("the pane heard %+v", l.ended)
 	}
 }
@@ -79,7 +80,8 @@ func TestTakesUpEditsToTheSettings(t *testing.T) {
 	if err := os.WriteFile(path, []byte("[ddro]\nbeat = 1\n"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	if s.shows("ddro.toml:2"); s.world.Config.DDRO.Objective != "softmax" {
+	s.shows("ddro.toml:2")
+	if s.world.Config.DDRO.Objective != "softmax" {
 		t.Errorf("after a faulty edit the objective is %s", s.world.Config.DDRO.Objective)
 	}
 }
@@ -89,7 +91,8 @@ func TestTheCapOnThreadsIsNotTheTrainers(t *testing.T) {
 	s.options.Set = []string{"threads=8", "tui.threads=1"}
 	go func() { s.send(s.Init()()) }()
 	s.until("the workspace is open", func() bool { return s.world.Open })
-	if s.settle(); s.Config().Threads != 1 || !slices.Equal(s.set, s.options.Set) {
+	s.settle()
+	if s.Config().Threads != 1 || !slices.Equal(s.set, s.options.Set) {
 		t.Errorf("the TUI has %d threads, and the trainer is given %v", s.Config().Threads, s.set)
 	}
 }

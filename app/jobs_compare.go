@@ -38,7 +38,8 @@ func scoreSystems(ctx context.Context, t task, in compare.Evaluate) (compare.Sco
 func diagnoseMisses(ctx context.Context, t task, in compare.Diagnose) (causes map[compare.Cause]compare.Verdicts, err error) {
 	causes = map[compare.Cause]compare.Verdicts{}
 	for _, of := range in.Of {
-		if causes[of], err = t.Causes(ctx, of.System, of.Split, t.progress); err != nil {
+		causes[of], err = t.Causes(ctx, of.System, of.Split, t.progress)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -48,7 +49,8 @@ func diagnoseMisses(ctx context.Context, t task, in compare.Diagnose) (causes ma
 func spellDocid(ctx context.Context, t task, in compare.Spell) (spelt compare.Spelt, err error) {
 	spelt = compare.Spelt{Doc: in.Doc, Tokens: map[string][]search.Token{}}
 	for _, c := range in.Systems {
-		if spelt.Tokens[c.System], err = t.Tokens(ctx, c.System, in.Query, in.Doc); err != nil {
+		spelt.Tokens[c.System], err = t.Tokens(ctx, c.System, in.Query, in.Doc)
+		if err != nil {
 			return compare.Spelt{}, err
 		}
 	}

@@ -15,7 +15,8 @@ var tuneJobs = []job{on(queueTrials), on(estimateTrials), on(matchTrials), on(ad
 func queueTrials(_ context.Context, t task, in tune.Queue) (ids []string, err error) {
 	runs := make([]*run.Run, len(in.Trials))
 	for i, trial := range in.Trials {
-		if runs[i], err = t.Trial(trial...); err != nil {
+		runs[i], err = t.Trial(trial...)
+		if err != nil {
 			return nil, err
 		}
 		ids = append(ids, runs[i].ID)
@@ -29,7 +30,8 @@ func estimateTrials(ctx context.Context, t task, in tune.Estimate) (total time.D
 		if err != nil {
 			return 0, err
 		}
-		if total += takes; ctx.Err() != nil {
+		total += takes
+		if ctx.Err() != nil {
 			break
 		}
 	}

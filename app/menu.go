@@ -53,7 +53,8 @@ func (d *menu) box(_ *model, w int) layout.Box {
 	keyed := slices.ContainsFunc(d.Items, func(item views.Item) bool { return item.Key != "" })
 	box.Draw = func(w, h int) []string {
 		head = head[:max(min(len(head), h-min(len(d.Items), 3)), 0)]
-		if d.above = len(head); len(d.shown) == 0 && d.Filter {
+		d.above = len(head)
+		if len(d.shown) == 0 && d.Filter {
 			return append(head, theme.Dim.Paint("Nothing matches; backspace widens."))
 		}
 		return append(head, d.cursor.Lines(w, h-len(head), len(d.shown), true, func(i int) string {

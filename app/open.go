@@ -74,9 +74,11 @@ func openWorkspace(o Options, progress func(engine.Progress)) (workspace *engine
 	dir := o.Dir
 	if dir == "" {
 		dir = "."
-		if _, err = os.Stat(settingsFile); errors.Is(err, fs.ErrNotExist) {
+		_, err = os.Stat(settingsFile)
+		if errors.Is(err, fs.ErrNotExist) {
 			demo = true
-			if dir, err = engine.Demo(); err != nil {
+			dir, err = engine.Demo()
+			if err != nil {
 				return nil, false, err
 			}
 		}

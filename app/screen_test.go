@@ -51,7 +51,8 @@ func TestEveryFrameFillsTheTerminalExactly(t *testing.T) {
 		s.Update(tea.WindowSizeMsg{Width: w, Height: h})
 		s.turnTo(rapid.IntRange(0, len(tabs)-1).Draw(r, "tab"))
 		for range 6 {
-			if s.hit(rapid.SampledFrom(keys).Draw(r, "key")); h > 2 && rapid.Bool().Draw(r, "mouse") {
+			s.hit(rapid.SampledFrom(keys).Draw(r, "key"))
+			if h > 2 && rapid.Bool().Draw(r, "mouse") {
 				button := rapid.SampledFrom([]tea.MouseButton{tea.MouseButtonLeft, tea.MouseButtonWheelUp, tea.MouseButtonWheelDown}).Draw(r, "button")
 				s.Update(tea.MouseMsg{X: rapid.IntRange(0, w-1).Draw(r, "x"), Y: rapid.IntRange(0, h-2).Draw(r, "y"), Button: button})
 			}
@@ -135,7 +136,8 @@ func TestQuittingAsksOnlyDuringTrainingHere(t *testing.T) {
 		{screentest.Trained(local), []string{"ctrl+c", "ctrl+c"}, true},
 	} {
 		s := showing(t, c.world, 80, 24)
-		if s.hit(c.keys...); s.quitting != c.quits {
+		s.hit(c.keys...)
+		if s.quitting != c.quits {
 			t.Errorf("after %v, quitting is %t", c.keys, s.quitting)
 		}
 	}
@@ -149,7 +151,8 @@ func TestAMenuFiltersByEveryWord(t *testing.T) {
 	}
 	s.carryOut(0, asked)
 	s.Update(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("saturn rh")})
-	if s.hit("enter"); chosen != "Rhea of Saturn" {
+	s.hit("enter")
+	if chosen != "Rhea of Saturn" {
 		t.Errorf("it chose %q", chosen)
 	}
 }

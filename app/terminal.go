@@ -59,7 +59,8 @@ func (t *terminal) View() string {
 func (t *terminal) take() (err error) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	if t.cooked, err = term.MakeRaw(os.Stdin.Fd()); err != nil {
+	t.cooked, err = term.MakeRaw(os.Stdin.Fd())
+	if err != nil {
 		return err
 	}
 	t.shown = nil

@@ -46,7 +46,8 @@ func (b *bench) find(ids []string) ([]*run.Run, error) {
 	runs := make([]*run.Run, len(ids))
 	for i, id := range ids {
 		var err error
-		if runs[i], err = b.Run(id); err != nil {
+		runs[i], err = b.Run(id)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -84,7 +85,8 @@ func (b *bench) train(runs ...*run.Run) error {
 	}
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if b.again = b.working; b.working {
+	b.again = b.working
+	if b.working {
 		return nil
 	}
 	return b.launch()

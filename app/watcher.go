@@ -77,7 +77,8 @@ func (w *watcher) look(afresh bool) (s sight, changed bool) {
 	if w.touched(settingsFile) {
 		afresh, settingsErr = true, w.reread()
 	}
-	if changed = w.touched("runs") || afresh; changed {
+	changed = w.touched("runs") || afresh
+	if changed {
 		listErr = w.list()
 	}
 	moved, pollErr := w.poll()
@@ -121,7 +122,8 @@ func (w *watcher) list() error {
 	followers := make(map[string]*run.Follower, len(runs))
 	w.runs = make([]views.Run, len(runs))
 	for i, r := range runs {
-		if followers[r.ID] = w.followers[r.ID]; followers[r.ID] == nil {
+		followers[r.ID] = w.followers[r.ID]
+		if followers[r.ID] == nil {
 			followers[r.ID] = r.Follow()
 		}
 		w.runs[i] = views.Run{History: &run.History{Run: r}, Label: w.bench.Label(r)}

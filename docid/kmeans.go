@@ -58,7 +58,8 @@ func seedCentroids(centroids, points []float32, span int, random *rand.Rand) {
 		for i, d := range distances {
 			if d > 0 {
 				chosen = i
-				if remaining -= d; remaining < 0 {
+				remaining -= d
+				if remaining < 0 {
 					break
 				}
 			}

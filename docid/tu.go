@@ -44,7 +44,8 @@ func TU(title, url, text string) string {
 	words := strings.Fields(name)
 	if len(words) == 0 {
 		for word := range strings.FieldsSeq(text) {
-			if words = append(words, strings.ToLower(word)); len(words) == firstWords {
+			words = append(words, strings.ToLower(word))
+			if len(words) == firstWords {
 				break
 			}
 		}

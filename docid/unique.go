@@ -52,7 +52,8 @@ func freeDocids(stem []int32, count int, digits []int32, taken map[string]bool) 
 		free = free[:0]
 		for number := range room {
 			docid := appendNumber(stem, number, len(digits), width, func(_, digit int) int32 { return digits[digit] })
-			if docid = append(docid, eos); !taken[key(docid)] {
+			docid = append(docid, eos)
+			if !taken[key(docid)] {
 				free = append(free, docid)
 			}
 			if len(free) == count {

@@ -54,7 +54,8 @@ func (w *Workspace) train(ctx context.Context, r *run.Run, observe func(*run.Run
 	}()
 
 	end := run.Event{Kind: run.Finished}
-	if err = a.work(ctx); ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+	err = a.work(ctx)
+	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		end.Kind, err = run.Stopped, ctx.Err()
 		if cause := context.Cause(ctx); errors.Is(cause, ErrStopped) {
 			err = cause

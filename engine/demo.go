@@ -32,7 +32,8 @@ var demoKey = sync.OnceValues(func() (string, error) {
 func Demo() (dir string, err error) {
 	root := os.Getenv("DDRO_CACHE")
 	if root == "" {
-		if root, err = os.UserCacheDir(); err != nil {
+		root, err = os.UserCacheDir()
+		if err != nil {
 			return "", err
 		}
 		root = filepath.Join(root, "ddro")

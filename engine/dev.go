@@ -93,10 +93,12 @@ func (d *devCheck) score(ctx context.Context, p policy.Policy) (map[string]float
 	if err != nil {
 		return nil, err
 	}
-	if values[run.DevKL] = train.Drift(d.top, scores); len(d.lists) == 0 {
+	values[run.DevKL] = train.Drift(d.top, scores)
+	if len(d.lists) == 0 {
 		return values, nil
 	}
-	if scores, err = train.Score(ctx, p, d.lists, nil); err != nil {
+	scores, err = train.Score(ctx, p, d.lists, nil)
+	if err != nil {
 		return nil, err
 	}
 	values[run.DevLoss], err = d.preference.Loss(d.lists, scores)

@@ -39,7 +39,8 @@ func (w *Workspace) generateQueries(ctx context.Context, c config.Config, report
 			if err != nil {
 				return nil, err
 			}
-			if g.model, g.tokenizer, err = w.loadPretrained(dir, t5.Load); err != nil {
+			g.model, g.tokenizer, err = w.loadPretrained(dir, t5.Load)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -102,7 +103,7 @@ type draft struct {
 func (g generator) generate(ctx context.Context, first int, texts []string) ([][]string, error) {
 	inputs := make([][]int32, len(texts))
 	for i, text := range texts {
-		inputs[i] = train.Close(g.tokenizer.Encode(g.Prompt+" "+text), generatorInput)
+		inputs[i] = train.TruncateWithEOS(g.tokenizer.Encode(g.Prompt+" "+text), generatorInput)
 	}
 	var store tensor.Store
 	defer store.Close()
@@ -141,7 +142,8 @@ func (g generator) write(ctx context.Context, memory t5.Memory, drafts []*draft)
 		return nil
 	})
 	for len(drafts) > 0 && err == nil {
-		if drafts, err = g.extend(decoder, drafts); err == nil {
+		drafts, err = g.extend(decoder, drafts)
+		if err == nil {
 			err = ctx.Err()
 		}
 	}
@@ -168,7 +170,8 @@ func (g generator) extend(decoder *t5.Decoder, drafts []*draft) (open []*draft, 
 			return nil, errors.New("its scores are not numbers")
 		}
 		d.next.Parent, d.next.Token = int32(first+i), token
-		if d.tokens = append(d.tokens, token); token != text.EOS && len(d.tokens) < generatorOutput {
+		d.tokens = append(d.tokens, token)
+		if token != text.EOS && len(d.tokens) < generatorOutput {
 			open = append(open, d)
 		}
 	}

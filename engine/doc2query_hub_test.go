@@ -18,7 +18,8 @@ func TestARealGeneratorAsksAboutItsDocument(t *testing.T) {
 		apt := slices.DeleteFunc(slices.Clone(byDoc[doc]), func(query string) bool {
 			return !strings.HasSuffix(query, "?") || !slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(query), word) })
 		})
-		if slices.Sort(apt); len(slices.Compact(apt)) < 3 {
+		slices.Sort(apt)
+		if len(slices.Compact(apt)) < 3 {
 			t.Errorf("document %d has too few distinct questions about %q", doc, words)
 		}
 	}

@@ -19,7 +19,8 @@ func (w *Workspace) Index(ctx context.Context, system string) (*search.Index, er
 	var docids *prepared.Docids
 	var err error
 	if system != "" && system != BM25 {
-		if r, err = w.Run(system); err != nil {
+		r, err = w.Run(system)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -83,7 +84,7 @@ func inputOf(docids *prepared.Docids, c config.Config, query string) []int32 {
 	if input, given := docids.Inputs[query]; given {
 		return input
 	}
-	return train.Close(docids.Encode(query), c.Model.InputTokens)
+	return train.TruncateWithEOS(docids.Encode(query), c.Model.InputTokens)
 }
 
 func inputsOf(docids *prepared.Docids, c config.Config, queries []corpus.Query) [][]int32 {

@@ -26,7 +26,8 @@ const (
 // embeddings gives each document's vector, end to end.
 func (w *Workspace) embeddings(ctx context.Context, c config.Config, report reporter) (vectors []float32, err error) {
 	if c.Docid.Embeddings == "" {
-		if vectors, err = w.embed(ctx, c, report); err != nil && c.Docid.Encoder != "" {
+		vectors, err = w.embed(ctx, c, report)
+		if err != nil && c.Docid.Encoder != "" {
 			err = fmt.Errorf("docid.encoder: %w", err)
 		}
 		return vectors, err
@@ -48,11 +49,13 @@ func (w *Workspace) embed(ctx context.Context, c config.Config, report reporter)
 		return nil, err
 	}
 	var e encoder
-	if e.Pipeline, err = sentence.Read(dir); err != nil {
+	e.Pipeline, err = sentence.Read(dir)
+	if err != nil {
 		return nil, err
 	}
 	e.LowerCase = e.LowerCase || c.Docid.Encoder == "" // a TU run has seen nothing else
-	if e.model, e.tokenizer, err = w.loadPretrained(dir, t5.LoadEncoder); err != nil {
+	e.model, e.tokenizer, err = w.loadPretrained(dir, t5.LoadEncoder)
+	if err != nil {
 		return nil, err
 	}
 	defer e.model.Close()
@@ -108,7 +111,7 @@ func (e encoder) pool(ctx context.Context, texts []string, progress func(done in
 			if e.LowerCase {
 				text = strings.ToLower(text)
 			}
-			inputs = append(inputs, train.Close(e.tokenizer.Encode(text), e.Tokens))
+			inputs = append(inputs, train.TruncateWithEOS(e.tokenizer.Encode(text), e.Tokens))
 		}
 		err = tensor.Run(func() error {
 			means = append(means, e.model.Encode(inputs).Mean().Floats()...)
@@ -123,7 +126,8 @@ func (e encoder) project(vectors []float32) (_ []float32, err error) {
 	count := len(vectors) / e.model.Width
 	for _, layer := range e.Layers {
 		if layer.Dir != "" {
-			if vectors, err = dense(e.model.Device, layer, vectors, count); err != nil {
+			vectors, err = dense(e.model.Device, layer, vectors, count)
+			if err != nil {
 				return nil, err
 			}
 		}

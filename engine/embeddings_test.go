@@ -19,7 +19,8 @@ func TestASentenceEncoderGivesPyTorchsEmbeddings(t *testing.T) {
 		embedded := false
 		got, err := w.embeddings(t.Context(), w.Config(), func(Progress) { embedded = true })
 		orFail(t, err)
-		if tensortest.Near(t, "embeddings from "+source, got, want, 1e-4); embedded != (source == "the encoder") {
+		tensortest.Near(t, "embeddings from "+source, got, want, 1e-4)
+		if embedded != (source == "the encoder") {
 			t.Errorf("they did not come from %s", source)
 		}
 	}
@@ -61,7 +62,8 @@ func TestFetchServesANodeWithoutANetwork(t *testing.T) {
 	w := moons(t, "model.base=lab/t5", "docid.kind=pq", "docid.parts=3", "docid.codes=2", "docid.encoder=lab/t5",
 		"pseudo.generator=lab/absent", "pseudo.file=hf://datasets/lab/data/q.tsv")
 	fetched, err := w.Fetch(t.Context(), nil)
-	if refused(t, err, "pseudo.generator", "lab/absent"); len(fetched) != 3 {
+	refused(t, err, "pseudo.generator", "lab/absent")
+	if len(fetched) != 3 {
 		t.Fatalf("fetched %v", fetched)
 	}
 	server.Close()

@@ -49,7 +49,8 @@ func (w *Workspace) Evaluate(ctx context.Context, options EvalOptions) (eval.Rep
 		if err != nil {
 			return report, err
 		}
-		if report.Systems = append(report.Systems, system); options.Baseline != "" && w.canonical(name) == w.canonical(options.Baseline) {
+		report.Systems = append(report.Systems, system)
+		if options.Baseline != "" && w.canonical(name) == w.canonical(options.Baseline) {
 			baseline = system
 		} else {
 			others = append(others, system)

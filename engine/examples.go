@@ -32,7 +32,7 @@ func (w *Workspace) Examples(ctx context.Context, doc int) ([]Example, error) {
 	random, one := train.Random(c.Seed, "examples", doc), tokens.One(w.corpus, index, docids.Encode, doc)
 	add := func(source train.Source, from, n int) {
 		for i := from; i < from+n; i++ {
-			input := train.Close(source.Example(i, random).Input, source.Limit)
+			input := train.TruncateWithEOS(source.Example(i, random).Input, source.Limit)
 			examples = append(examples, Example{source.Name, docids.Spell(input)})
 		}
 	}
@@ -57,7 +57,7 @@ func (w *Workspace) Examples(ctx context.Context, doc int) ([]Example, error) {
 func (w *Workspace) TrainingQueries(doc int) int { return len(w.trainingQueries(doc)) }
 
 func (w *Workspace) trainingQueries(doc int) []corpus.Query {
-	byDoc, _ := w.taught.get(corpus.Train, func() (map[int][]corpus.Query, error) {
+	byDoc, _ := w.queriesByDoc.get(corpus.Train, func() (map[int][]corpus.Query, error) {
 		byDoc := map[int][]corpus.Query{}
 		for _, query := range w.corpus.Split(corpus.Train) {
 			for _, doc := range query.Best() {

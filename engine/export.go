@@ -53,7 +53,8 @@ func (w *Workspace) Export(ctx context.Context, system, dir string) (exported Ex
 	} else if err != nil {
 		return exported, err
 	}
-	if dir, err = filepath.Abs(dir); err != nil {
+	dir, err = filepath.Abs(dir)
+	if err != nil {
 		return exported, err
 	}
 	if entries, err := os.ReadDir(dir); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -93,7 +94,8 @@ func exportModel(from, to string, docids *prepared.Docids, c config.Config) erro
 	if err != nil {
 		return err
 	}
-	if model, err = settle(model, docids, c, nil); err != nil {
+	model, err = settle(model, docids, c, nil)
+	if err != nil {
 		return err
 	}
 	defer model.Close()

@@ -86,7 +86,8 @@ func importedName(options ImportOptions, isRunFile bool) (string, error) {
 		name = strings.TrimSuffix(name, filepath.Ext(name))
 	}
 	name = strings.Trim(notInName.ReplaceAllString(name, "-"), ".-")
-	if name = strings.ToValidUTF8(name[:min(len(name), longestLabel)], ""); ownLabel.MatchString(name) {
+	name = strings.ToValidUTF8(name[:min(len(name), longestLabel)], "")
+	if ownLabel.MatchString(name) {
 		name = "imported-" + name
 	}
 	return cmp.Or(name, "imported"), err

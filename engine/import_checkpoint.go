@@ -47,7 +47,8 @@ func importCheckpoint(ctx context.Context, dir, name string, options ImportOptio
 		return imported, err
 	}
 	if fresh {
-		if err = k.makeWorkspace(dir, name, options.Set); err == nil {
+		err = k.makeWorkspace(dir, name, options.Set)
+		if err == nil {
 			w, err = open()
 		}
 	}
@@ -56,7 +57,8 @@ func importCheckpoint(ctx context.Context, dir, name string, options ImportOptio
 	if err == nil {
 		r, notes, err = w.addCheckpoint(k, name, options)
 	}
-	if k.model.Close(); err != nil {
+	k.model.Close()
+	if err != nil {
 		return imported, err
 	}
 	imported = w.imported(r, notes)
@@ -98,12 +100,14 @@ func (w *Workspace) addCheckpoint(k *checkpoint, name string, options ImportOpti
 		return nil, nil, fmt.Errorf("%s: %w", cmp.Or(options.Docids, exportedTable), err)
 	}
 	k.Table = aligned.Table
-	if k.Inputs, err = w.givenInputs(k); err != nil {
+	k.Inputs, err = w.givenInputs(k)
+	if err != nil {
 		return nil, nil, err
 	}
 	var rows bytes.Buffer
 	weights, err := modelDigest(w.cache(), k.folder)
-	if err = errors.Join(err, k.Table.Write(&rows)); err != nil {
+	err = errors.Join(err, k.Table.Write(&rows))
+	if err != nil {
 		return nil, nil, err
 	}
 	files := map[string][]byte{}

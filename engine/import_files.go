@@ -36,12 +36,14 @@ func readCheckpoint(ctx context.Context, options ImportOptions) (k *checkpoint, 
 		if *name == "" {
 			continue
 		}
-		if *name, err = hub.File(ctx, *name, download); err != nil {
+		*name, err = hub.File(ctx, *name, download)
+		if err != nil {
 			return nil, err
 		}
 	}
 	k = &checkpoint{}
-	if k.folder, err = hub.Model(ctx, options.Source, download); err != nil {
+	k.folder, err = hub.Model(ctx, options.Source, download)
+	if err != nil {
 		return nil, err
 	}
 	shape, err := t5.ReadConfig(k.folder)
@@ -54,19 +56,22 @@ func readCheckpoint(ctx context.Context, options ImportOptions) (k *checkpoint, 
 			return nil, fmt.Errorf("%s has no %s: name the checkpoint's docid table with --docids", options.Source, exportedTable)
 		}
 	}
-	if k.table, err = interchange.ReadTable(options.Docids, shape.Vocabulary); err != nil {
+	k.table, err = interchange.ReadTable(options.Docids, shape.Vocabulary)
+	if err != nil {
 		return nil, err
 	}
 	k.Vocabulary = shape.Vocabulary
 	k.FirstCode, k.Codes = k.table.Codes(shape.Vocabulary)
-	if k.Tokenizer, err = text.Load(k.folder); err != nil {
+	k.Tokenizer, err = text.Load(k.folder)
+	if err != nil {
 		return nil, err
 	}
 	if size := k.Tokenizer.Size(); size > shape.Vocabulary {
 		return nil, fmt.Errorf("%s: the tokenizer has %d tokens, and the model only %d", options.Source, size, shape.Vocabulary)
 	}
 	if options.TestSet != "" {
-		if k.test, err = interchange.ReadTestSet(options.TestSet, shape.Vocabulary); err != nil {
+		k.test, err = interchange.ReadTestSet(options.TestSet, shape.Vocabulary)
+		if err != nil {
 			return nil, err
 		}
 		if set := k.decode(k.table); set.Unanswerable == len(k.test) {

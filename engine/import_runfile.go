@@ -79,7 +79,8 @@ func (w *Workspace) respell(rankings eval.Run) (hits, unknown int) {
 			} else {
 				unknown++
 			}
-			if hits++; !seen[hit.Doc] {
+			hits++
+			if !seen[hit.Doc] {
 				seen[hit.Doc], kept = true, append(kept, hit)
 			}
 		}

@@ -17,7 +17,8 @@ const scalingGain = 0.01
 // scoreImport scores a checkpoint with and without output scaling: on its test set, or else on dev.
 func (w *Workspace) scoreImport(ctx context.Context, r *run.Run, k *checkpoint, imported *Imported, report reporter) error {
 	set := k.decode(interchange.Table{Table: k.Table})
-	if imported.Split = corpus.Test; len(k.test) == 0 {
+	imported.Split = corpus.Test
+	if len(k.test) == 0 {
 		imported.Split, imported.Pseudo = corpus.Dev, w.corpus.Pseudo()
 		set.Queries, set.Qrels = w.corpus.Split(corpus.Dev), w.corpus.Qrels(corpus.Dev)
 	}

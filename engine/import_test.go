@@ -90,7 +90,8 @@ func TestWhatCannotBeImportedLeavesNothingBehind(t *testing.T) {
 	} {
 		dir := filepath.Join(t.TempDir(), "w")
 		_, err := importInto(t, dir, table, ImportOptions{TestSet: test})
-		if refused(t, err, want...); !errors.Is(os.Remove(dir), os.ErrNotExist) {
+		refused(t, err, want...)
+		if !errors.Is(os.Remove(dir), os.ErrNotExist) {
 			t.Errorf("%q left a workspace", table)
 		}
 	}

@@ -32,7 +32,8 @@ func Init(dir string, options InitOptions) (corpus.Report, error) {
 	if _, err := os.Stat(w.path(configFile)); err == nil {
 		return corpus.Report{}, fmt.Errorf("%s exists already: edit it, or choose another folder", w.path(configFile))
 	}
-	if w.config, err = initialSettings(options); err != nil {
+	w.config, err = initialSettings(options)
+	if err != nil {
 		return corpus.Report{}, err
 	}
 	// Data inside the workspace goes with it when it is moved or copied.
@@ -58,7 +59,8 @@ func initialSettings(options InitOptions) (config.Config, error) {
 		return c, err
 	}
 	c.Data.Path = options.Data
-	if c, err = c.With(options.Set...); err != nil {
+	c, err = c.With(options.Set...)
+	if err != nil {
 		return c, err
 	}
 	for _, path := range []*string{
@@ -68,7 +70,8 @@ func initialSettings(options InitOptions) (config.Config, error) {
 		// What is not here is a hub name, or will be reported as missing under the name that was given.
 		_, err := os.Stat(*path)
 		if isData := path == &c.Data.Path && *path != ""; (err == nil || isData) && !strings.EqualFold(*path, BM25) {
-			if *path, err = filepath.Abs(*path); err != nil {
+			*path, err = filepath.Abs(*path)
+			if err != nil {
 				return c, err
 			}
 		}

@@ -42,12 +42,14 @@ func (w *Workspace) withModel(ctx context.Context, r *run.Run, use func(*searche
 	err := r.LoadBest(func(best run.Checkpoint) (err error) {
 		c := w.searchSettings(r)
 		key := fmt.Sprint(r.Created.UnixNano(), best.Dir, c.Device, c.Precision, c.Model)
-		if s = w.models.take(key); s != nil {
+		s = w.models.take(key)
+		if s != nil {
 			return nil
 		}
 		w.models.loading.Lock()
 		defer w.models.loading.Unlock()
-		if s = w.models.take(key); s != nil {
+		s = w.models.take(key)
+		if s != nil {
 			return nil
 		}
 		docids, err := w.docidsOf(ctx, r, nil)

@@ -21,11 +21,11 @@ func (a *attempt) preference(ctx context.Context) (*train.Preference, error) {
 	if err != nil {
 		return nil, err
 	}
-	taught, err := a.taughtLists(ctx)
+	fromTeacher, err := a.teacherLists(ctx)
 	if err != nil {
 		return nil, err
 	}
-	all := slices.Concat(judged, taught)
+	all := slices.Concat(judged, fromTeacher)
 	lists := train.Filter(all, a.settings.DDRO.PairFilter)
 	if len(all) == 0 {
 		err = a.note(`There are no training queries to make pairs from, so this run is its reference. Set ddro.teacher = "bm25".`)

@@ -53,7 +53,7 @@ func (w *Workspace) prepareTU(ctx context.Context, dir string, c config.Config, 
 	}
 	docids := make([][]int32, len(names))
 	for i, name := range names {
-		docids[i] = train.Close(tokenizer.Encode(name), c.Docid.MaxTokens)
+		docids[i] = train.TruncateWithEOS(tokenizer.Encode(name), c.Docid.MaxTokens)
 	}
 	m := prepared.Manifest{Vocabulary: size}
 	if c.Docid.Unique {

@@ -123,7 +123,8 @@ func TestAFaultyInputStopsTrainingBeforeItsFirstStep(t *testing.T) {
 		"docid.parts and docid.code": {"docid.kind=pq", "docid.parts=2", "docid.embeddings=" + scratchFile(t, "e.txt", "D1\t1\nD2\t2\nD3\t3\n")},
 	} {
 		events, err := trainedPipeline(t, moons(t, settings...))
-		if refused(t, err, want); slices.ContainsFunc(events, func(e run.Event) bool { return e.Kind == run.Stepped }) {
+		refused(t, err, want)
+		if slices.ContainsFunc(events, func(e run.Event) bool { return e.Kind == run.Stepped }) {
 			t.Errorf("%q was found only after training began", want)
 		}
 	}

@@ -27,12 +27,14 @@ func (w *Workspace) Train(ctx context.Context, runs []*run.Run, observe func(*ru
 		return err
 	}
 	for _, r := range runs {
-		if err = w.checkInputs(ctx, r); err != nil {
+		err = w.checkInputs(ctx, r)
+		if err != nil {
 			break
 		}
 	}
 	for err == nil && len(runs) > 0 {
-		if err = w.train(ctx, runs[0], observe); errors.Is(err, run.ErrBusy) {
+		err = w.train(ctx, runs[0], observe)
+		if errors.Is(err, run.ErrBusy) {
 			return err // the queue is the other trainer's
 		}
 		runs = runs[1:]

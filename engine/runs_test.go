@@ -61,7 +61,8 @@ func TestOnlyWhatShapesARunMakesANewOne(t *testing.T) {
 		}
 	}
 	_, err = reopened(t, w.Dir(), "sft.batch=9").Run("sft")
-	if refused(t, err, "sft.batch"); !errors.Is(err, ErrNoCheckpoint) {
+	refused(t, err, "sft.batch")
+	if !errors.Is(err, ErrNoCheckpoint) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -86,7 +87,8 @@ func TestPQReusesATrainedTURun(t *testing.T) {
 		t.Errorf("trained %q, and the TU run is %s", trained, w.Label(tu))
 	}
 	answer, err := w.Search(t.Context(), "ddro", "moon", w.SearchOptions("ddro"))
-	if orFail(t, err); len(answer.Results) != w.Corpus().Len() {
+	orFail(t, err)
+	if len(answer.Results) != w.Corpus().Len() {
 		t.Errorf("got %v", answer.Results)
 	}
 }

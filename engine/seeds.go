@@ -33,7 +33,8 @@ func (w *Workspace) SeedGroups(runs []*run.Run) []SeedGroup {
 		} else if len(label) < len(groups[i].Name) {
 			groups[i].Name = label
 		}
-		if groups[i].Runs = append(groups[i].Runs, r); found {
+		groups[i].Runs = append(groups[i].Runs, r)
+		if found {
 			groups[i].Name = seedInLabel.ReplaceAllString(groups[i].Name, "")
 		}
 		places[key], seen[r.ID] = i, true
@@ -85,7 +86,8 @@ func (w *Workspace) EvaluateOverSeeds(ctx context.Context, o EvalOptions) (eval.
 		if err != nil {
 			return eval.Report{}, err
 		}
-		if place = slices.IndexFunc(chosen, func(g SeedGroup) bool { return g.Name == group.Name }); place < 0 {
+		place = slices.IndexFunc(chosen, func(g SeedGroup) bool { return g.Name == group.Name })
+		if place < 0 {
 			place, chosen = len(chosen), append(chosen, group)
 		}
 	}

@@ -15,7 +15,8 @@ func TestALoadedModelRanksByTodaysSearchSettings(t *testing.T) {
 	trial(t, w)
 	orFail(t, w.Configure("search.beams=1"))
 	rankings, err := w.Rankings(t.Context(), "ddro", corpus.Dev, nil)
-	if orFail(t, err); len(rankings["dev1"]) != 1 {
+	orFail(t, err)
+	if len(rankings["dev1"]) != 1 {
 		t.Errorf("one beam gave %v", rankings["dev1"])
 	}
 }

@@ -31,7 +31,8 @@ func (a *attempt) supervised(ctx context.Context) (task train.Task, release func
 	if err == nil && a.run.Kind == run.Control {
 		task, err = a.control(ctx, sources)
 	} else if err == nil {
-		if task = train.NewSFT(sources, a.docids.Table, a.settings.SFT, a.settings.Seed); train.Steps(task) == 0 {
+		task = train.NewSFT(sources, a.docids.Table, a.settings.SFT, a.settings.Seed)
+		if train.Steps(task) == 0 {
 			err = errors.New("SFT has no examples: raise sft.indexing_epochs, sft.pseudo_epochs or sft.query_epochs")
 		}
 	}
@@ -52,12 +53,12 @@ func (a *attempt) control(ctx context.Context, sources train.Sources) (train.Tas
 	if !ok {
 		return nil, fmt.Errorf("%s %w", matched.ID, ErrNoCheckpoint)
 	}
-	taught, err := a.taughtLists(ctx)
+	fromTeacher, err := a.teacherLists(ctx)
 	if err != nil {
 		return nil, err
 	}
-	examples := make([]train.Example, len(taught))
-	for i, list := range taught {
+	examples := make([]train.Example, len(fromTeacher))
+	for i, list := range fromTeacher {
 		examples[i] = train.Example{Input: list.Input[:len(list.Input)-1], Doc: list.Docs[0]}
 	}
 	settings := a.settings.SFT

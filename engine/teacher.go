@@ -20,7 +20,7 @@ import (
 func (w *Workspace) TeacherQueries() []corpus.Query { return w.teacherQueries(w.Config()) }
 
 func (w *Workspace) teacherQueries(c config.Config) []corpus.Query {
-	return pairs.Fresh(w.corpus, c.DDRO.TeacherQueries, train.Random(0, "teacher"))
+	return pairs.TeacherQueries(w.corpus, c.DDRO.TeacherQueries, train.Random(0, "teacher"))
 }
 
 // teacherFile is the teacher's run file, if it has one.
@@ -53,8 +53,8 @@ func (w *Workspace) teacher(ctx context.Context, c config.Config, report reporte
 	return queries, rankings, err
 }
 
-// taughtLists are the teacher's preferences, if there is a teacher.
-func (a *attempt) taughtLists(ctx context.Context) ([]train.List, error) {
+// teacherLists are the teacher's preferences, if there is a teacher.
+func (a *attempt) teacherLists(ctx context.Context) ([]train.List, error) {
 	c := a.settings
 	if c.DDRO.Teacher == "" {
 		return nil, nil
@@ -68,7 +68,7 @@ func (a *attempt) taughtLists(ctx context.Context) ([]train.List, error) {
 		queries, rankings, err := a.teacher(ctx, c, a.report)
 		var lists []pairs.List
 		for i, query := range queries {
-			if list, prefers := pairs.Taught(i, rankings[query.ID], a.corpus, a.docids.Trie, c.DDRO.Negatives); prefers {
+			if list, prefers := pairs.FromTeacher(i, rankings[query.ID], a.corpus, a.docids.Trie, c.DDRO.Negatives); prefers {
 				lists = append(lists, list)
 			}
 		}

@@ -21,7 +21,8 @@ func (a *attempt) work(ctx context.Context) (err error) {
 	if err := a.checkInputs(ctx, a.run); err != nil {
 		return err
 	}
-	if a.docids, err = a.docidsOf(ctx, a.run, a.report); err != nil {
+	a.docids, err = a.docidsOf(ctx, a.run, a.report)
+	if err != nil {
 		return err
 	}
 	if trie := a.docids.Trie; len(trie.Docs(trie.Leaf(0))) == a.corpus.Len() {
@@ -34,7 +35,8 @@ func (a *attempt) work(ctx context.Context) (err error) {
 		trainer.Task = check.preference
 	} else {
 		var release func() error
-		if trainer.Task, release, err = a.supervised(ctx); err == nil {
+		trainer.Task, release, err = a.supervised(ctx)
+		if err == nil {
 			defer func() { err = errors.Join(err, release()) }()
 		}
 	}
@@ -80,7 +82,8 @@ func (a *attempt) fit(ctx context.Context, t *train.Trainer, check *devCheck) er
 	var err error
 	switch {
 	case resuming:
-		if model, err = a.loadModel(a.run, latest.Dir, true); err != nil {
+		model, err = a.loadModel(a.run, latest.Dir, true)
+		if err != nil {
 			err = unreadable(err)
 		}
 	case a.run.Parent != "":
@@ -93,7 +96,8 @@ func (a *attempt) fit(ctx context.Context, t *train.Trainer, check *devCheck) er
 	}
 	defer model.Close()
 	defer t.Close()
-	if model.Dropout = a.settings.Model.Dropout; a.run.Kind == run.DDRO {
+	model.Dropout = a.settings.Model.Dropout
+	if a.run.Kind == run.DDRO {
 		model.Dropout = 0
 	}
 	t.Policy = newPolicy(model, a.docids, a.settings)

@@ -50,11 +50,11 @@ type Workspace struct {
 	config  config.Config
 	listing listing
 
-	indexes  memo[config.BM25, *bm25.Index]
-	tables   memo[string, *prepared.Docids]
-	taught   memo[string, map[int][]corpus.Query] // a split's queries, by their top-graded documents
-	runFiles memo[string, eval.Run]
-	models   models
+	indexes      memo[config.BM25, *bm25.Index]
+	tables       memo[string, *prepared.Docids]
+	queriesByDoc memo[string, map[int][]corpus.Query] // a split's queries, by their top-graded documents
+	runFiles     memo[string, eval.Run]
+	models       models
 
 	pseudoFiles memo[string, interchange.PseudoQueries]
 }
@@ -69,7 +69,8 @@ func Open(dir string, options Options) (*Workspace, error) {
 	if _, err := os.Stat(w.path(configFile)); errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w in %s: make one with \"ddro init DIR --data PATH\", or name one with -C DIR", ErrNoWorkspace, dir)
 	}
-	if w.config, err = w.load(); err != nil {
+	w.config, err = w.load()
+	if err != nil {
 		return nil, err
 	}
 	if err := w.openCorpus(options.Progress); err != nil {
@@ -90,7 +91,8 @@ func (w *Workspace) openCorpus(report reporter) (err error) {
 	data := w.config.Data
 	source := corpus.Source{Path: w.resolve(data.Path), Queries: w.resolve(data.Queries), Qrels: w.resolve(data.Qrels)}
 	if data.Path == "" {
-		if source.Path, err = unpackDemo(w.cache()); err != nil {
+		source.Path, err = unpackDemo(w.cache())
+		if err != nil {
 			return err
 		}
 	}

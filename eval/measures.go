@@ -88,7 +88,8 @@ func parseMetric(name string) (metric, error) {
 	}
 	if hasCut || measures[m.measure].needsCut {
 		var err error
-		if m.k, err = strconv.Atoi(cut); err != nil || m.k < 1 {
+		m.k, err = strconv.Atoi(cut)
+		if err != nil || m.k < 1 {
 			return m, fmt.Errorf("the metric %q needs a cut-off of 1 or more, as in %s@10", name, measures[m.measure].name)
 		}
 	}

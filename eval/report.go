@@ -128,7 +128,8 @@ func (r Report) rows(yield func(System, *Comparison) bool) {
 			if c.System != system.Name {
 				continue
 			}
-			if compared = true; !yield(system, &c) {
+			compared = true
+			if !yield(system, &c) {
 				return
 			}
 		}

@@ -83,7 +83,8 @@ func ReadRun(path string) (Run, error) {
 			l = &listing{}
 			listings[strings.Clone(row.Query)] = l
 		}
-		if ranksOnly = row.Column == rankColumn; ranksOnly {
+		ranksOnly = row.Column == rankColumn
+		if ranksOnly {
 			if row.Value < 0 {
 				return fmt.Errorf("the rank %v is negative: %s", row.Value, runFile.Advice)
 			}
@@ -139,7 +140,8 @@ func (r Run) Write(w io.Writer, tag string) error {
 			return err
 		}
 		var err error
-		if rankings[i], err = r.ranked(query); err != nil {
+		rankings[i], err = r.ranked(query)
+		if err != nil {
 			return err
 		}
 		for _, hit := range rankings[i] {

@@ -79,7 +79,8 @@ func TestFullDisk(t *testing.T) {
 	}{{len(read(t, r.Dir, "events.jsonl")) + 1024, "events.jsonl"}, {model - 1, "saving step"}} {
 		limited := fmt.Sprintf(`ulimit -f %d && exec "$@"`, c.size/512)
 		got := start(t, "sh", "-c", limited, "sh", binary(t), "-C", dir, "train").end(nil)
-		if contains(t, got.stderr, c.words, "file too large"); got.status != 1 {
+		contains(t, got.stderr, c.words, "file too large")
+		if got.status != 1 {
 			t.Error(got)
 		}
 		stillLatest(t, r, latest)
@@ -94,7 +95,8 @@ func TestTruncatedCheckpoint(t *testing.T) {
 		whole := read(t, file)
 		write(t, file, whole[:len(whole)/2])
 		got := start(t, binary(t), "-C", dir, "train").end(nil)
-		if contains(t, got.stderr, file, "delete"); got.status != 1 {
+		contains(t, got.stderr, file, "delete")
+		if got.status != 1 {
 			t.Error(got)
 		}
 		stillLatest(t, r, latest)
@@ -118,7 +120,8 @@ func TestNaNLoss(t *testing.T) {
 	whole := read(t, file)
 	write(t, file, whole[:len(whole)/2]+strings.Repeat("\xff", len(whole)-len(whole)/2))
 	got := start(t, binary(t), "-C", dir, "train").end(nil)
-	if contains(t, got.stderr, "not a number", "learning rate"); got.status != 1 {
+	contains(t, got.stderr, "not a number", "learning rate")
+	if got.status != 1 {
 		t.Error(got)
 	}
 	stillLatest(t, r, latest)
@@ -129,7 +132,8 @@ func TestNaNLoss(t *testing.T) {
 func TestSecondTrainer(t *testing.T) {
 	dir, first := underway(t, kitchen, "ddro")
 	second := start(t, binary(t), "-C", dir, "train").end(nil)
-	if contains(t, second.stderr, "already being trained", fmt.Sprint(first.Process.Pid)); second.status != 1 {
+	contains(t, second.stderr, "already being trained", fmt.Sprint(first.Process.Pid))
+	if second.status != 1 {
 		t.Error(second)
 	}
 	succeed(t, "-C", dir, "search", "pasta")

@@ -70,7 +70,8 @@ func listDocids(index *search.Index, onlyShared bool) (rows []docidRow, collisio
 	for _, group := range index.Table.Collisions() {
 		var ids []string
 		for _, doc := range group {
-			if ids = append(ids, index.Table.Doc(doc)); onlyShared {
+			ids = append(ids, index.Table.Doc(doc))
+			if onlyShared {
 				add(doc)
 			}
 		}

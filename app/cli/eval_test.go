@@ -136,7 +136,8 @@ func TestScoreGivesTrecEvalsValues(t *testing.T) {
 		if f := strings.Fields(line); metrics[f[0]] != "" && f[1] != "all" {
 			want, err := strconv.ParseFloat(f[2], 64)
 			ok(t, err)
-			if compared++; math.Abs(system.PerQuery[f[1]][metrics[f[0]]]-want) > 0.0001 {
+			compared++
+			if math.Abs(system.PerQuery[f[1]][metrics[f[0]]]-want) > 0.0001 {
 				t.Errorf("want %s, got %v", line, system.PerQuery[f[1]])
 			}
 		}

@@ -25,7 +25,8 @@ with the Python that searches it.`,
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		RunE: c.inWorkspace(func(ctx context.Context, w *engine.Workspace, args []string) (err error) {
 			if system == "" {
-				if system, err = defaultRun(w); err != nil {
+				system, err = defaultRun(w)
+				if err != nil {
 					return err
 				}
 			}

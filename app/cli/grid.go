@@ -27,7 +27,8 @@ func parseGrid(axes []string) (g grid, err error) {
 		key = strings.ToLower(strings.TrimSpace(key))
 		var assignments []string
 		for value := range strings.SplitSeq(values, ",") {
-			if value = strings.TrimSpace(value); value != "" {
+			value = strings.TrimSpace(value)
+			if value != "" {
 				assignments = append(assignments, key+"="+value)
 			}
 		}
@@ -60,7 +61,8 @@ func (g grid) check(settings config.Config) error {
 	axes := slices.Concat(g.trials, g.controls, [][]string{g.seeds})
 	size := 1
 	for _, axis := range axes {
-		if size *= max(1, len(axis)); size > maxGrid {
+		size *= max(1, len(axis))
+		if size > maxGrid {
 			return wrong("the grid has more than %d points: try it in parts", maxGrid)
 		}
 	}

@@ -50,7 +50,8 @@ DIR, with any --set values in it. It never overwrites one.`,
 
 // shellWord quotes text for a command that the user may paste.
 func shellWord(text string) string {
-	if text = table.Plain(text); strings.ContainsAny(text, " !\"#$&'()*;<>?[\\]^`{|}~") {
+	text = table.Plain(text)
+	if strings.ContainsAny(text, " !\"#$&'()*;<>?[\\]^`{|}~") {
 		return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 	}
 	return text

@@ -20,7 +20,8 @@ var scratch string
 func TestMain(m *testing.M) {
 	flag.Parse()
 	var err error
-	if scratch, err = os.MkdirTemp("", "ddro-cli-"); err != nil {
+	scratch, err = os.MkdirTemp("", "ddro-cli-")
+	if err != nil {
 		panic(err)
 	}
 	status := m.Run()

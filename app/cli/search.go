@@ -103,8 +103,10 @@ func (q *queryFlags) add(c *call, cmd *cobra.Command, otherSystems ...string) {
 }
 
 func (q *queryFlags) resolve(c *call, w *engine.Workspace) (system string, options search.Options, err error) {
-	if system = q.system; system == "" {
-		if system, err = defaultRun(w); err != nil {
+	system = q.system
+	if system == "" {
+		system, err = defaultRun(w)
+		if err != nil {
 			return "", options, err
 		}
 	}

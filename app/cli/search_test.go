@@ -37,7 +37,8 @@ func TestSearch(t *testing.T) {
 	}
 	mass := 0.0
 	for i, r := range all.Results {
-		if mass += math.Exp(r.Score); r.Rank != i+1 || r.Title == "" || !strings.Contains(r.Docid, r.Doc) {
+		mass += math.Exp(r.Score)
+		if r.Rank != i+1 || r.Title == "" || !strings.Contains(r.Docid, r.Doc) {
 			t.Errorf("result %d is %+v", i, r)
 		}
 	}
@@ -106,7 +107,8 @@ func TestTwoDocumentsAndFiveBeams(t *testing.T) {
 	}
 	for _, command := range []string{"search soup", "docids", "explain soup --doc y"} {
 		out := succeed(t, append([]string{"-C", dir}, strings.Fields(command)...)...).stdout
-		if contains(t, out, `\x1b[2JSieve`); strings.Contains(out, "\x1b") {
+		contains(t, out, `\x1b[2JSieve`)
+		if strings.Contains(out, "\x1b") {
 			t.Errorf("%s let an escape code through", command)
 		}
 	}

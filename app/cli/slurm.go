@@ -41,7 +41,8 @@ func (c *call) submit(ctx context.Context, w *engine.Workspace, runs []*run.Run,
 	if settings := w.Config(); settings.Threads == 0 && settings.Slurm.CPUs > 0 {
 		command = append(command, "--set", fmt.Sprint("threads=", settings.Slurm.CPUs))
 	}
-	if runs, err = w.Submit(ctx, runs, append(command, "--")); err != nil {
+	runs, err = w.Submit(ctx, runs, append(command, "--"))
+	if err != nil {
 		return err
 	}
 

@@ -50,7 +50,8 @@ func TestRunsThatSlurmRefusesLeaveTheQueue(t *testing.T) {
 	dir := workspace(t, kitchen)
 	fail(t, 1, "Invalid account", "-C", dir, "train", "--slurm")
 	runs, err := run.List(filepath.Join(dir, "runs"))
-	if ok(t, err); len(runs) != 3 {
+	ok(t, err)
+	if len(runs) != 3 {
 		t.Fatalf("there are %d runs", len(runs))
 	}
 	for _, r := range runs {

@@ -71,7 +71,8 @@ func (s *study) withReferences(w *engine.Workspace) ([]*run.Run, error) {
 		if err != nil {
 			return nil, err
 		}
-		if parents = append(parents, parent); r.Kind == run.Control {
+		parents = append(parents, parent)
+		if r.Kind == run.Control {
 			controls = append(controls, r)
 		} else {
 			trials = append(trials, r)

@@ -73,7 +73,8 @@ func runsToTrain(w *engine.Workspace, names []string) ([]*run.Run, error) {
 	for _, name := range names {
 		r, err := w.Run(name)
 		if err != nil && slices.Contains(pipelineNames, name) {
-			if pipeline, err = w.Pipeline(); err == nil {
+			pipeline, err = w.Pipeline()
+			if err == nil {
 				r, err = w.Run(name)
 			}
 		}

@@ -33,7 +33,8 @@ func TestTrainSkipsWhatIsDone(t *testing.T) {
 	contains(t, decode[runList](t, "-C", dir, "train", "--run", "sft").String(), "sft done")
 	contains(t, succeed(t, "-C", dir, "train", "--queue", "--json").stdout, `"runs": []`)
 	r := succeed(t, "-C", dir, "train")
-	if contains(t, r.stderr, "ddro: starting on cpu fp32", "control: done in"); strings.Contains(r.stderr, "sft:") {
+	contains(t, r.stderr, "ddro: starting on cpu fp32", "control: done in")
+	if strings.Contains(r.stderr, "sft:") {
 		t.Errorf("SFT was trained again:\n%s", r.stderr)
 	}
 	contains(t, r.stdout, "dev MRR@10", "\nsft      done")
@@ -87,7 +88,8 @@ func TestTuneWritesItsWinner(t *testing.T) {
 	}
 
 	r := succeed(t, "-C", dir, "tune", "--beta", "0.1", "--write")
-	if contains(t, r.stdout, "Exploratory", "W/T/L", "Written to ddro.toml: ddro.beta=0.1"); r.stderr != "" {
+	contains(t, r.stdout, "Exploratory", "W/T/L", "Written to ddro.toml: ddro.beta=0.1")
+	if r.stderr != "" {
 		t.Errorf("a finished trial was trained again:\n%s", r.stderr)
 	}
 	contains(t, read(t, dir, "ddro.toml"), "# How strongly the policy is held to the reference.\nbeta = 0.1\n")

@@ -22,7 +22,8 @@ func (s *stemmed) term(word []byte, terms *vocabulary) (term uint32, found bool)
 	if found {
 		return term, true
 	}
-	if term, found = terms.find(stem(word)); found {
+	term, found = terms.find(stem(word))
+	if found {
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
 		if len(s.terms) < mostStemmed {

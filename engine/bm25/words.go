@@ -29,7 +29,8 @@ func words(texts ...string) iter.Seq[[]byte] {
 					if !flush() {
 						return
 					}
-					if word = utf8.AppendRune(word, r); !flush() {
+					word = utf8.AppendRune(word, r)
+					if !flush() {
 						return
 					}
 				case r != ' ' && (unicode.IsLetter(r) || unicode.IsDigit(r) || len(word) > 0 && unicode.IsMark(r)):

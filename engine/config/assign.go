@@ -37,7 +37,8 @@ func parseAssignments(assignments []string) (values, error) {
 		if err != nil {
 			return nil, err
 		}
-		if parsed[s.key], err = s.parse(text); err != nil {
+		parsed[s.key], err = s.parse(text)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -54,7 +55,8 @@ func (c Config) With(assignments ...string) (Config, error) {
 	}
 	next := c
 	if name, given := assigned[presetKey].(string); given && name != c.Preset {
-		if next, err = c.rebase(name); err != nil {
+		next, err = c.rebase(name)
+		if err != nil {
 			return c, err
 		}
 	}

@@ -27,7 +27,8 @@ func Edit(path string, assignments ...string) error {
 	edited, err := d.with(assigned)
 	if err == nil {
 		var got Config
-		if got, err = edited.resolve(nil); err == nil && got != meant {
+		got, err = edited.resolve(nil)
+		if err == nil && got != meant {
 			err = fmt.Errorf("%s would be wrong", strings.Join(Diff(got, meant), ", "))
 		}
 	}
@@ -43,7 +44,8 @@ func Edit(path string, assignments ...string) error {
 func (d *document) with(assigned values) (edited *document, err error) {
 	for _, s := range schema {
 		if value, given := assigned[s.key]; given {
-			if d, err = parseDocument(d.path, d.set(s, literal(value))); err != nil {
+			d, err = parseDocument(d.path, d.set(s, literal(value)))
+			if err != nil {
 				return nil, err
 			}
 		}

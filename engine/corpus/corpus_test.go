@@ -43,7 +43,8 @@ func (f files) with(changes files) files {
 	changed := files{}
 	for _, from := range []files{f, changes} {
 		for name, content := range from {
-			if changed[name] = content; content == "" {
+			changed[name] = content
+			if content == "" {
 				delete(changed, name)
 			}
 		}

@@ -49,7 +49,8 @@ func (c *Corpus) readSplits(files layout) error {
 		}
 		qrels = c.respell(qrels, texts, name)
 		report.Files = append(report.Files, File{Role: "qrels", Path: path})
-		if c.splits[name], err = c.join(qrels, texts, name, files.textFolder != ""); err != nil {
+		c.splits[name], err = c.join(qrels, texts, name, files.textFolder != "")
+		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 		for id := range qrels {

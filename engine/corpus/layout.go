@@ -36,10 +36,12 @@ func discover(source Source) (layout, error) {
 	}
 	beside = slices.DeleteFunc(beside, func(other string) bool { return other == path })
 
-	if files.qrels, err = find(source.Qrels, "data.qrels", beside, isQrels); err != nil {
+	files.qrels, err = find(source.Qrels, "data.qrels", beside, isQrels)
+	if err != nil {
 		return files, err
 	}
-	if files.queries, err = find(source.Queries, "data.queries", beside, isQueries); err != nil {
+	files.queries, err = find(source.Queries, "data.queries", beside, isQueries)
+	if err != nil {
 		return files, err
 	}
 	if len(files.qrels) == 0 && source.Queries == "" {
@@ -114,7 +116,8 @@ func filesNamed(paths []string, named func(string) bool) ([]string, error) {
 		inside := []string{path}
 		if isFolder(path) {
 			var err error
-			if inside, err = list(path); err != nil {
+			inside, err = list(path)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -33,7 +33,8 @@ func Open(source Source, cacheDir string, progress func(documents int)) (*Corpus
 		progress = func(int) {}
 	}
 	c := &Corpus{}
-	if err = c.openDocuments(files, cacheDir, progress); err == nil {
+	err = c.openDocuments(files, cacheDir, progress)
+	if err == nil {
 		err = c.openQueries(files, cacheDir)
 	}
 	if err != nil {

@@ -56,7 +56,8 @@ type Finding struct {
 }
 
 func (f *Finding) add(format string, values ...any) {
-	if f.Count++; f.Count <= maxExamples {
+	f.Count++
+	if f.Count <= maxExamples {
 		f.Examples = append(f.Examples, fmt.Sprintf(format, values...))
 	}
 }

@@ -49,7 +49,8 @@ func newClient(repo repository, progress Progress) (*client, error) {
 		return nil, errors.New("there is no home folder for the Hugging Face cache: set HF_HOME")
 	}
 	var err error
-	if c.cache, err = filepath.Abs(c.cache); err != nil {
+	c.cache, err = filepath.Abs(c.cache)
+	if err != nil {
 		return nil, err
 	}
 	c.endpoint, err = url.Parse(strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), defaultEndpoint), "/"))

@@ -36,7 +36,8 @@ func retry(ctx context.Context, attempt func() (advanced bool, err error)) error
 		if err != nil && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if failures++; advanced {
+		failures++
+		if advanced {
 			failures = 1
 		}
 		if _, ok := errors.AsType[transient](err); !ok || failures == attempts {
@@ -100,7 +101,8 @@ func (c *client) download(ctx context.Context, commit string, file remoteFile, b
 		if err != nil {
 			return err
 		}
-		if err = verify(partial, file); err == nil {
+		err = verify(partial, file)
+		if err == nil {
 			break
 		}
 		if err := partial.Truncate(0); err != nil {

@@ -33,7 +33,8 @@ func TestBrokenOrSilentDownloadResumes(t *testing.T) {
 			if !isStored(r) || broken.Swap(true) {
 				return false
 			}
-			if sendPart(w); silent {
+			sendPart(w)
+			if silent {
 				<-r.Context().Done()
 			}
 			return true

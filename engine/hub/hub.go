@@ -35,7 +35,8 @@ func Model(ctx context.Context, nameOrFolder string, progress Progress) (dir str
 	if err != nil {
 		return "", err
 	}
-	if dir, err = c.model(ctx); err != nil {
+	dir, err = c.model(ctx)
+	if err != nil {
 		return "", fmt.Errorf("model %s: %w", nameOrFolder, err)
 	}
 	return dir, nil
@@ -62,7 +63,8 @@ func File(ctx context.Context, ref string, progress Progress) (path string, err 
 	if err != nil {
 		return "", err
 	}
-	if path, err = c.file(ctx, name); err != nil {
+	path, err = c.file(ctx, name)
+	if err != nil {
 		return "", fmt.Errorf("%s: %w", ref, err)
 	}
 	return path, nil

@@ -67,7 +67,8 @@ func TestWhichFilesAreFetched(t *testing.T) {
 				wantFile(t, filepath.Join(dir, name), content)
 			}
 			s.seen()
-			if fetch(t); len(s.seen()) > 0 {
+			fetch(t)
+			if len(s.seen()) > 0 {
 				t.Error("the second call used the network")
 			}
 		})

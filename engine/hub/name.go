@@ -50,7 +50,8 @@ func parseFile(text string) (repo repository, name string, err error) {
 	if len(parts) < 3 {
 		return repo, "", errors.New("name a file, as hf://datasets/owner/name/path or hf://owner/name/path")
 	}
-	if repo, err = parseRepository(kind, parts[0]+"/"+parts[1]); err != nil {
+	repo, err = parseRepository(kind, parts[0]+"/"+parts[1])
+	if err != nil {
 		return repo, "", err
 	}
 	return repo, parts[2], checkName(parts[2])

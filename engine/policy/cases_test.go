@@ -76,7 +76,8 @@ func TestScorerNeedsNoAncestorsAndReadsBackOnce(t *testing.T) {
 			parent, reads := s.Trie.Parent(node), tensor.Count().Reads
 			children, err := scorer.Children([]search.Visit{{Query: query, Node: parent}})
 			tensortest.Must(t, err)
-			if reads = tensor.Count().Reads - reads; reads > 1 {
+			reads = tensor.Count().Reads - reads
+			if reads > 1 {
 				t.Errorf("one step read back to the host %d times", reads)
 			}
 			first, _ := s.Trie.Children(parent)

@@ -49,7 +49,7 @@ func (p Policy) LogProbs(inputs [][]int32, docs [][]int32) *tensor.Tensor {
 		visits = []search.Visit{{Node: docid.Root}}
 	}
 	return tensor.Scoped(func() *tensor.Tensor {
-		states := p.newForest(p.Model.Encode(inputs), nil).states(visits)
+		states := p.newPrefixes(p.Model.Encode(inputs), nil).states(visits)
 		return p.read(states, visits, picks).SumInto(count, p.Model.Device.Ints(owners))
 	})
 }

@@ -23,10 +23,10 @@ var ErrNotFinite = errors.New("the model's scores are not numbers")
 
 // Scorer is a policy that has read a batch of queries. Its methods are called outside any tensor scope.
 type Scorer struct {
-	policy Policy
-	inputs [][]int32
-	store  tensor.Store
-	forest *forest
+	policy   Policy
+	inputs   [][]int32
+	store    tensor.Store
+	prefixes *decodedPrefixes
 }
 
 // Scorer begins a search. It must be closed.
@@ -43,10 +43,10 @@ func (s *Scorer) Children(visits []search.Visit) ([][]float32, error) {
 	p := s.policy
 	var flat []float32
 	err := tensor.Run(func() error {
-		if s.forest == nil {
-			s.forest = p.newForest(p.Model.Encode(s.inputs), &s.store)
+		if s.prefixes == nil {
+			s.prefixes = p.newPrefixes(p.Model.Encode(s.inputs), &s.store)
 		}
-		states := s.forest.states(visits)
+		states := s.prefixes.states(visits)
 		var parts []*tensor.Tensor
 		for start := 0; start < len(visits); start += logitRows {
 			chunk := visits[start:min(start+logitRows, len(visits))]
@@ -83,7 +83,8 @@ func (p Policy) Search(ctx context.Context, index *search.Index, inputs [][]int3
 		if err != nil {
 			return nil, err
 		}
-		if answers = append(answers, found...); progress != nil {
+		answers = append(answers, found...)
+		if progress != nil {
 			progress(len(answers))
 		}
 	}

@@ -48,7 +48,8 @@ func (r *Run) LoadBest(load func(Checkpoint) error) error {
 		if err != nil {
 			return err
 		}
-		if err = load(c); err == nil {
+		err = load(c)
+		if err == nil {
 			return nil
 		}
 		if now, _ := r.Best(); now == c {

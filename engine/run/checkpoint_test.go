@@ -92,7 +92,8 @@ func TestLoadBestOutlastsPruning(t *testing.T) {
 	do(t, a.Save(1, true, holding(1)))
 	var tried []int
 	do(t, r.LoadBest(func(c Checkpoint) error {
-		if tried = append(tried, c.Step); c.Step == 1 {
+		tried = append(tried, c.Step)
+		if c.Step == 1 {
 			do(t, a.Save(2, true, holding(2)), a.Close())
 		}
 		return holds(c, c.Step)

@@ -54,7 +54,8 @@ func (f *Follower) Poll() (h *History, changed bool, err error) {
 		var grew bool
 		grew, err = f.read()
 		changed = changed || grew
-		if state = f.state(beat); state != Died || !grew || err != nil {
+		state = f.state(beat)
+		if state != Died || !grew || err != nil {
 			break
 		}
 	}

@@ -25,7 +25,7 @@ func (s *scores) beamSearch(ctx context.Context, queries []int, options Options)
 		beams[i] = newBeam(query, math.Inf(-1), options)
 	}
 	if int(options.Beams) >= 2*options.K && options.LengthPenalty == 0 && !s.scorer.Renormalised() {
-		if err := s.scout(ctx, beams, options); err != nil {
+		if err := s.estimateFloor(ctx, beams, options); err != nil {
 			return nil, err
 		}
 	}
@@ -102,7 +102,8 @@ func (b *beam) step(index *Index, candidates []hypothesis, options Options) {
 			b.finished = append(b.finished, h)
 		default:
 			h.branch = b.trace.record(h, length, Kept, 0)
-			if b.running = append(b.running, h); len(b.running) == width {
+			b.running = append(b.running, h)
+			if len(b.running) == width {
 				cut.Keep = h.total
 			}
 		}

@@ -28,7 +28,8 @@ func (s *scores) exactSearch(ctx context.Context, queries []int, options Options
 	walks := make([]walk, len(queries))
 	for i, query := range queries {
 		var err error
-		if walks[i], err = s.bestFirst(ctx, query, options); err != nil {
+		walks[i], err = s.bestFirst(ctx, query, options)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -73,7 +74,8 @@ func (s *scores) bestFirst(ctx context.Context, query int, options Options) (wal
 				heap.Push(&open, h)
 			}
 		}
-		if expanded += len(prefixes); options.Progress != nil {
+		expanded += len(prefixes)
+		if options.Progress != nil {
 			options.Progress(expanded)
 		}
 	}

@@ -130,7 +130,8 @@ func (x *explainer) run(beams config.Beams, k int, penalty float64) Answer {
 		Trace: beams == x.options.Beams && beams != config.Exact,
 	}
 	answers, err := x.search(x.ctx, []int{0}, options)
-	if x.err = err; err != nil {
+	x.err = err
+	if err != nil {
 		return Answer{}
 	}
 	return answers[0]

@@ -26,7 +26,8 @@ func Check(ctx context.Context, workspace string, runs []*run.Run) error {
 	held, ids := map[*run.Run]run.Job{}, map[string][]string{}
 	for _, r := range runs {
 		job, err := r.Job()
-		if problems = append(problems, err); job.ID != "" && job.Owner == os.Getuid() {
+		problems = append(problems, err)
+		if job.ID != "" && job.Owner == os.Getuid() {
 			held[r], ids[job.Cluster] = job, append(ids[job.Cluster], job.ID)
 		}
 	}

@@ -36,7 +36,8 @@ func TestCheckTellsWhatBecameOfEachJob(t *testing.T) {
 	var queue string
 	for _, c := range cases {
 		r := s.held("job"+c.id, c.id)
-		if runs = append(runs, r); c.attempt != nil {
+		runs = append(runs, r)
+		if c.attempt != nil {
 			s.attempt(r, c.attempt...)
 		}
 		if c.squeue != "" {

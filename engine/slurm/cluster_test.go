@@ -69,7 +69,8 @@ func (c *live) await(r *run.Run, what string, reached func(*run.History) bool) *
 			c.ok(Check(c.Context(), c.Workspace, []*run.Run{r}))
 		}
 		h, _, err := follower.Poll()
-		if c.ok(err); reached(h) {
+		c.ok(err)
+		if reached(h) {
 			return h
 		}
 		if h.State == run.Done || h.State == run.Broken || time.Now().After(deadline) {
@@ -111,7 +112,8 @@ func (c *live) expectSaved(r *run.Run) int {
 func (c *live) expectRequeued(job string, times int) {
 	c.Helper()
 	counted := c.exec("squeue", "--noheader", "--states=all", "--jobs="+job, "--Format=RestartCnt")
-	if c.Logf("Slurm requeued job %s %s times", job, counted); counted != strconv.Itoa(times) {
+	c.Logf("Slurm requeued job %s %s times", job, counted)
+	if counted != strconv.Itoa(times) {
 		c.Errorf("want %d", times)
 	}
 }
@@ -139,7 +141,8 @@ func TestClusterPreemptionLeavesTheWeightsOfAnUnbrokenRun(t *testing.T) {
 				step = c.expectSaved(runs[0])
 			}
 			for i, r := range runs {
-				if c.awaitState(r, run.Done); !bytes.Equal(c.weights(r), local.weights(unbroken[i])) {
+				c.awaitState(r, run.Done)
+				if !bytes.Equal(c.weights(r), local.weights(unbroken[i])) {
 					t.Errorf("%s differs from the unbroken run", r.Name)
 				}
 			}
@@ -199,7 +202,8 @@ func TestClusterArrayWaitsForSFTAndOutlivesItsFailure(t *testing.T) {
 	}
 	var findings struct{ Trials []struct{ Name string } }
 	out := c.exec("../../bin/ddro", append(tune[:4:4], "--json", "-C", c.Workspace)...)
-	if c.ok(json.Unmarshal([]byte(out), &findings)); len(findings.Trials) != 5 {
+	c.ok(json.Unmarshal([]byte(out), &findings))
+	if len(findings.Trials) != 5 {
 		t.Errorf("tune then printed %s", out)
 	}
 }

@@ -37,7 +37,8 @@ func Enter(runs []string) (*Task, error) {
 	if len(runs) > 1 {
 		var err error
 		task := os.Getenv("SLURM_ARRAY_TASK_ID")
-		if index, err = strconv.Atoi(task); err != nil || index < 0 || index >= len(runs) {
+		index, err = strconv.Atoi(task)
+		if err != nil || index < 0 || index >= len(runs) {
 			return nil, fmt.Errorf("job %s has %d runs, and none is number %q", t.id, len(runs), task)
 		}
 		t.id = os.Getenv("SLURM_ARRAY_JOB_ID") + "_" + task

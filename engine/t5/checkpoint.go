@@ -85,7 +85,7 @@ func (m *Model) SaveLike(path string, tensors []*tensor.Tensor) error {
 		for part, name := range p.Names {
 			sources[name] = weights.Source{Shape: p.shape, Read: func() (data []byte, err error) {
 				err = tensor.Run(func() error {
-					values := tensors[i].Thaw().Narrow(0, part*p.shape[0], p.shape[0]).Floats()
+					values := tensors[i].Unpack().Narrow(0, part*p.shape[0], p.shape[0]).Floats()
 					data = unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), 4*len(values))
 					return nil
 				})

@@ -26,10 +26,10 @@ func (m *Model) project(states *tensor.Tensor, key any, precision tensor.Type, r
 	if m.Trainable {
 		return m.scale(states).Linear(rows(), precision)
 	}
-	if m.frozenHeads[key] == nil {
-		m.frozenHeads[key] = m.store.Keep(rows().Freeze(precision))
+	if m.packedHeads[key] == nil {
+		m.packedHeads[key] = m.store.Keep(rows().Pack(precision))
 	}
-	return m.scale(states).Linear(m.frozenHeads[key], precision)
+	return m.scale(states).Linear(m.packedHeads[key], precision)
 }
 
 func (m *Model) scale(states *tensor.Tensor) *tensor.Tensor {

@@ -26,7 +26,7 @@ type Model struct {
 
 	store            tensor.Store
 	embedding, head  *Parameter             // the same one, if tied
-	frozenHeads      map[any]*tensor.Tensor // all of the head or a set of its rows, made when first wanted
+	packedHeads      map[any]*tensor.Tensor // all of the head or a set of its rows, made when first wanted
 	encoder, decoder stack
 }
 

@@ -22,7 +22,7 @@ type Parameter struct {
 
 	shape  []int   // of each of them
 	spread float64 // the standard deviation that it starts with; 0 for a norm's ones
-	matrix bool    // it is only ever multiplied, so a frozen model may keep it frozen
+	matrix bool    // it is only ever multiplied, so a model that does not train may keep it packed
 }
 
 // IsEmbedding reports whether this is the table of input embeddings.
@@ -31,7 +31,7 @@ func (p *Parameter) IsEmbedding() bool { return p.Names[0] == embeddingName }
 // layOut names and shapes a model's parameters, but gives them no values. The spreads are those of
 // Hugging Face's initialisation.
 func layOut(config Config, options Options) *Model {
-	m := &Model{Config: config, Options: options, frozenHeads: map[any]*tensor.Tensor{}}
+	m := &Model{Config: config, Options: options, packedHeads: map[any]*tensor.Tensor{}}
 	add := func(p Parameter) *Parameter {
 		m.Parameters = append(m.Parameters, &p)
 		return &p
@@ -123,7 +123,7 @@ func (m *Model) set(p *Parameter, values *tensor.Tensor) {
 	case m.Trainable:
 		values = values.Trainable()
 	case p.matrix:
-		values = values.Freeze(m.Precision)
+		values = values.Pack(m.Precision)
 	}
 	if p.Tensor != nil {
 		m.store.Drop(p.Tensor)

@@ -8,7 +8,8 @@ import "math"
 func (c Config) bucket(offset int, bothWays bool) int16 {
 	buckets, first := c.Buckets, 0
 	if bothWays {
-		if buckets /= 2; offset > 0 {
+		buckets /= 2
+		if offset > 0 {
 			first = buckets
 		}
 	}

@@ -83,7 +83,8 @@ func link(groups []Group, table *Tensor, heads int) *linked {
 		}
 		groupStarts[g+1] = int32(l.queries)
 	}
-	if l.links = upload(CPU, all, int32s, nil); table == nil {
+	l.links = upload(CPU, all, int32s, nil)
+	if table == nil {
 		l.table = CPU.Zeros(Float32, 1, heads)
 	}
 	return l

@@ -75,8 +75,8 @@ func TestTiledProductsAreLibtorchs(t *testing.T) {
 			precision, tolerance = BFloat16, 1e-2 // libtorch rounds the result too
 		}
 		bothWays(t, tolerance, [][2]int{{rows, in}, {out, in}}, func(x []*Tensor) *Tensor {
-			frozen := x[1].Detach().Freeze(precision)
-			fixed := x[0].Detach().Linear(frozen, precision).Add(x[0].Detach().Linear(frozen.Thaw(), precision))
+			packed := x[1].Detach().Pack(precision)
+			fixed := x[0].Detach().Linear(packed, precision).Add(x[0].Detach().Linear(packed.Unpack(), precision))
 			return x[0].Linear(x[1], precision).Add(fixed)
 		})
 	})

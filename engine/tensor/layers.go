@@ -13,7 +13,7 @@ import (
 // kernel takes its place, unless DDRO_KERNELS=libtorch, which lets tests take the GPU's way without one.
 var fusing = cpu.X86.HasAVX2 && os.Getenv("DDRO_KERNELS") != "libtorch"
 
-// A weight that is not frozen must be laid out in tiles for each product. With only AVX2, that is a fifth
+// A weight that is not packed must be laid out in tiles for each product. With only AVX2, that is a fifth
 // slower than libtorch's BLAS.
 var tilingPays = cpu.X86.HasAVX512F
 
@@ -47,19 +47,19 @@ func (t *Tensor) Linear(weight *Tensor, precision Type) *Tensor {
 	return call(func(out *libtch.Ctensor) { libtch.AtgLinear(out, t.live(), weight.live(), nil) })
 }
 
-// Freeze stores a weight in the form in which products at some precision read it fastest. The result
-// has no gradient, and is good only for Linear and Thaw.
-func (t *Tensor) Freeze(precision Type) *Tensor {
+// Pack stores a weight in the form in which products at some precision read it fastest. The result
+// has no gradient, and is good only for Linear and Unpack.
+func (t *Tensor) Pack(precision Type) *Tensor {
 	if !t.Device().fusesProducts(precision) {
 		return t.To(precision)
 	}
-	frozen := adopt(native.Pack(t.fp32(), precision == BFloat16))
-	frozen.shape, frozen.packed = t.Shape(), true
-	return frozen
+	packed := adopt(native.Pack(t.fp32(), precision == BFloat16))
+	packed.shape, packed.packed = t.Shape(), true
+	return packed
 }
 
-// Thaw undoes Freeze, but for its rounding. Any other tensor is returned as it is.
-func (t *Tensor) Thaw() *Tensor {
+// Unpack undoes Pack, but for its rounding. Any other tensor is returned as it is.
+func (t *Tensor) Unpack() *Tensor {
 	if !t.packed {
 		return t
 	}

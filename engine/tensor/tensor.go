@@ -39,7 +39,7 @@ func (t Type) size() int {
 type Tensor struct {
 	handle libtch.Ctensor
 	shape  []int // fetched when first wanted
-	packed bool  // by Freeze, so that libtorch has it in another shape
+	packed bool  // by Pack, so that libtorch has it in another shape
 }
 
 func (t *Tensor) live() libtch.Ctensor {

@@ -181,7 +181,8 @@ func readJSON(path string, value any) error {
 	if err != nil {
 		return err
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err == nil {
 		err = json.Unmarshal(data, value)
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {

@@ -63,10 +63,12 @@ func newTokenizer(source specification) (*Tokenizer, error) {
 		return nil, err
 	}
 	var err error
-	if t.splitter, err = newSplitter(source.Normalizer, source.PreTokenizer); err != nil {
+	t.splitter, err = newSplitter(source.Normalizer, source.PreTokenizer)
+	if err != nil {
 		return nil, err
 	}
-	if t.unigram, err = newUnigram(vocabulary, t.ids, t.added.ids); err != nil {
+	t.unigram, err = newUnigram(vocabulary, t.ids, t.added.ids)
+	if err != nil {
 		return nil, err
 	}
 	return t, nil

@@ -101,8 +101,8 @@ func Spans(docs Documents, perDocument, limit int, startsWord []bool) Source {
 	}}
 }
 
-// Close cuts an input to the limit, and ends it with EOS.
-func Close(input []int32, limit int) []int32 {
+// TruncateWithEOS cuts an input to the limit, and ends it with EOS.
+func TruncateWithEOS(input []int32, limit int) []int32 {
 	return slices.Concat(input[:min(len(input), limit-1)], []int32{text.EOS})
 }
 

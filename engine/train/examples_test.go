@@ -87,7 +87,7 @@ func TestSpansCoverTheWholeText(t *testing.T) {
 func TestCloseCutsAndCopies(t *testing.T) {
 	input := []int32{5, 6, 7, 8}
 	for limit, want := range map[int][]int32{2: {5, 1}, 4: {5, 6, 7, 1}, 9: {5, 6, 7, 8, 1}} {
-		if got := Close(input, limit); !slices.Equal(got, want) || !slices.Equal(input, count(5, 4)) {
+		if got := TruncateWithEOS(input, limit); !slices.Equal(got, want) || !slices.Equal(input, count(5, 4)) {
 			t.Errorf("limit %d gives %v, and leaves %v", limit, got, input)
 		}
 	}

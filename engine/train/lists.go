@@ -82,7 +82,8 @@ func Score(ctx context.Context, p policy.Policy, lists []List, progress func(don
 		}
 		batch, docs := lists[len(scores):], 0
 		for n, list := range batch {
-			if docs += len(list.Docs); docs >= scoringDocs {
+			docs += len(list.Docs)
+			if docs >= scoringDocs {
 				batch = batch[:n+1]
 				break
 			}

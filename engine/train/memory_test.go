@@ -21,7 +21,7 @@ func tiny(b *testing.B, trainable bool) (policy.Policy, fixture, func() []int32)
 		for range n {
 			tokens = append(tokens, 2+random.Int32N(int32(kinds)))
 		}
-		return train.Close(tokens, n+1)
+		return train.TruncateWithEOS(tokens, n+1)
 	}
 	docids := make([][]int32, 500)
 	for i := range docids {

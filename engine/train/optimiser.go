@@ -36,7 +36,8 @@ func (o *Optimiser) allocate() {
 func (o *Optimiser) Step(step int, batch Batch) (map[string]float64, error) {
 	rates := make([]float64, len(o.Policy.Model.Parameters))
 	for i, parameter := range o.Policy.Model.Parameters {
-		if rates[i] = batch.Rate; parameter.IsEmbedding() && o.EmbeddingRate > 0 {
+		rates[i] = batch.Rate
+		if parameter.IsEmbedding() && o.EmbeddingRate > 0 {
 			rates[i] *= o.EmbeddingRate
 		}
 	}

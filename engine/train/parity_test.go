@@ -111,7 +111,8 @@ func TestDDROStepsMatchPyTorch(t *testing.T) {
 				reads := tensor.Count().Reads
 				values, err := o.Step(step+1, task.Batch(step))
 				tensortest.Must(t, err)
-				if reads = tensor.Count().Reads - reads; reads != 1 {
+				reads = tensor.Count().Reads - reads
+				if reads != 1 {
 					t.Errorf("step %d read back to the host %d times, want once", step+1, reads)
 				}
 				losses, norms = append(losses, float32(values[run.Loss])), append(norms, float32(values[run.GradientNorm]))

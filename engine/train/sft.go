@@ -181,7 +181,7 @@ func (s *Supervised) load(stage string, r *round, window int) {
 			i -= sources[0].Len
 		}
 		example := sources[0].Example(i, random)
-		example.Input = Close(mask(example.Input, s.settings.Masking, random), sources[0].Limit)
+		example.Input = TruncateWithEOS(mask(example.Input, s.settings.Masking, random), sources[0].Limit)
 		examples = append(examples, example)
 	}
 	slices.SortStableFunc(examples, func(a, b Example) int { return len(a.Input) - len(b.Input) })

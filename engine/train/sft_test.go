@@ -57,7 +57,8 @@ func TestEveryExampleIsSeenOnceAnEpoch(t *testing.T) {
 		var history [][]Example
 		for step := range Steps(s) {
 			batch := s.examples(step)
-			if history = append(history, batch); len(batch) == 0 || len(batch) > settings.Batch {
+			history = append(history, batch)
+			if len(batch) == 0 || len(batch) > settings.Batch {
 				t.Fatalf("step %d has %d examples", step, len(batch))
 			}
 			for _, example := range batch {
@@ -71,7 +72,8 @@ func TestEveryExampleIsSeenOnceAnEpoch(t *testing.T) {
 		for i := range sizes {
 			want = append(want, slices.Repeat(count(100*(i+1), sizes[i]), epochs[i])...)
 		}
-		if slices.Sort(seen); !slices.Equal(seen, slices.Sorted(slices.Values(want))) {
+		slices.Sort(seen)
+		if !slices.Equal(seen, slices.Sorted(slices.Values(want))) {
 			t.Fatalf("saw %v", seen)
 		}
 		if len(history) > 0 {
@@ -140,7 +142,8 @@ func TestControlContinuesTheLastStageWithTheExtraQueries(t *testing.T) {
 			seen = append(seen, example.Input[0])
 		}
 	}
-	if slices.Sort(seen); !slices.Equal(seen, []int32{300, 300, 301, 301, 302, 302, 400, 400}) {
+	slices.Sort(seen)
+	if !slices.Equal(seen, []int32{300, 300, 301, 301, 302, 302, 400, 400}) {
 		t.Errorf("the control saw %v", seen)
 	}
 }

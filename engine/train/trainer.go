@@ -130,7 +130,8 @@ func (t *Trainer) check(ctx context.Context, steps int) (best bool, err error) {
 	if len(values) == 0 {
 		return true, nil
 	}
-	if best = first || values[run.DevMRR] > s.Best; best {
+	best = first || values[run.DevMRR] > s.Best
+	if best {
 		s.Best = values[run.DevMRR]
 	}
 	if loss, ok := values[run.DevLoss]; first || loss < s.Lowest {

@@ -59,7 +59,8 @@ func (b *bench) trainer(task train.Task, dev ...map[string]float64) *train.Train
 		Watch:     train.Watch{Documents: 40, DevQueries: 1000},
 		Log:       func(event run.Event) error { b.events = append(b.events, event); return nil },
 		Save: func(step int, best bool, write func(string) error) error {
-			if b.latest, b.saved = b.t.TempDir(), append(b.saved, step); best {
+			b.latest, b.saved = b.t.TempDir(), append(b.saved, step)
+			if best {
 				b.best = append(b.best, step)
 			}
 			return write(b.latest)
@@ -135,7 +136,8 @@ func TestResumeIsExact(t *testing.T) {
 						return log(event)
 					}
 					err := trainer.Run(ctx)
-					if cancel(); !errors.Is(err, context.Canceled) {
+					cancel()
+					if !errors.Is(err, context.Canceled) {
 						tensortest.Must(t, err)
 						return b, t5test.Weights(t, t5test.Load(t, b.latest, tensor.Float32, false)).Flat()
 					}

@@ -33,7 +33,8 @@ func readTorch(data []byte, into map[string]Tensor) error {
 	for _, entry := range entries {
 		name, named := entry.Key.(string)
 		if v, ok := entry.Value.(*torchView); named && ok && v.storage.floats {
-			if into[name], err = v.tensor(); err != nil {
+			into[name], err = v.tensor()
+			if err != nil {
 				return err
 			}
 		}
@@ -74,7 +75,8 @@ func readLegacy(data []byte, declared storages) (any, error) {
 	var pickles [5]any
 	for i := range pickles {
 		var err error
-		if pickles[i], data, err = unpickle(data, declared); err != nil {
+		pickles[i], data, err = unpickle(data, declared)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -100,7 +100,8 @@ func (t Table) numeric() []bool {
 			if cell := row[j]; cell == "" || cell == "-" || cell == "–" || cell == "—" {
 				continue
 			}
-			if numeric[j] = figure.MatchString(row[j]); !numeric[j] {
+			numeric[j] = figure.MatchString(row[j])
+			if !numeric[j] {
 				break
 			}
 		}

@@ -63,7 +63,8 @@ type expansion struct {
 
 func (e *expansion) Read(p []byte) (int, error) {
 	n, err := e.Reader.Read(p)
-	if e.left -= int64(n); e.left < 0 {
+	e.left -= int64(n)
+	if e.left < 0 {
 		return 0, fmt.Errorf("expands to over %d times its size; if that is right, gunzip it first", maxExpansion)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {

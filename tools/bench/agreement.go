@@ -38,7 +38,8 @@ func (b *bench) agree(c *collection, m measurement, j job) (agreement, error) {
 	ours, peers := mrr(c.studied, m.ours.Rankings[:n]), mrr(c.studied, m.peer.Rankings)
 	holds := math.Abs(ours-peers) <= mrrTolerance
 	standIn := n < len(j.Queries) && (!holds || m.work == workEvaluate && !m.saved)
-	if j.Work, j.BestPrecision, j.Profile = workEvaluate, false, ""; !standIn {
+	j.Work, j.BestPrecision, j.Profile = workEvaluate, false, ""
+	if !standIn {
 		j.Queries = j.Queries[:n]
 	}
 	exact, err := b.ours(m.name+"-fp32", j)
@@ -49,8 +50,10 @@ func (b *bench) agree(c *collection, m measurement, j job) (agreement, error) {
 	a.evidence = fmt.Sprintf("MRR@10 %.4f against %.4f on %d queries; in fp32, %s", ours, peers, n, a.evidence)
 	if standIn {
 		best := m.ours
-		if j.BestPrecision = true; len(best.Rankings) < len(j.Queries) {
-			if best, err = b.ours(m.name+"-all", j); err != nil {
+		j.BestPrecision = true
+		if len(best.Rankings) < len(j.Queries) {
+			best, err = b.ours(m.name+"-all", j)
+			if err != nil {
 				return agreement{}, err
 			}
 		}

@@ -12,7 +12,8 @@ func TestTopTensMustMatchOn99QueriesIn100(t *testing.T) {
 	for differing, want := range []bool{true, true, false} {
 		ours, peers := make([][]int, 100), make([][]int, 100)
 		for i := range ours {
-			if ours[i], peers[i] = ten, ten; i < differing {
+			ours[i], peers[i] = ten, ten
+			if i < differing {
 				ours[i] = swapped
 			}
 		}

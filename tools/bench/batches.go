@@ -35,7 +35,8 @@ func (b *bench) batches(c *collection, j job) (made batches, err error) {
 	if readJSON(path, &made) == nil {
 		return made, nil
 	}
-	if j.Batches, err = c.draw(j.Work == workDDRO, j.BatchSize); err != nil || j.Work == workSFT {
+	j.Batches, err = c.draw(j.Work == workDDRO, j.BatchSize)
+	if err != nil || j.Work == workSFT {
 		return j.Batches, err
 	}
 	j.Work, j.BestPrecision = workReference, true

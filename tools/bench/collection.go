@@ -41,10 +41,12 @@ var folders = map[string]string{"tu": "squad-lead", "pq": "squad-paragraphs"}
 
 func (b *bench) open(kind string) (c *collection, err error) {
 	c = &collection{kind: kind, dir: filepath.Join(b.dir, kind)}
-	if c.tokenizer, err = text.Load(b.pretrained); err != nil {
+	c.tokenizer, err = text.Load(b.pretrained)
+	if err != nil {
 		return nil, err
 	}
-	if c.Corpus, err = corpus.Open(corpus.Source{Path: filepath.Join(b.data, folders[kind])}, c.cache(), nil); err != nil {
+	c.Corpus, err = corpus.Open(corpus.Source{Path: filepath.Join(b.data, folders[kind])}, c.cache(), nil)
+	if err != nil {
 		return nil, err
 	}
 	if _, err := os.Stat(c.docids()); errors.Is(err, fs.ErrNotExist) {
@@ -69,14 +71,14 @@ func (c *collection) vocabulary() int {
 }
 
 func (c *collection) input(query corpus.Query) []int32 {
-	return train.Close(c.tokenizer.Encode(strings.ToLower(query.Text)), inputTokens)
+	return train.TruncateWithEOS(c.tokenizer.Encode(strings.ToLower(query.Text)), inputTokens)
 }
 
 func (c *collection) writeDocids() error {
 	ids, docids := make([]string, c.Len()), make([][]int32, c.Len())
 	for i := range ids {
 		doc := c.Document(i)
-		ids[i], docids[i] = doc.ID, train.Close(c.tokenizer.Encode(docid.TU(doc.Title, doc.URL, doc.Text)), docidTokens)
+		ids[i], docids[i] = doc.ID, train.TruncateWithEOS(c.tokenizer.Encode(docid.TU(doc.Title, doc.URL, doc.Text)), docidTokens)
 	}
 	if c.kind == "pq" {
 		vectors := project(c.Corpus)

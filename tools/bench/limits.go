@@ -18,7 +18,7 @@ const (
 var limitRows = []int{1, 10, 100, 1024}
 
 // A limit is how fast this machine multiplies with nothing else to do, by libtorch's product or by ours on
-// frozen weights, whichever is faster.
+// packed weights, whichever is faster.
 type limit struct {
 	Precision string
 	GFLOPs    []float64 // a second, for each of limitRows
@@ -41,15 +41,15 @@ func measureLimits(device tensor.Device, budget float64) ([]limit, error) {
 	for i := range limits {
 		err := tensor.Run(func() error {
 			kind := kinds[i]
-			frozen, plain := make([]*tensor.Tensor, limitMatrices), make([]*tensor.Tensor, limitMatrices)
+			packed, plain := make([]*tensor.Tensor, limitMatrices), make([]*tensor.Tensor, limitMatrices)
 			for j := range limitMatrices {
-				frozen[j] = tensor.Scoped(func() *tensor.Tensor { return device.Floats(values, limitOut, limitIn).Freeze(kind) })
+				packed[j] = tensor.Scoped(func() *tensor.Tensor { return device.Floats(values, limitOut, limitIn).Pack(kind) })
 				plain[j] = tensor.Scoped(func() *tensor.Tensor { return device.Floats(values, limitOut, limitIn).To(kind).Permute(1, 0) })
 			}
 			share := budget / float64(2*len(limits)*len(limitRows))
 			for _, rows := range limitRows {
 				x := device.Floats(values[:rows*limitIn], rows, limitIn)
-				ours := quickestPass(frozen, func(weight *tensor.Tensor) *tensor.Tensor { return x.Linear(weight, kind) }, share)
+				ours := quickestPass(packed, func(weight *tensor.Tensor) *tensor.Tensor { return x.Linear(weight, kind) }, share)
 				libtorch := quickestPass(plain, x.To(kind).MatMul, share)
 				gflop := float64(2*rows*limitIn*limitOut*limitMatrices) / 1e9
 				limits[i].GFLOPs = append(limits[i].GFLOPs, gflop/min(ours, libtorch))

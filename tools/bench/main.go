@@ -138,7 +138,8 @@ func (b *bench) conclude(measurements []measurement) error {
 	var figures []figure
 	var disagree []string
 	for _, m := range measurements {
-		if figures = append(figures, m.figure()); m.agreement.checked && !m.agreement.holds {
+		figures = append(figures, m.figure())
+		if m.agreement.checked && !m.agreement.holds {
 			disagree = append(disagree, m.name)
 		}
 	}

@@ -42,7 +42,8 @@ func do(j job) (r result, err error) {
 		return r, err
 	}
 	s := side{job: j, policy: policy.Policy{Renormalised: j.Scoring == "trie"}}
-	if s.table, s.policy.Trie, err = readDocids(j.Docids); err != nil {
+	s.table, s.policy.Trie, err = readDocids(j.Docids)
+	if err != nil {
 		return r, err
 	}
 	options := t5.Options{Device: device, Precision: tensor.Float32, Trainable: j.Work == workSFT || j.Work == workDDRO || j.Work == workWeights}
@@ -52,7 +53,8 @@ func do(j job) (r result, err error) {
 	if j.Work == workWeights {
 		return r, s.trainWeights(options)
 	}
-	if s.policy.Model, err = t5.Load(j.Weights, options); err != nil {
+	s.policy.Model, err = t5.Load(j.Weights, options)
+	if err != nil {
 		return r, err
 	}
 	s.policy.Model.Dropout = 0
@@ -75,7 +77,8 @@ func (s side) profiled(work func() error) error {
 	if err != nil {
 		return err
 	}
-	if err = pprof.StartCPUProfile(file); err == nil {
+	err = pprof.StartCPUProfile(file)
+	if err == nil {
 		err = work()
 		pprof.StopCPUProfile()
 	}

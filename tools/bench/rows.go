@@ -49,14 +49,16 @@ func (b *bench) measure(c *collection, r row) (m measurement, err error) {
 		return m, err
 	}
 	say("%s", m.name)
-	if m.peer, m.saved, err = b.peer(c, r); err != nil {
+	m.peer, m.saved, err = b.peer(c, r)
+	if err != nil {
 		return m, err
 	}
 	j.Budget, j.Least = j.Budget*ourShare, max(j.Least, len(m.peer.Rankings))
 	if b.profile != "" {
 		j.Profile = b.profile + "-" + m.name + ".pprof"
 	}
-	if m.ours, err = b.ours(m.name, j); err != nil {
+	m.ours, err = b.ours(m.name, j)
+	if err != nil {
 		return m, err
 	}
 	m.agreement, err = b.agree(c, m, j)
@@ -68,7 +70,8 @@ func (b *bench) job(c *collection, r row) (j job, err error) {
 		Work: r.work, Docids: c.docids(), Scoring: r.scoring, BestPrecision: r.scoring == "trie", Beams: r.beams,
 		Budget: b.budget.Seconds(), Least: b.least, BatchSize: b.batch, Rate: 1e-5, Clip: 1, Beta: 0.4,
 	}
-	if j.Weights, err = b.weights(c, r.scoring); err != nil {
+	j.Weights, err = b.weights(c, r.scoring)
+	if err != nil {
 		return j, err
 	}
 	if r.trains() {
@@ -88,7 +91,8 @@ func (b *bench) peer(c *collection, r row) (peer result, saved bool, err error) 
 	}
 	path := filepath.Join(c.dir, r.scoring, fmt.Sprintf("peer-%s-%d-threads.json", r.name, b.threads))
 	if b.skipPeer || b.measured[path] {
-		if err = readJSON(path, &peer); errors.Is(err, fs.ErrNotExist) {
+		err = readJSON(path, &peer)
+		if errors.Is(err, fs.ErrNotExist) {
 			return peer, false, nil
 		}
 		return peer, b.skipPeer, err
@@ -97,7 +101,8 @@ func (b *bench) peer(c *collection, r row) (peer result, saved bool, err error) 
 	if err != nil {
 		return peer, false, err
 	}
-	if peer, err = b.spawn(c.kind+"-"+r.name+"-peer", j, b.python, filepath.Join("tools", "bench", "peer.py")); err != nil {
+	peer, err = b.spawn(c.kind+"-"+r.name+"-peer", j, b.python, filepath.Join("tools", "bench", "peer.py"))
+	if err != nil {
 		return peer, false, fmt.Errorf("%w; DDRO_PYTHON must name a Python with tools/bench/requirements.txt, as under \"make bench\"", err)
 	}
 	if peer.Torch != tensor.Version() {

@@ -27,7 +27,8 @@ func (b *bench) weights(c *collection, scoring string) (dir string, err error) {
 	if b.shape == "base" {
 		j.Start = ""
 	} else if scoring == "vocabulary" {
-		if j.Start, err = b.weights(c, "trie"); err != nil {
+		j.Start, err = b.weights(c, "trie")
+		if err != nil {
 			return "", err
 		}
 	}

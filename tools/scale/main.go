@@ -42,7 +42,8 @@ func main() {
 	var err error
 	if do, ok := stages[*stage]; ok {
 		var f figures
-		if f, err = do(context.Background(), *parent, time.Unix(0, *started)); err == nil {
+		f, err = do(context.Background(), *parent, time.Unix(0, *started))
+		if err == nil {
 			err = json.NewEncoder(os.Stdout).Encode(f)
 		}
 	} else if *stage != "" {

@@ -48,7 +48,8 @@ func report(sizes []int, all []figures) table.Table {
 	for _, line := range lines {
 		cells, verdict := []string{line.label}, "met"
 		for _, f := range all {
-			if cells = append(cells, fmt.Sprintf(line.format, f[line.figure])); f[line.figure] > line.target {
+			cells = append(cells, fmt.Sprintf(line.format, f[line.figure]))
+			if f[line.figure] > line.target {
 				verdict = "missed"
 			}
 		}

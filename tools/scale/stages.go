@@ -102,7 +102,8 @@ func query(ctx context.Context, dir string, started time.Time) (figures, error) 
 			if err != nil {
 				return err
 			}
-			if seconds = append(seconds, time.Since(start).Seconds()); i == 0 {
+			seconds = append(seconds, time.Since(start).Seconds())
+			if i == 0 {
 				f["reopen"] = time.Since(started).Seconds()
 			}
 			if rank := answer.Rank(query.Best()[0]); rank > 0 {

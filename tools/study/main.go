@@ -34,7 +34,8 @@ func main() {
 			err = conduct(ctx, e, *data, *dir, *threads)
 		}
 	}
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "study:", err)
 		os.Exit(1)
 	}
@@ -42,7 +43,8 @@ func main() {
 
 func conduct(ctx context.Context, e experiment, data, dir string, threads int) (err error) {
 	options := engine.InitOptions{Preset: e.preset}
-	if dir = filepath.Join(dir, e.preset+"-"+e.collection); e.collection != "" {
+	dir = filepath.Join(dir, e.preset+"-"+e.collection)
+	if e.collection != "" {
 		options.Data = filepath.Join(data, e.collection)
 	}
 	// The settings are written afresh, so that they are those of today's preset.

@@ -48,7 +48,8 @@ func (l lab) table(rows []row) (table.Table, error) {
 		if err != nil {
 			return t, err
 		}
-		if courses[i], err = courseOf(r.runs); err != nil {
+		courses[i], err = courseOf(r.runs)
+		if err != nil {
 			return t, err
 		}
 		systems = append(systems, report.Systems[0])

@@ -40,7 +40,8 @@ func (l lab) rows() ([]row, error) {
 		if err != nil {
 			return nil, err
 		}
-		if rows = append(rows, tuned); !a.control {
+		rows = append(rows, tuned)
+		if !a.control {
 			continue
 		}
 		control, err := l.tune("its control", controlRates, func(seed int, rate string) (*run.Run, error) {

@@ -19,7 +19,8 @@ func (t *Tree) guides(cursor int) guides {
 	g := guides{rows: rows, parent: make([]int, len(rows)), onPath: make([]bool, len(rows)), heavy: make([]int, rows[cursor].depth+1)}
 	var above []int
 	for i, r := range rows {
-		if above = append(above[:r.depth], i); i > 0 {
+		above = append(above[:r.depth], i)
+		if i > 0 {
 			g.parent[i] = above[r.depth-1]
 		}
 	}

@@ -25,7 +25,8 @@ func (p *Player) Keys(shown func() bool) []views.Binding {
 	when := func() bool { _, steps := p.step(); return steps > 0 && shown() }
 	return []views.Binding{
 		{Keys: []string{" "}, Help: "replay the search, or pause", Hint: "replay", When: when, Do: func(string) views.Intent {
-			if p.playing = !p.playing; p.playing && !p.Replaying() {
+			p.playing = !p.playing
+			if p.playing && !p.Replaying() {
 				p.seek(1)
 				return views.After{Delay: beat, Msg: Tick{}}
 			}
@@ -33,7 +34,8 @@ func (p *Player) Keys(shown func() bool) []views.Binding {
 		}},
 		{Keys: []string{",", "."}, Help: "a step back or forward in the search", When: when, Do: func(key string) views.Intent {
 			step, steps := p.step()
-			if p.playing = false; key == "," {
+			p.playing = false
+			if key == "," {
 				p.seek(step - 1)
 			} else {
 				p.seek(step%steps + 1)
@@ -52,14 +54,16 @@ func (p *Player) Keys(shown func() bool) []views.Binding {
 // Tick plays the next step at which a search had a choice.
 func (p *Player) Tick() views.Intent {
 	step, steps := p.step()
-	if p.playing = p.playing && step < steps; !p.playing {
+	p.playing = p.playing && step < steps
+	if !p.playing {
 		return nil
 	}
 	chose := func(t *Tree) bool { return t != nil && t.chose(step) }
 	for step++; step < steps && !slices.ContainsFunc(p.Trees, chose); {
 		step++
 	}
-	if p.seek(step); step == steps {
+	p.seek(step)
+	if step == steps {
 		p.playing = false
 		return nil
 	}

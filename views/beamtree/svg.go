@@ -93,7 +93,8 @@ func (t *Tree) arrange() (figures []figure, lines int) {
 			lines, last = lines+1, first
 		}
 		for i := range r.shown {
-			if last = place(at, x+wide+svgEdge); i == 0 {
+			last = place(at, x+wide+svgEdge)
+			if i == 0 {
 				first = last
 			}
 		}

@@ -85,7 +85,8 @@ func (t *Tree) Click(y int) {
 	if !t.list.Click(y, len(t.layout())) {
 		return
 	}
-	if t.cursor = t.layout()[t.list.Index].chain; t.list.Index == before {
+	t.cursor = t.layout()[t.list.Index].chain
+	if t.list.Index == before {
 		t.toggle()
 	}
 }

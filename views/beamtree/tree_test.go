@@ -81,7 +81,8 @@ func TestReplayShowsNothingBeforeItsStep(t *testing.T) {
 		}
 		press(".")
 	}
-	if press("esc"); player.Replaying() || !strings.Contains(text(tree, 100, 40), "#1") {
+	press("esc")
+	if player.Replaying() || !strings.Contains(text(tree, 100, 40), "#1") {
 		t.Fatal("esc did not end the replay")
 	}
 }

@@ -33,7 +33,8 @@ func (c Chart) plot(w, h int) (plot, bool) {
 		p.labels[max(min(int(math.Round(p.y.place(m.value))), h-2), 0)] = m.label
 		p.gutter = max(p.gutter, layout.Width(m.label))
 	}
-	if w -= p.gutter + 1; w < 4 {
+	w -= p.gutter + 1
+	if w < 4 {
 		return plot{}, false
 	}
 	p.grid, p.axis, p.x = newGrid(w, h-1), newGrid(w, 1), c.horizontal(2*w)

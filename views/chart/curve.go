@@ -72,7 +72,8 @@ func (c *Curve) Update(points []run.Point, smoothing float64) {
 	for _, p := range points[n:] {
 		v := p.Value
 		if !finite(v) {
-			if c.gaps++; c.gaps == 1 {
+			c.gaps++
+			if c.gaps == 1 {
 				c.firstGap = p.Step
 			}
 		} else if smoothing > 0 {

@@ -71,7 +71,8 @@ func (p *Pane) Update(msg any) views.Intent {
 	case views.Opened:
 		return pick.Load{}
 	case views.Shown:
-		if p.visible = true; p.query.Follow() {
+		p.visible = true
+		if p.query.Follow() {
 			return p.showQuery()
 		}
 		return p.refresh()
@@ -82,7 +83,8 @@ func (p *Pane) Update(msg any) views.Intent {
 	case views.Open:
 		return p.open(msg)
 	case views.Edited:
-		if p.query.Edited(); !p.waits() || p.query.Blank() {
+		p.query.Edited()
+		if !p.waits() || p.query.Blank() {
 			return p.ask()
 		}
 	case views.Click:
@@ -123,7 +125,8 @@ func (p *Pane) hear(msg any) views.Intent {
 }
 
 func (p *Pane) loaded(done views.Done) views.Intent {
-	if p.loadErr = done.Err; done.Err != nil {
+	p.loadErr = done.Err
+	if done.Err != nil {
 		return nil
 	}
 	p.query.Collection = done.Value.(*pick.Collection)
@@ -134,7 +137,8 @@ func (p *Pane) loaded(done views.Done) views.Intent {
 }
 
 func (p *Pane) open(o views.Open) views.Intent {
-	if p.opening = nil; p.query.Collection == nil {
+	p.opening = nil
+	if p.query.Collection == nil {
 		p.opening = &o
 		return nil
 	}

@@ -111,7 +111,8 @@ func TestTheSplitLoadsNoModelAndJudgesDDROTwice(t *testing.T) {
 		t.Fatalf("started %+v", b.Started)
 	}
 	b.Shows("beat sft: MRR@10", "beat control: MRR@10")
-	if b.Press("m", "b"); len(b.Started) != 2 {
+	b.Press("m", "b")
+	if len(b.Started) != 2 {
 		t.Fatal("another metric needed a job")
 	}
 	b.Choose("control")
@@ -151,7 +152,8 @@ func TestSlicesNarrowTheQueries(t *testing.T) {
 	for _, o := range p.study.listed {
 		ids = append(ids, o.ID)
 	}
-	if slices.Sort(ids); !slices.Equal(ids, []string{"dev-d05", "dev-d12", "dev-d17", "dev-d18"}) {
+	slices.Sort(ids)
+	if !slices.Equal(ids, []string{"dev-d05", "dev-d12", "dev-d17", "dev-d18"}) {
 		t.Fatalf("unseen are %v", ids)
 	}
 	b.Press("w")
@@ -202,10 +204,12 @@ func TestRankMovementAndReward(t *testing.T) {
 	b.Press("b")
 	b.Choose("control")
 	b.Shows(reward)
-	if b.Press("]"); p.query.ID != p.study.listed[1].ID {
+	b.Press("]")
+	if p.query.ID != p.study.listed[1].ID {
 		t.Fatalf("] went to %s", p.query.ID)
 	}
-	if b.Press("w"); b.Opened.Pane != "Explore" || b.Opened.System != "ddro" || b.Opened.QueryID != p.query.ID {
+	b.Press("w")
+	if b.Opened.Pane != "Explore" || b.Opened.System != "ddro" || b.Opened.QueryID != p.query.ID {
 		t.Fatalf("opened %+v", b.Opened)
 	}
 	b.Press("esc")
@@ -225,7 +229,8 @@ func TestItFollowsExploresQuestion(t *testing.T) {
 func TestScoresRefreshOnlyForTheRunsOnShow(t *testing.T) {
 	_, b := open(t, func(b *picktest.Bench) { b.World.Runs[1].State, b.World.Runs[2].State = run.Running, run.Running })
 	b.World.Runs[2].BestStep++
-	if b.Tell(views.Changed{}); len(started[Evaluate](b)) != 1 {
+	b.Tell(views.Changed{})
+	if len(started[Evaluate](b)) != 1 {
 		t.Fatal("it scored a training run that is not compared")
 	}
 	b.Hold = true

@@ -75,7 +75,8 @@ func barCell(height float64, row int) string {
 // chooseGain puts the queries' cursor on the one whose bar is at column x.
 func (p *Pane) chooseGain(x int) {
 	changed := p.study.changed()
-	if x -= gainsAxis; len(changed) == 0 || x < 0 || x >= p.gainsWidth {
+	x -= gainsAxis
+	if len(changed) == 0 || x < 0 || x >= p.gainsWidth {
 		return
 	}
 	p.slice = ""

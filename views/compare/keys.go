@@ -110,7 +110,8 @@ func (p *Pane) queryKeys() []views.Binding {
 		p.player.Keys(func() bool { return idle() && (p.trees || !p.small) }),
 		[]views.Binding{
 			{Keys: []string{"t"}, Help: "the beam trees, or the rankings, on a small screen", Hint: "trees", When: func() bool { return idle() && p.small }, Do: func(string) views.Intent {
-				if p.trees, p.Focused = !p.trees, rankingBoxes[system]; p.trees {
+				p.trees, p.Focused = !p.trees, rankingBoxes[system]
+				if p.trees {
 					p.Focused = treeBoxes[system]
 					if p.sides[system].Tree == nil {
 						p.Focused = treeBoxes[baseline]

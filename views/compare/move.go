@@ -46,7 +46,8 @@ func (p *Pane) click(c views.Click) views.Intent {
 		if c.Box == queriesBox && cursor.Index == before {
 			return p.openOutcome()
 		}
-		if p.takeSlice(c.Box); c.Box == systemsBox {
+		p.takeSlice(c.Box)
+		if c.Box == systemsBox {
 			return p.choose(system, p.study.report.Systems[cursor.Index].Name)
 		}
 	case ranking >= 0 && p.sides[ranking].Cursor.Click(c.Y, len(p.sides[ranking].Rows)):

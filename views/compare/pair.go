@@ -46,7 +46,8 @@ func (p *Pane) parent(name string) (views.Run, bool) {
 // choose puts a system on one side. If it was on the other, the two change places.
 func (p *Pane) choose(side int, name string) views.Intent {
 	pair := p.pair()
-	if p.chosen = [2]string{pair[baseline].System, pair[system].System}; p.chosen[1-side] == name {
+	p.chosen = [2]string{pair[baseline].System, pair[system].System}
+	if p.chosen[1-side] == name {
 		p.chosen[1-side] = p.chosen[side]
 	}
 	p.chosen[side] = name

@@ -45,7 +45,8 @@ func (p *Pane) queriesBox() layout.Node {
 func (p *Pane) rankChange(o outcome) string {
 	var ranks [2]string
 	for side, rank := range o.ranks {
-		if ranks[side] = "–"; rank > 0 {
+		ranks[side] = "–"
+		if rank > 0 {
 			ranks[side] = fmt.Sprint(rank)
 		}
 		ranks[side] = p.world.Ink(p.study.pair[side].System).Paint(ranks[side])

@@ -63,7 +63,8 @@ func (p *Pane) drawCauses(w, h int) []string {
 	t := layout.NewTable(w-2, layout.Column{Width: 9, Flex: true}, layout.Column{Width: digits + 1 + bar}, layout.Column{Width: digits + 1 + bar})
 	titles := []string{""}
 	for side, c := range s.pair {
-		if titles = append(titles, p.sideTitle(side)); layout.Width(p.sideTitle(side)) > t.Width(1) {
+		titles = append(titles, p.sideTitle(side))
+		if layout.Width(p.sideTitle(side)) > t.Width(1) {
 			titles[1+side] = layout.FitRight(p.world.Ink(c.System).Mark(), digits)
 		}
 	}

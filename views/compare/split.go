@@ -36,7 +36,8 @@ func (p *Pane) splitLayout(w, h int) layout.Node {
 		Sized(2 + min(len(s.report.Systems), max(h/5, 2)))
 	notes := layout.Leaf(layout.Box{ID: notesBox, Title: "Verdict", Draw: func(w, h int) []string { return p.notes.Lines(p.noteLines(w), h) }})
 	lines := len(p.noteLines(w - 4))
-	if notes.Size = min(lines, max(h/7, 1)); lines > notes.Size+p.notes.Top {
+	notes.Size = min(lines, max(h/7, 1))
+	if lines > notes.Size+p.notes.Top {
 		notes.Right = fmt.Sprintf("%d more below", lines-notes.Size-p.notes.Top)
 	}
 	side := []layout.Node{

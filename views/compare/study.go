@@ -87,7 +87,8 @@ func (p *Pane) restudy() {
 	s := &study{terms: terms{p.pair(), p.metric}, report: p.scores.Report}
 	for side, c := range s.pair {
 		var ok bool
-		if s.sides[side], ok = p.scored(c.System); !ok {
+		s.sides[side], ok = p.scored(c.System)
+		if !ok {
 			p.study = nil
 			return
 		}
@@ -127,7 +128,8 @@ func (p *Pane) verdicts(s *study) []eval.Comparison {
 	add(s.pair[system].System, s.pair[baseline].System)
 	ddro, ok := p.world.Find(s.pair[system].System)
 	if !ok || ddro.Run.Kind != run.DDRO {
-		if ddro, ok = p.world.Find("ddro"); !ok {
+		ddro, ok = p.world.Find("ddro")
+		if !ok {
 			return verdicts
 		}
 	}
@@ -170,7 +172,8 @@ func (p *Pane) list() {
 	if i <= 0 {
 		i, p.slice = 0, ""
 	}
-	if s.listed = slices.Clone(all[i].outcomes); p.losses {
+	s.listed = slices.Clone(all[i].outcomes)
+	if p.losses {
 		slices.SortStableFunc(s.listed, func(a, b outcome) int { return cmp.Compare(a.gain(), b.gain()) })
 	}
 }

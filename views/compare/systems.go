@@ -51,7 +51,8 @@ func (p *Pane) drawSystems(w, h int) []string {
 	t := layout.NewTable(min(w-2, 190), columns...)
 	titles := make([]string, len(columns))
 	for i, c := range columns {
-		if titles[i] = theme.Dim.Paint(c.Title); c.Title == s.metric {
+		titles[i] = theme.Dim.Paint(c.Title)
+		if c.Title == s.metric {
 			titles[i] = theme.Bold.Paint(c.Title)
 		}
 	}

@@ -31,7 +31,8 @@ func (p *Pane) Layout(w, h int) layout.Node {
 	if p.group {
 		list.Title = "Documents with one docid"
 	}
-	if p.small = h < 34 || w < 110; !p.small {
+	p.small = h < 34 || w < 110
+	if !p.small {
 		docids := layout.Columns(p.trieBox().Weighted(3), p.collisionsBox().Weighted(2)).Sized(min(h/4, 14))
 		return layout.Rows(filter, layout.Columns(layout.Rows(list, docids).Weighted(4), layout.Rows(p.documentBox(), p.queriesBox(), p.examplesBox()).Weighted(3)))
 	}
@@ -131,7 +132,8 @@ func (p *Pane) examplesBox() layout.Node {
 		return p.scroll.Lines(p.wrapped.lines, h)
 	})
 	if doc, ok := p.list.Chosen(); ok && len(p.examples) > 0 {
-		if box.Right = layout.Count(len(p.examples)); doc != p.shown {
+		box.Right = layout.Count(len(p.examples))
+		if doc != p.shown {
 			box.Right = "of " + p.list.Collection.Name(p.shown)
 		}
 	}

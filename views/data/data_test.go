@@ -102,7 +102,8 @@ func TestOpeningADocumentAndItsQuery(t *testing.T) {
 	b.Type("/cat")
 	b.Tell(views.Open{Doc: "d08"})
 	b.Shows("9 of 19", "train ✓ planet with rings", "dev   ~ which moon has lakes of methane")
-	if b.Press("enter", "j", "enter"); b.Opened != (views.Open{Pane: "Explore", Query: "would float in a bath", QueryID: "test-d08"}) {
+	b.Press("enter", "j", "enter")
+	if b.Opened != (views.Open{Pane: "Explore", Query: "would float in a bath", QueryID: "test-d08"}) {
 		t.Fatalf("opened %+v", b.Opened)
 	}
 }
@@ -113,7 +114,8 @@ func TestDocidsThatWaitForARun(t *testing.T) {
 	})
 	b.Shows("has no checkpoint yet", "Titan")
 	jobs := len(b.Started)
-	if b.Tell(views.Changed{}); len(b.Started) != jobs {
+	b.Tell(views.Changed{})
+	if len(b.Started) != jobs {
 		t.Fatal("it asked again though no run has ended")
 	}
 	b.Fail, b.World.Runs[0].State = nil, run.Done

@@ -47,7 +47,8 @@ func Survey(index *search.Index) *Shape {
 		l, children := &s.levels[depth], int(end-first)
 		l.nodes, l.parents, l.widest = l.nodes+children, l.parents+1, max(l.widest, children)
 		for child := first; child < end; child++ {
-			if decided[child] = decided[node]; children > 1 {
+			decided[child] = decided[node]
+			if children > 1 {
 				decided[child] = int32(depth + 1)
 			}
 		}

@@ -111,7 +111,8 @@ func (p *Pane) hear(msg any) views.Intent {
 }
 
 func (p *Pane) loaded(done views.Done) views.Intent {
-	if p.loadErr = done.Err; done.Err != nil {
+	p.loadErr = done.Err
+	if done.Err != nil {
 		return nil
 	}
 	c := done.Value.(*pick.Collection)
@@ -127,7 +128,8 @@ func (p *Pane) loaded(done views.Done) views.Intent {
 
 func (p *Pane) open(o views.Open) views.Intent {
 	c := p.query.Collection
-	if p.opening = nil; c == nil {
+	p.opening = nil
+	if c == nil {
 		p.opening = &o
 		return nil
 	}

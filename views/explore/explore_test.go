@@ -110,7 +110,8 @@ func TestSuggestionsAndHistory(t *testing.T) {
 	if got := last(b); got.Query != "icy moon that sprays water" || got.ID != "dev-d01" {
 		t.Fatalf("up recalled %+v", got)
 	}
-	if b.Press("down"); last(b).Query != "tiger" {
+	b.Press("down")
+	if last(b).Query != "tiger" {
 		t.Fatalf("down recalled %+v", last(b))
 	}
 }
@@ -118,7 +119,8 @@ func TestSuggestionsAndHistory(t *testing.T) {
 func TestSteppingThroughJudgedQueries(t *testing.T) {
 	_, b := open(t)
 	for _, step := range [][2]string{{"]", "dev-d00"}, {"]", "dev-d01"}, {"[", "dev-d00"}, {"[", "dev-d18"}} {
-		if b.Press(step[0]); last(b).ID != step[1] {
+		b.Press(step[0])
+		if last(b).ID != step[1] {
 			t.Fatalf("%s went to %s, not %s", step[0], last(b).ID, step[1])
 		}
 	}
@@ -131,7 +133,8 @@ func TestBeamsAndRun(t *testing.T) {
 		key  string
 		want config.Beams
 	}{{">", 15}, {"<", 10}, {"<", 5}, {"E", config.Exact}, {"E", 0}} {
-		if b.Press(step.key); last(b).Beams != step.want {
+		b.Press(step.key)
+		if last(b).Beams != step.want {
 			t.Fatalf("%s asked for %v beams, not %v", step.key, last(b).Beams, step.want)
 		}
 	}
@@ -144,7 +147,8 @@ func TestWideningKeepsWhatTheVerdictPromised(t *testing.T) {
 	p, b := open(t, narrow)
 	b.Press("esc", "n")
 	for i := 0; p.why.explanation.Verdict != search.LostToBeam; i++ {
-		if b.Press("n"); i > 19 {
+		b.Press("n")
+		if i > 19 {
 			t.Fatal("the beam lost no query")
 		}
 	}
@@ -175,7 +179,8 @@ func TestResultsRefreshWhenTheBestCheckpointMoves(t *testing.T) {
 	p, b := open(t)
 	b.Press("]", "j", "j")
 	chosen, _ := p.lookup.Chosen()
-	if b.Tell(views.Changed{}); len(searches(b)) != 1 {
+	b.Tell(views.Changed{})
+	if len(searches(b)) != 1 {
 		t.Fatal("it searched again though nothing moved")
 	}
 	b.World.Runs[1].BestStep = 240
@@ -185,10 +190,12 @@ func TestResultsRefreshWhenTheBestCheckpointMoves(t *testing.T) {
 	}
 	b.Tell(views.Hidden{})
 	b.World.Runs[1].BestStep = 360
-	if b.Tell(views.Changed{}); last(b).Step != 240 {
+	b.Tell(views.Changed{})
+	if last(b).Step != 240 {
 		t.Fatal("a hidden pane searched")
 	}
-	if b.Tell(views.Shown{}); last(b).Step != 360 {
+	b.Tell(views.Shown{})
+	if last(b).Step != 360 {
 		t.Fatal("it did not catch up")
 	}
 }
@@ -246,7 +253,8 @@ func TestTreeAndResultsShareTheirChoice(t *testing.T) {
 		t.Fatalf("chose %q", r.Title)
 	}
 	b.Shows("Europa is an icy moon")
-	if b.Press("d"); b.Opened != (views.Open{Pane: "Data", Doc: "d04"}) {
+	b.Press("d")
+	if b.Opened != (views.Open{Pane: "Data", Doc: "d04"}) {
 		t.Fatalf("opened %+v", b.Opened)
 	}
 }

@@ -160,7 +160,8 @@ func (p *Pane) closePicker(key string) views.Intent {
 	if key == "enter" && !ok {
 		return nil
 	}
-	if p.Focused = resultsBox; key != "enter" {
+	p.Focused = resultsBox
+	if key != "enter" {
 		return p.picker.Clear()
 	}
 	return views.Batch{p.picker.Clear(), p.pick(doc)}

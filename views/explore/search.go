@@ -10,7 +10,8 @@ func (p *Pane) edited() views.Intent {
 	if p.Focused == pickerBox {
 		return p.picker.Edited()
 	}
-	if p.query.Edited(); p.waits() && !p.query.Blank() {
+	p.query.Edited()
+	if p.waits() && !p.query.Blank() {
 		return nil
 	}
 	return p.ask()
@@ -45,7 +46,8 @@ func (p *Pane) refresh() views.Intent {
 // answered chooses a document in a new answer: the same one as before if the query is the same.
 func (p *Pane) answered() views.Intent {
 	l := &p.lookup
-	if p.player = (beamtree.Player{Trees: []*beamtree.Tree{l.Tree}}); p.beams == 0 {
+	p.player = (beamtree.Player{Trees: []*beamtree.Tree{l.Tree}})
+	if p.beams == 0 {
 		p.own = l.Answer.Options.Beams
 	}
 	if p.why.open && !pick.Generative(p.world, l.Shown.System) {

@@ -105,7 +105,8 @@ func (p *Pane) toggleWhy(key string) views.Intent {
 }
 
 func (p *Pane) closeWhy() views.Intent {
-	if p.why.open, p.picked = false, -1; p.Focused == whyBox {
+	p.why.open, p.picked = false, -1
+	if p.Focused == whyBox {
 		p.Focused = resultsBox
 	}
 	return p.why.cancel()

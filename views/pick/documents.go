@@ -134,10 +134,12 @@ func (d *Documents) Update(msg any) views.Intent {
 		if !ok {
 			break
 		}
-		if d.busy = false; msg.Err != nil {
+		d.busy = false
+		if msg.Err != nil {
 			return views.Say{Text: msg.Err.Error(), Failed: true}
 		}
-		if d.narrowed, d.docs = true, msg.Value.([]int32); !f.Deep {
+		d.narrowed, d.docs = true, msg.Value.([]int32)
+		if !f.Deep {
 			d.Cursor.Index, d.busy, f.Deep = 0, true, true
 			return f
 		}

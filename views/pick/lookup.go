@@ -136,7 +136,8 @@ func (l *Lookup) Update(c *Collection, msg any) (ended bool) {
 			l.show(c, answer)
 		}
 		l.busy, l.late, l.Err = false, false, msg.Err
-		if l.lags += int(l.Answer.Elapsed / slow); l.Answer.Elapsed < slow {
+		l.lags += int(l.Answer.Elapsed / slow)
+		if l.Answer.Elapsed < slow {
 			l.lags = 0
 		}
 		return true

@@ -39,7 +39,8 @@ func NewQuery(world *views.World) *Query {
 
 // Offer shows a query without making it the question that other panes follow.
 func (q *Query) Offer(j Judged) {
-	if q.Judged = j; j.Split != "" {
+	q.Judged = j
+	if j.Split != "" {
 		q.last = j
 	}
 	q.Input.Set(j.Text)
@@ -97,7 +98,8 @@ func (q *Query) History() []Judged {
 func (q *Query) recall(by int) bool {
 	to := q.recalled + by
 	if q.recalled == 0 {
-		if q.draft = q.Judged; by > 0 && len(q.history) > 0 && q.history[len(q.history)-1].Text == q.Text {
+		q.draft = q.Judged
+		if by > 0 && len(q.history) > 0 && q.history[len(q.history)-1].Text == q.Text {
 			to++
 		}
 	}
@@ -145,7 +147,8 @@ func (q *Query) Box(focused bool, right string, waiting bool) layout.Node {
 		line := q.Input.Line(room, focused)
 		if q.Input.Value() == "" && !q.Blank() {
 			old := layout.Input{Placeholder: table.Plain(q.Text)}
-			if line = old.Line(room, true); !focused {
+			line = old.Line(room, true)
+			if !focused {
 				line = table.Plain(q.Text)
 			}
 		}

@@ -60,7 +60,8 @@ func (q *Query) Keys(pane views.Pane, next string, ask func() views.Intent) []vi
 		{Keys: []string{"/", "i"}, Label: "/", Help: "type a new query (i edits this one)", Hint: "query", When: q.idle(pane, nil), Do: func(key string) views.Intent {
 			q.Remember()
 			q.Input.Yields = ""
-			if pane.SetFocus(QueryBox); key == "/" {
+			pane.SetFocus(QueryBox)
+			if key == "/" {
 				q.Input.Set("")
 			} else {
 				q.Input.Set(q.Text)

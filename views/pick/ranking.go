@@ -66,8 +66,10 @@ func (l *Lookup) Relevant() (Row, bool) {
 // Choose puts the cursor on a document. One that is neither a result nor relevant takes the last row.
 func (l *Lookup) Choose(c *Collection, doc int) {
 	l.Rows = slices.DeleteFunc(l.Rows, func(r Row) bool { return r.Rank == 0 && r.Grade == 0 })
-	if l.Cursor.Index = slices.IndexFunc(l.Rows, func(r Row) bool { return r.Index == doc }); l.Cursor.Index < 0 {
-		if l.Cursor.Index = len(l.Rows); len(l.Rows) > 0 {
+	l.Cursor.Index = slices.IndexFunc(l.Rows, func(r Row) bool { return r.Index == doc })
+	if l.Cursor.Index < 0 {
+		l.Cursor.Index = len(l.Rows)
+		if len(l.Rows) > 0 {
 			l.Rows = append(l.Rows, c.row(doc, 0))
 		}
 	}
@@ -116,13 +118,15 @@ func (l *Lookup) Lines(w, h int, world *views.World, focused bool, aside func(Ro
 		}
 		share, figure := l.share(r), Nats(r.Score)
 		if l.Tree != nil {
-			if share, figure = math.Exp(r.LogProb), beamtree.Probability(math.Exp(r.LogProb)); figures > 7 {
+			share, figure = math.Exp(r.LogProb), beamtree.Probability(math.Exp(r.LogProb))
+			if figures > 7 {
 				figure += theme.Dim.Paint(layout.FitRight(Nats(r.LogProb), 7))
 			}
 		}
 		right := layout.Fit(style.Paint(layout.Bar(share, bar)), bar) + layout.FitRight(figure, figures)
 		if r.Rank == 0 {
-			if rank, right = " – ", theme.Bad.Paint("missed"); r.Grade == 0 {
+			rank, right = " – ", theme.Bad.Paint("missed")
+			if r.Grade == 0 {
 				right = theme.Dim.Paint("picked")
 			}
 		}

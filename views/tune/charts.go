@@ -102,7 +102,8 @@ func (p *Pane) byStep(c *chart.Chart, family []arm, series string) {
 			if len(a.runs) > 1 {
 				line.Label += fmt.Sprintf(", seed %d", r.Run.Settings.Seed)
 			}
-			if c.To = max(c.To, r.Total); a.id == p.chosen {
+			c.To = max(c.To, r.Total)
+			if a.id == p.chosen {
 				onTop = append(onTop, line)
 			} else {
 				c.Lines = append(c.Lines, line)

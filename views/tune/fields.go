@@ -43,7 +43,8 @@ func (f field) values(text string) []string {
 		if value == f.zero {
 			value = "0"
 		}
-		if value = compact(value); !slices.Contains(values, value) {
+		value = compact(value)
+		if !slices.Contains(values, value) {
 			values = append(values, value)
 		}
 	}

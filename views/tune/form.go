@@ -76,7 +76,8 @@ func (f *form) commit() views.Intent {
 			return views.Say{Text: err.Error(), Failed: true}
 		}
 	}
-	if f.input = nil; len(values) > 0 {
+	f.input = nil
+	if len(values) > 0 {
 		f.typed[f.field().key] = strings.Join(values, " ")
 	}
 	return nil

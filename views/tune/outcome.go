@@ -70,10 +70,12 @@ func (p *Pane) score() views.Intent {
 		}
 	}
 	slices.Sort(wanted)
-	if wanted = slices.Compact(wanted); slices.Equal(wanted, p.scored) {
+	wanted = slices.Compact(wanted)
+	if slices.Equal(wanted, p.scored) {
 		return nil
 	}
-	if p.scored = wanted; len(wanted) == 0 {
+	p.scored = wanted
+	if len(wanted) == 0 {
 		return views.Cancel{Intent: Score{}}
 	}
 	return Score{wanted}

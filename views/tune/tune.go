@@ -107,7 +107,8 @@ func (p *Pane) done(msg views.Done) views.Intent {
 		p.form.takes, _ = msg.Value.(time.Duration)
 		return nil
 	case Score:
-		if p.testErr = msg.Err; msg.Err == nil {
+		p.testErr = msg.Err
+		if msg.Err == nil {
 			p.tests = pairedTests(p.arms, intent.IDs, msg.Value.(eval.Report))
 		}
 		return nil

@@ -91,7 +91,8 @@ func load(path string, format Format, key string) (*File, error) {
 		return nil, fmt.Errorf("mapping %s: %w", path, err)
 	}
 	file := &File{data: data}
-	if file.sections, err = parse(data, format, key); err != nil {
+	file.sections, err = parse(data, format, key)
+	if err != nil {
 		_ = file.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

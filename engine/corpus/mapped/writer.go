@@ -75,7 +75,8 @@ func write(path string, format Format, key string, build func(*Writer) error) er
 		return err
 	}
 	_, _ = w.out.Write(binary.LittleEndian.AppendUint64(contents, uint64(len(contents))))
-	if err = w.out.Flush(); err == nil {
+	err = w.out.Flush()
+	if err == nil {
 		err = pending.CloseAtomicallyReplace()
 	}
 	if err != nil {

@@ -18,7 +18,8 @@ func Sample(logits []float32, k int, random *rand.Rand) (token int32, ok bool) {
 			for at > 0 && logits[top[at-1]] < logit {
 				at--
 			}
-			if top = slices.Insert(top, at, int32(token)); len(top) >= k {
+			top = slices.Insert(top, at, int32(token))
+			if len(top) >= k {
 				top, floor = top[:k], logits[top[k-1]]
 			}
 		}
@@ -30,7 +31,8 @@ func Sample(logits []float32, k int, random *rand.Rand) (token int32, ok bool) {
 	}
 	left := random.Float64() * total
 	for _, token = range top {
-		if left -= weight(token); left < 0 {
+		left -= weight(token)
+		if left < 0 {
 			break
 		}
 	}

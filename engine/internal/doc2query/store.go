@@ -76,7 +76,8 @@ func (s Store) Complete(ctx context.Context, documents Documents, generate func(
 		if len(byDoc) == documents.Len() || json.Unmarshal(line, &r) != nil || r.ID != documents.ID(len(byDoc)) {
 			return false
 		}
-		if byDoc, size = append(byDoc, r.Queries), size+len(line); len(byDoc)%batch == 0 {
+		byDoc, size = append(byDoc, r.Queries), size+len(line)
+		if len(byDoc)%batch == 0 {
 			whole = size
 		}
 		return true
@@ -131,7 +132,8 @@ func (s Store) begin(size int) (*os.File, error) {
 func (s Store) Of(doc int) (queries []string, generated bool, err error) {
 	var r row
 	err = s.scan(func(line []byte) bool {
-		if doc--; doc < 0 {
+		doc--
+		if doc < 0 {
 			generated = json.Unmarshal(line, &r) == nil
 		}
 		return doc >= 0

@@ -49,10 +49,12 @@ func readEmbeddingRows(path string, ids IDs) ([]float32, error) {
 		if lines[doc] != 0 {
 			return fmt.Errorf("document %q already has an embedding on line %d; keep one row", ids.ID(doc), lines[doc])
 		}
-		if rows[doc], err = parseVector(row[1:]); err != nil {
+		rows[doc], err = parseVector(row[1:])
+		if err != nil {
 			return err
 		}
-		if lines[doc] = number; first < 0 {
+		lines[doc] = number
+		if first < 0 {
 			first = doc
 		}
 		if len(rows[doc]) != len(rows[first]) {
@@ -74,7 +76,8 @@ func readEmbeddingRows(path string, ids IDs) ([]float32, error) {
 func parseVector(numbers []string) ([]float32, error) {
 	if len(numbers) == 1 {
 		list := strings.Trim(numbers[0], "[]")
-		if numbers = strings.Split(list, ","); len(numbers) == 1 {
+		numbers = strings.Split(list, ",")
+		if len(numbers) == 1 {
 			numbers = strings.Fields(list)
 		}
 	}

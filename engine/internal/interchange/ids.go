@@ -36,7 +36,8 @@ func NewIDs(documents Documents) IDs {
 // Find prefers the very spelling, and gives nothing where only letter case could tell two documents apart.
 func (ids IDs) Find(id string) (doc int, found bool) {
 	for _, spelling := range [...]string{id, bare(id)} {
-		if doc, found = ids.exact[spelling]; found {
+		doc, found = ids.exact[spelling]
+		if found {
 			return doc, true
 		}
 	}
@@ -47,7 +48,8 @@ func (ids IDs) Find(id string) (doc int, found bool) {
 func fold(id string) string { return strings.ToLower(bare(id)) }
 
 func bare(id string) string {
-	if id = strings.TrimSpace(id); strings.HasPrefix(id, "[") && strings.HasSuffix(id, "]") {
+	id = strings.TrimSpace(id)
+	if strings.HasPrefix(id, "[") && strings.HasSuffix(id, "]") {
 		return id[1 : len(id)-1]
 	}
 	return id

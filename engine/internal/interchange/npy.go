@@ -69,7 +69,8 @@ func readNPYHeader(source *bufio.Reader) (h npyHeader, err error) {
 	if err != nil || string(start[:len(npyMagic)]) != npyMagic {
 		return h, errors.New("not a .npy file")
 	}
-	if h.length = 10 + int(binary.LittleEndian.Uint16(start[8:])); start[6] > 1 {
+	h.length = 10 + int(binary.LittleEndian.Uint16(start[8:]))
+	if start[6] > 1 {
 		h.length = 12 + int(binary.LittleEndian.Uint32(start[8:]))
 	}
 	text, err := source.Peek(h.length)

@@ -45,7 +45,8 @@ func ReadPseudoQueries(path string, ids IDs) (PseudoQueries, error) {
 		}
 		table.settled = true
 		for _, query := range queries {
-			if query = strings.TrimSpace(query); query != "" {
+			query = strings.TrimSpace(query)
+			if query != "" {
 				file.ByDoc[doc], matched = append(file.ByDoc[doc], query), true
 			}
 		}
@@ -120,7 +121,8 @@ func (t *pseudoTable) adopt(row []string) bool {
 	names := make([]string, len(row))
 	var queries []int
 	for column, cell := range row {
-		if names[column] = plainName(cell); slices.Contains(queryNames, names[column]) {
+		names[column] = plainName(cell)
+		if slices.Contains(queryNames, names[column]) {
 			queries = append(queries, column)
 		}
 	}

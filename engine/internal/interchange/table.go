@@ -31,7 +31,8 @@ func ReadTable(path string, vocabulary int) (Table, error) {
 	if err != nil {
 		return Table{}, err
 	}
-	if err = table.Check(vocabulary); err == nil {
+	err = table.Check(vocabulary)
+	if err == nil {
 		_, err = docid.NewTrie(table)
 	}
 	if err != nil {
@@ -62,7 +63,8 @@ func (t Table) Align(ids IDs) (a Aligned, err error) {
 		}
 	}
 	for doc := range docs {
-		if docs[doc] = ids.ID(doc); docids[doc] == nil {
+		docs[doc] = ids.ID(doc)
+		if docids[doc] == nil {
 			docids[doc], a.Lacking = Placeholder, append(a.Lacking, docs[doc])
 		}
 	}
@@ -70,7 +72,8 @@ func (t Table) Align(ids IDs) (a Aligned, err error) {
 		return a, fmt.Errorf("it has docids for only %d of this workspace's %d documents (its first id is %q, and it lacks %q): "+
 			"import it into a workspace of its own documents, or with a test set into a new folder", len(docs)-len(a.Lacking), len(docs), t.Doc(0), a.Lacking[0])
 	}
-	if a.Table, err = docid.NewTable(docs, docids); err == nil {
+	a.Table, err = docid.NewTable(docs, docids)
+	if err == nil {
 		_, err = docid.NewTrie(a.Table)
 	}
 	return a, err

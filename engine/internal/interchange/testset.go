@@ -51,17 +51,20 @@ func parseTestQuery(line string) (query TestQuery, err error) {
 	if err != nil {
 		return query, err
 	}
-	if query.Input, err = parseTokens(o.field("inputids")); err != nil {
+	query.Input, err = parseTokens(o.field("inputids"))
+	if err != nil {
 		return query, fmt.Errorf("input_ids: %w", err)
 	}
 	if len(query.Input) == 0 {
 		return query, errors.New("input_ids is absent or empty")
 	}
 	id, found := o.id("queryid")
-	if query.Doc = bare(id); !found || query.Doc == "" {
+	query.Doc = bare(id)
+	if !found || query.Doc == "" {
 		return query, errors.New("query_id is absent or empty")
 	}
-	if query.Docid, err = parseTokens(o.field("docid")); err != nil {
+	query.Docid, err = parseTokens(o.field("docid"))
+	if err != nil {
 		return query, fmt.Errorf("doc_id: %w", err)
 	}
 	return query, nil

@@ -85,13 +85,13 @@ func TestATeachersRankingIsGradedByRank(t *testing.T) {
 		}
 		return hits
 	}
-	if got, _ := Taught(0, ranking(9, 8, 7, 6, 5, 4, 3), c, trie, 5); !reflect.DeepEqual(got.Grades, []int{3, 2, 1, 1, 0, 0}) {
+	if got, _ := FromTeacher(0, ranking(9, 8, 7, 6, 5, 4, 3), c, trie, 5); !reflect.DeepEqual(got.Grades, []int{3, 2, 1, 1, 0, 0}) {
 		t.Errorf("got %v", got)
 	}
-	if got, _ := Taught(0, ranking(9, 9, 7), c, trie, 5); !reflect.DeepEqual(got.Grades, []int{3, 3, 1}) {
+	if got, _ := FromTeacher(0, ranking(9, 9, 7), c, trie, 5); !reflect.DeepEqual(got.Grades, []int{3, 3, 1}) {
 		t.Errorf("a tie gave %v", got)
 	}
-	if got, prefers := Taught(0, ranking(1, 1), c, trie, 5); prefers {
+	if got, prefers := FromTeacher(0, ranking(1, 1), c, trie, 5); prefers {
 		t.Errorf("equal scores gave %v", got)
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"ddro/eval"
 )
 
-// Fresh samples pseudo-queries from each document's words, for a teacher to grade. They have no judgments.
-func Fresh(c *corpus.Corpus, perDocument int, random *rand.Rand) []corpus.Query {
+// TeacherQueries samples pseudo-queries from each document's words, for a teacher to grade. They have no judgments.
+func TeacherQueries(c *corpus.Corpus, perDocument int, random *rand.Rand) []corpus.Query {
 	var queries []corpus.Query
 	for doc := range c.Len() {
 		document := c.Document(doc)
@@ -24,10 +24,10 @@ func Fresh(c *corpus.Corpus, perDocument int, random *rand.Rand) []corpus.Query 
 	return queries
 }
 
-// Taught grades the top of a teacher's ranking, which is best first, by rank: 3 for the first, 2 for
+// FromTeacher grades the top of a teacher's ranking, which is best first, by rank: 3 for the first, 2 for
 // the second, 1 for the next two and 0 for the rest. Equal scores get equal grades. It reports false
 // if the teacher prefers nothing.
-func Taught(number int, ranking []eval.Hit, c *corpus.Corpus, trie *docid.Trie, n int) (List, bool) {
+func FromTeacher(number int, ranking []eval.Hit, c *corpus.Corpus, trie *docid.Trie, n int) (List, bool) {
 	list, byRank, grade := List{Query: number}, []int{3, 2, 1, 1, 0}, 0
 	for i, hit := range ranking {
 		if i == 0 || hit.Score < ranking[i-1].Score {

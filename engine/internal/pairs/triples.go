@@ -19,7 +19,8 @@ func ReadTriples(path string, c *corpus.Corpus) (Triples, error) {
 	numbers := map[string]int{}
 	for _, split := range []string{corpus.Test, corpus.Dev, corpus.Train} {
 		for i, query := range c.Split(split) {
-			if numbers[query.ID] = i; split != corpus.Train {
+			numbers[query.ID] = i
+			if split != corpus.Train {
 				numbers[query.ID] = -1
 			}
 		}
@@ -45,7 +46,8 @@ func ReadTriples(path string, c *corpus.Corpus) (Triples, error) {
 		}
 		var docs [2]int
 		for i, id := range cells[1:] {
-			if docs[i], found = c.Index(id); !found {
+			docs[i], found = c.Index(id)
+			if !found {
 				return fmt.Errorf("no document has the id %q", id)
 			}
 		}
@@ -76,7 +78,8 @@ func splitRow(line string) []string {
 	}
 	var cells []string
 	for cell := range strings.SplitSeq(line, separator) {
-		if cell = strings.Trim(cell, " \u00a0\""); cell != "" {
+		cell = strings.Trim(cell, " \u00a0\"")
+		if cell != "" {
 			cells = append(cells, cell)
 		}
 	}

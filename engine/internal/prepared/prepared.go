@@ -55,7 +55,8 @@ func Write(dir string, m Manifest, table *docid.Table, tokenizer *text.Tokenizer
 	var rows bytes.Buffer
 	m.Format = format
 	manifest, err := json.MarshalIndent(m, "", "  ")
-	if err = errors.Join(err, table.Write(&rows)); err != nil {
+	err = errors.Join(err, table.Write(&rows))
+	if err != nil {
 		return err
 	}
 	err = Stage(dir, func(staging string) error {
@@ -80,7 +81,8 @@ func Read(dir string) (*Docids, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if d.Inputs, err = ReadInputs(dir, d.Vocabulary); err != nil {
+	d.Inputs, err = ReadInputs(dir, d.Vocabulary)
+	if err != nil {
 		return nil, err
 	}
 	loaded := make(chan error, 1)
@@ -98,10 +100,12 @@ func (d *Docids) readTable(path string) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	if d.Table, err = docid.ReadTable(file, path); err != nil {
+	d.Table, err = docid.ReadTable(file, path)
+	if err != nil {
 		return err
 	}
-	if d.Trie, err = docid.NewTrie(d.Table); err != nil {
+	d.Trie, err = docid.NewTrie(d.Table)
+	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil

@@ -76,7 +76,8 @@ func Read(path string, kind Kind, each func(Row) error) error {
 	settle := func() error {
 		var start int
 		var err error
-		if found, start, err = detect(head, kind); err != nil {
+		found, start, err = detect(head, kind)
+		if err != nil {
 			return blame(head[start], err)
 		}
 		for _, l := range head[start:] {
@@ -92,7 +93,8 @@ func Read(path string, kind Kind, each func(Row) error) error {
 		case found != nil:
 			failure = read(line{number, text})
 		default:
-			if head = append(head, line{number, text}); len(head) == headLines {
+			head = append(head, line{number, text})
+			if len(head) == headLines {
 				failure = settle()
 			}
 		}

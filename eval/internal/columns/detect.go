@@ -79,7 +79,8 @@ func named(text string, kind Kind) *layout {
 			continue
 		}
 		for _, l.Column = range kind.Columns {
-			if l.Value = find(l.header, l.Column.Headers); l.Value >= 0 {
+			l.Value = find(l.header, l.Column.Headers)
+			if l.Value >= 0 {
 				return l
 			}
 		}

@@ -101,7 +101,8 @@ func (r *reader) emitObject(line int, object map[string]json.RawMessage) error {
 			continue
 		}
 		var ok bool
-		if values[i], ok = scalar(object[name]); !ok {
+		values[i], ok = scalar(object[name])
+		if !ok {
 			return r.lines.at(line, fmt.Errorf("%q is %.40q; make it a string or a number", name, object[name]))
 		}
 	}

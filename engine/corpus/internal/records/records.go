@@ -101,7 +101,8 @@ func (r *reader) choose(names []string) columns {
 	const maxNames = 16
 	c := r.schema.match(names)
 	for i, name := range names {
-		if name = strings.TrimSpace(name); c.has(i) {
+		name = strings.TrimSpace(name)
+		if c.has(i) {
 			r.used[name] = true
 		} else if name != "" && len(r.used) < maxNames && !r.used[name] {
 			r.used[name] = false

@@ -33,7 +33,8 @@ func (t table) row(line string, more *lines) ([]string, error) {
 			quotes += strings.Count(next.Text, `"`)
 		}
 		if whole := strings.TrimRight(joined.String(), "\n \t"); strings.Contains(whole, "\n") {
-			if cells, err = splitCells(joined.String(), t.separator); err != nil {
+			cells, err = splitCells(joined.String(), t.separator)
+			if err != nil {
 				return nil, errQuote
 			}
 			return cells, nil

@@ -2,7 +2,7 @@
 //
 // A packed batch has a new number of rows at every step, and at::linear compiles and caches a
 // primitive for each shape, which costs more than a small model's products and a gigabyte of memory.
-// Tiles need few kernels, give fp32 from bf16, and let a frozen weight be laid out once.
+// Tiles need few kernels, give fp32 from bf16, and let a packed weight be laid out once.
 #include <algorithm>
 
 #include <ATen/native/CPUBlas.h>

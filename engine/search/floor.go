@@ -7,13 +7,13 @@ import (
 	"ddro/engine/config"
 )
 
-// scout gives wide beams a floor before they start, so that most of their slots cost no model call.
+// estimateFloor gives wide beams a floor before they start, so that most of their slots cost no model call.
 //
 // A beam of width k suggests the floor: its kth score. That is a guess, since the wide beam may
 // lose a docid that the narrow one kept. So the wide beam is tried against it, and the floor stands
 // only if k docids finish above it; all that the floor cut is then below the top k. The scores are
 // remembered, so the search proper repeats none of this work.
-func (s *scores) scout(ctx context.Context, beams []*beam, options Options) error {
+func (s *scores) estimateFloor(ctx context.Context, beams []*beam, options Options) error {
 	options.Trace = false
 	narrow := options
 	narrow.Beams = config.Beams(options.K)
