@@ -2,6 +2,7 @@ package eval
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -175,8 +176,42 @@ func TestRunsRoundTrip(t *testing.T) {
 		for _, hits := range run {
 			slices.SortFunc(hits, byRank)
 		}
-		if got, err := ReadRun(path); err != nil || !reflect.DeepEqual(got, run) {
+		if got, err := ReadRun(path); err != nil || !reflect.DeepEqual(order(got), order(run)) {
 			t.Fatalf("%s read back as %v, %v", &out, got, err)
+		}
+	})
+}
+
+// order lists each query's documents as the run holds them.
+func order(run Run) map[string][]string {
+	docs := map[string][]string{}
+	for query, hits := range run {
+		for _, hit := range hits {
+			docs[query] = append(docs[query], hit.Doc)
+		}
+	}
+	return docs
+}
+
+func TestWrittenRunsRankAlikeInFloat32(t *testing.T) {
+	path := save(t, "")
+	rapid.Check(t, func(t *rapid.T) {
+		var hits []Hit
+		for i, step := range rapid.SliceOfN(rapid.IntRange(-9, 9), 1, 20).Draw(t, "steps") {
+			hits = append(hits, Hit{fmt.Sprint("d", i), -3 + float64(step)*5e-8})
+		}
+		slices.SortFunc(hits, byRank)
+		var out bytes.Buffer
+		if err := errors.Join(Run{"q": hits}.Write(&out, "t"), os.WriteFile(path, out.Bytes(), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		read := must(ReadRun(path))
+		for i, hit := range read["q"] {
+			read["q"][i].Score = float64(float32(hit.Score))
+		}
+		slices.SortFunc(read["q"], byRank)
+		if !reflect.DeepEqual(order(read), order(Run{"q": hits})) {
+			t.Fatalf("in float32, %v is ranked %v", hits, read)
 		}
 	})
 }
@@ -211,7 +246,7 @@ func FuzzReadRun(f *testing.F) {
 		if run.Write(&out, "t") != nil {
 			return // An id has whitespace.
 		}
-		if again, err := ReadRun(save(t, out.String())); err != nil || !reflect.DeepEqual(again, run) {
+		if again, err := ReadRun(save(t, out.String())); err != nil || !reflect.DeepEqual(order(again), order(run)) {
 			t.Errorf("%v read back as %v, %v", run, again, err)
 		}
 	})

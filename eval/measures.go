@@ -1,30 +1,22 @@
 package eval
 
-import (
-	"cmp"
-	"fmt"
-	"math"
-	"slices"
-	"strconv"
-	"strings"
-)
-
-// Metrics names the metrics that are reported by default, in order.
-var Metrics = []string{"MRR@10", "R@1", "R@5", "R@10", "P@10", "nDCG@10", "MAP"}
+import "slices"
 
 var measures = []measure{
-	{name: "MRR", value: reciprocalRank},
-	{name: "R", value: recall, needsCut: true},
-	{name: "P", value: precision, needsCut: true},
-	{name: "nDCG", value: ndcg},
-	{name: "MAP", value: averagePrecision},
+	{name: "MRR", value: reciprocalRank, spellings: []string{"rr", "recip_rank"}},
+	{name: "R", value: recall, needsCut: true, spellings: []string{"recall"}},
+	{name: "Hits", value: hits, needsCut: true, spellings: []string{"hit", "hit_rate", "success", "accuracy"}},
+	{name: "P", value: precision, needsCut: true, spellings: []string{"precision"}},
+	{name: "nDCG", value: ndcg, spellings: []string{"ndcg_cut"}},
+	{name: "MAP", value: averagePrecision, spellings: []string{"ap", "map_cut"}},
 }
 
 // A measure gives one query's value from the first k ranks.
 type measure struct {
-	name     string
-	value    func(r ranking, k int) float64
-	needsCut bool
+	name      string
+	value     func(r ranking, k int) float64
+	needsCut  bool
+	spellings []string // what BEIR, trec_eval, ranx and ir_measures call it, in lower case
 }
 
 // ranking is one query's hits beside its judgements.
@@ -63,49 +55,3 @@ func (r ranking) found(k int) int {
 }
 
 func top(grades []int, k int) []int { return grades[:min(k, len(grades))] }
-
-const uncut = math.MaxInt
-
-// A metric is a measure with its cut-off.
-type metric struct {
-	measure int // index in measures
-	k       int
-}
-
-// parseMetric reads a name such as nDCG@10, in any letter case.
-func parseMetric(name string) (metric, error) {
-	family, cut, hasCut := strings.Cut(strings.TrimSpace(name), "@")
-	m := metric{slices.IndexFunc(measures, func(m measure) bool { return strings.EqualFold(m.name, family) }), uncut}
-	if m.measure < 0 {
-		var known []string
-		for _, m := range measures {
-			if !m.needsCut {
-				known = append(known, m.name)
-			}
-			known = append(known, m.name+"@k")
-		}
-		return m, fmt.Errorf("unknown metric %q: use one of %s", name, strings.Join(known, ", "))
-	}
-	if hasCut || measures[m.measure].needsCut {
-		var err error
-		m.k, err = strconv.Atoi(cut)
-		if err != nil || m.k < 1 {
-			return m, fmt.Errorf("the metric %q needs a cut-off of 1 or more, as in %s@10", name, measures[m.measure].name)
-		}
-	}
-	return m, nil
-}
-
-func (m metric) String() string {
-	if m.k == uncut {
-		return measures[m.measure].name
-	}
-	return measures[m.measure].name + "@" + strconv.Itoa(m.k)
-}
-
-// byMeasure orders metrics' names as measures does, and then by cut-off.
-func byMeasure(a, b string) int {
-	x, _ := parseMetric(a)
-	y, _ := parseMetric(b)
-	return cmp.Or(cmp.Compare(x.measure, y.measure), cmp.Compare(x.k, y.k), strings.Compare(a, b))
-}

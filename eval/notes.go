@@ -33,6 +33,11 @@ func (r Report) conditions() []string {
 		if system.Absent > 0 {
 			notes = append(notes, fmt.Sprintf("Absent from %s, and scored as 0: %d of %s.", system.Name, system.Absent, r.judged(system)))
 		}
+		for _, warning := range system.Warnings {
+			if !slices.Contains(notes, warning) {
+				notes = append(notes, warning)
+			}
+		}
 	}
 	switch settings := r.group(func(s System) string { return s.Settings }); {
 	case len(settings) > 1:

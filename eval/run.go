@@ -126,8 +126,8 @@ func ReadRun(path string) (Run, error) {
 }
 
 // Write writes the run in TREC's form, queries sorted by id and hits by rank,
-// with scores that read back exactly. Whitespace in the tag becomes an
-// underscore. An id that the form cannot hold is an error, and nothing is written.
+// with scores that give the same order as float64 and as float32. Whitespace in
+// the tag becomes an underscore. An id that the form cannot hold is an error, and nothing is written.
 func (r Run) Write(w io.Writer, tag string) error {
 	tag = cmp.Or(strings.Join(strings.FieldsFunc(strings.ToValidUTF8(tag, "_"), breaksColumn), "_"), "run")
 	queries := slices.Sorted(maps.Keys(r))
@@ -152,11 +152,30 @@ func (r Run) Write(w io.Writer, tag string) error {
 	}
 	out := bufio.NewWriter(w)
 	for i, query := range queries {
-		for j, hit := range rankings[i] {
+		for j, hit := range orderedInFloat32(rankings[i]) {
 			fmt.Fprintf(out, "%s Q0 %s %d %s %s\n", query, hit.Doc, j+1, strconv.FormatFloat(hit.Score, 'g', -1, 64), tag)
 		}
 	}
 	return out.Flush()
+}
+
+// orderedInFloat32 lowers each score that pytrec_eval, which rounds scores to float32, would
+// rank above the hit before it. The new score is the next float32 below that hit's.
+func orderedInFloat32(hits []Hit) []Hit {
+	rounded := func(hit Hit) Hit { return Hit{hit.Doc, float64(float32(hit.Score))} }
+	hits = slices.Clone(hits)
+	for i := 1; i < len(hits); i++ {
+		above := hits[i-1]
+		if byRank(above, hits[i]) < 0 && byRank(rounded(above), rounded(hits[i])) < 0 {
+			continue
+		}
+		lower := float64(math.Nextafter32(float32(above.Score), float32(math.Inf(-1))))
+		if math.IsInf(lower, -1) { // beyond float32's range only float64 can keep the order
+			lower = math.Nextafter(above.Score, lower)
+		}
+		hits[i].Score = min(hits[i].Score, lower)
+	}
+	return hits
 }
 
 func breaksColumn(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '\ufeff' }

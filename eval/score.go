@@ -24,6 +24,8 @@ type System struct {
 	MeanOf []string `json:"mean_of,omitempty"`
 	// Spread is the standard deviation of each metric over those runs.
 	Spread map[string]float64 `json:"spread,omitempty"`
+	// Warnings are those of the function Warnings, if the caller asked for them. Tables print them.
+	Warnings []string `json:"warnings,omitempty"`
 	// PerQuery is query id → metric → value.
 	PerQuery map[string]map[string]float64 `json:"per_query,omitempty"`
 }
@@ -32,14 +34,15 @@ type System struct {
 type Options struct {
 	// Level is the least grade that counts as relevant; 0 means 1.
 	Level int
-	// Metrics are names such as MRR, MRR@k, R@k, P@k, nDCG@k and MAP, in any
-	// letter case. Empty means the package's Metrics.
+	// Metrics are names that ParseMetrics reads. Empty means the package's Metrics.
 	Metrics []string
+	// IgnoreIdenticalIDs drops a hit whose id is its query's, as BEIR does.
+	IgnoreIdenticalIDs bool
 }
 
 // Score measures a run, averaging over all judged queries as trec_eval -c does.
 // Queries without judgements are ignored, but a run that has only such queries
-// is an error. The caller fills in Step and Settings.
+// is an error. The caller fills in Step, Settings and Warnings.
 func Score(name string, run Run, qrels Qrels, options Options) (System, error) {
 	if options.Level < 0 {
 		return System{}, fmt.Errorf("the least relevant grade is %d: use 1 or more", options.Level)
@@ -62,7 +65,7 @@ func Score(name string, run Run, qrels Qrels, options Options) (System, error) {
 	inRun := func(query string) bool { _, ok := run[query]; return ok }
 	if len(run) > 0 && !slices.ContainsFunc(queries, inRun) {
 		return System{}, fmt.Errorf("%s has none of the judged queries (it has %.80q, the qrels have %.80q): check that both are of the same split",
-			name, slices.Min(slices.Collect(maps.Keys(run))), queries[0])
+			name, firstKey(run), queries[0])
 	}
 
 	system := System{
@@ -78,6 +81,9 @@ func Score(name string, run Run, qrels Qrels, options Options) (System, error) {
 		}
 		if len(hits) == 0 {
 			system.Absent++
+		}
+		if options.IgnoreIdenticalIDs {
+			hits = slices.DeleteFunc(slices.Clone(hits), func(hit Hit) bool { return hit.Doc == query })
 		}
 		r := newRanking(hits, qrels[query], max(options.Level, 1))
 		values := make(map[string]float64, len(metrics))

@@ -48,11 +48,11 @@ func TestScoresMatchTrecEval(t *testing.T) {
 	for _, k := range []string{"5", "10", "15", "20", "30", "100", "200", "500", "1000"} {
 		ours["P_"+k], ours["recall_"+k], ours["ndcg_cut_"+k], ours["map_cut_"+k] = "P@"+k, "R@"+k, "nDCG@"+k, "MAP@"+k
 	}
-	names := []string{"MRR@10", "P@1"}
-	for _, name := range ours {
-		names = append(names, name)
+	ours["success_1"], ours["success_5"], ours["success_10"] = "Hits@1", "Hits@5", "Hits@10"
+	names := []string{"MRR@10"}
+	for theirs := range ours {
+		names = append(names, theirs)
 	}
-	ours["success_1"] = "P@1"
 	for _, c := range []struct {
 		out, qrels, run string
 		level, absent   int
@@ -102,9 +102,9 @@ func TestWorkedExample(t *testing.T) {
 	run := Run{"q": {{"bad", 4}, {"b", 3}, {"unjudged", 2}, {"a", 1}}, "unjudged": {{"a", 1}}}
 	gain := (1/math.Log2(3) + 2/math.Log2(5)) / (2 + 1/math.Log2(3) + 0.5)
 	for level, wants := range map[int]map[string]float64{
-		1: {"MRR@10": 0.5, "R@1": 0, "R@5": 2. / 3, "R@10": 2. / 3, "P@10": 0.2, "nDCG@10": gain, "MAP": (0.5 + 0.5) / 3},
-		2: {"MRR@10": 0.25, "R@5": 1, "P@10": 0.1, "nDCG@10": gain, "MAP": 0.25},
-		3: {"MRR@10": 0, "R@5": 0, "MAP": 0},
+		1: {"MRR@10": 0.5, "R@1": 0, "R@5": 2. / 3, "R@10": 2. / 3, "P@10": 0.2, "nDCG@10": gain, "MAP@10": (0.5 + 0.5) / 3},
+		2: {"MRR@10": 0.25, "R@5": 1, "P@10": 0.1, "nDCG@10": gain, "MAP@10": 0.25},
+		3: {"MRR@10": 0, "R@5": 0, "MAP@10": 0},
 	} {
 		system := must(Score("s", run, qrels, Options{Level: level}))
 		for name, want := range wants {
@@ -178,7 +178,7 @@ func TestNoOrderBeatsTheOrderOfTheGrades(t *testing.T) {
 				t.Fatalf("%s is %v, and at best %v", name, value, best[name])
 			}
 		}
-		if ideal[0].Score > 0 && (best["nDCG@10"] != 1 || best["MAP"] != 1) {
+		if ideal[0].Score > 0 && (best["nDCG@10"] != 1 || best["MRR@10"] != 1) {
 			t.Fatalf("the ideal order scores %v", best)
 		}
 	})

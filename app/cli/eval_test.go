@@ -29,7 +29,7 @@ func TestEvalHasThePromisedKeys(t *testing.T) {
 		if system["queries"] != 12.0 || system["per_query"] != nil {
 			t.Error(system)
 		}
-		for _, metric := range []string{"MRR@10", "R@1", "R@5", "R@10", "P@10", "nDCG@10", "MAP"} {
+		for _, metric := range []string{"MRR@10", "R@1", "R@5", "R@10", "P@10", "nDCG@10", "MAP@10"} {
 			if _, isNumber := system["metrics"].(map[string]any)[metric].(float64); !isNumber {
 				t.Errorf("%s has no %s", system["name"], metric)
 			}

@@ -48,7 +48,7 @@ It needs no workspace.`,
 		},
 	}
 	cmd.Flags().IntVar(&options.Level, "level", 1, "the least `grade` that counts as relevant")
-	cmd.Flags().StringSliceVar(&options.Metrics, "metrics", slices.Clone(eval.Metrics), "the `list` of metrics; any cut-off will do")
+	cmd.Flags().StringSliceVar(&options.Metrics, "metrics", append(slices.Clone(eval.Metrics), "MAP"), "the `list` of metrics; any cut-off will do")
 	f.add(cmd)
 	return cmd
 }

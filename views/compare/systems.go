@@ -27,7 +27,7 @@ func signOf(c eval.Comparison) theme.Ink {
 }
 
 // spare is the order in which the metrics' columns give way.
-var spare = map[string]int{"MRR@10": 1, "R@10": 1, "R@1": 3, "nDCG@10": 4, "MAP": 7, "R@5": 8, "P@10": 9}
+var spare = map[string]int{"MRR@10": 1, "R@10": 1, "R@1": 3, "nDCG@10": 4, "MAP@10": 7, "R@5": 8, "P@10": 9}
 
 // drawSystems lists every system's metrics and its test against the baseline, then the pair's deltas.
 func (p *Pane) drawSystems(w, h int) []string {
