@@ -97,5 +97,5 @@ func (a *attempt) report(p Progress) {
 }
 
 func (a *attempt) progress(task string, total int) func(done int) {
-	return reporter(a.report).of(task, total)
+	return reporter(a.report).Task(task, total)
 }

@@ -44,7 +44,7 @@ func (w *Workspace) generateQueries(ctx context.Context, c config.Config, report
 				return nil, err
 			}
 		}
-		report.of("generating pseudo-queries", w.corpus.Len())(from)
+		report.Task("generating pseudo-queries", w.corpus.Len())(from)
 		return g.generate(ctx, from, w.texts(from, to))
 	})
 	if g.model != nil {

@@ -48,7 +48,7 @@ func (w *Workspace) todaysDocids(ctx context.Context) (*prepared.Docids, error) 
 		}
 		return w.docidsOf(ctx, reference, nil)
 	}
-	name, err := w.docidsName(c)
+	name, err := w.catalog.DocidsName(c)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func (w *Workspace) docidsOf(ctx context.Context, r *run.Run, report reporter) (
 
 // docids reads a folder under prepared/. If it is absent, it is made first from the settings.
 func (w *Workspace) docids(ctx context.Context, name string, c config.Config, report reporter) (*prepared.Docids, error) {
-	return w.tables.get(name, func() (*prepared.Docids, error) {
+	return w.tables.Get(name, func() (*prepared.Docids, error) {
 		dir := w.path("prepared", name)
 		if !prepared.Exists(dir) {
 			if err := w.prepare(ctx, name, c, report); err != nil {

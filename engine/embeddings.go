@@ -34,7 +34,7 @@ func (w *Workspace) embeddings(ctx context.Context, c config.Config, report repo
 	}
 	path, err := w.file(ctx, c.Docid.Embeddings, report)
 	if err == nil {
-		report.of("reading embeddings", 0)(0)
+		report.Task("reading embeddings", 0)(0)
 		vectors, err = interchange.ReadEmbeddings(path, interchange.NewIDs(w.corpus))
 	}
 	if err != nil {
@@ -66,7 +66,7 @@ func (w *Workspace) embed(ctx context.Context, c config.Config, report reporter)
 		return nil, fmt.Errorf("docid.parts must divide the embedding's width, and %d does not divide %d", c.Docid.Parts, len(blank))
 	}
 	digest, err := modelDigest(w.cache(), dir)
-	progress := report.of("embedding documents", w.corpus.Len())
+	progress := report.Task("embedding documents", w.corpus.Len())
 	for from := 0; from < w.corpus.Len() && err == nil; from += embeddingChunk {
 		var means []float32
 		key := cache.Key(w.corpus.Fingerprint().Documents, digest, e.Tokens, e.LowerCase, e.model.Precision, from)

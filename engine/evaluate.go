@@ -143,7 +143,7 @@ func (w *Workspace) Causes(ctx context.Context, system, split string, progress f
 	return saved(w, r, "causes", split, func() (map[string]search.Verdict, error) {
 		causes, queries := map[string]search.Verdict{}, w.corpus.Split(split)
 		for i, query := range queries {
-			reporter(progress).of("explaining misses", len(queries))(i)
+			reporter(progress).Task("explaining misses", len(queries))(i)
 			best := query.Best()
 			if slices.ContainsFunc(rankings[query.ID], func(hit eval.Hit) bool {
 				doc, _ := w.corpus.Index(hit.Doc)

@@ -57,7 +57,7 @@ func (w *Workspace) Examples(ctx context.Context, doc int) ([]Example, error) {
 func (w *Workspace) TrainingQueries(doc int) int { return len(w.trainingQueries(doc)) }
 
 func (w *Workspace) trainingQueries(doc int) []corpus.Query {
-	byDoc, _ := w.queriesByDoc.get(corpus.Train, func() (map[int][]corpus.Query, error) {
+	byDoc, _ := w.queriesByDoc.Get(corpus.Train, func() (map[int][]corpus.Query, error) {
 		byDoc := map[int][]corpus.Query{}
 		for _, query := range w.corpus.Split(corpus.Train) {
 			for _, doc := range query.Best() {

@@ -11,7 +11,8 @@ import (
 	"strings"
 
 	"ddro/engine/hub"
-	"ddro/engine/internal/prepared"
+	"ddro/engine/internal/catalog"
+	"ddro/engine/internal/workdir"
 	"ddro/engine/run"
 	"ddro/eval"
 )
@@ -42,7 +43,7 @@ type Imported struct {
 // workspace, a checkpoint, its docid table and a test set make one. Importing again changes nothing.
 func Import(ctx context.Context, dir string, options ImportOptions) (Imported, error) {
 	info, err := os.Stat(options.Source)
-	isRunFile := err == nil && !info.IsDir() || onHub(options.Source) && strings.Count(options.Source, "/") > 3
+	isRunFile := err == nil && !info.IsDir() || workdir.OnHub(options.Source) && strings.Count(options.Source, "/") > 3
 	name, err := importedName(options, isRunFile)
 	if err != nil {
 		return Imported{}, err
@@ -53,7 +54,7 @@ func Import(ctx context.Context, dir string, options ImportOptions) (Imported, e
 	if options.Docids != "" || options.TestSet != "" {
 		return Imported{}, fmt.Errorf("%s is a file, and a docid table or test set goes with a checkpoint: name the folder that holds config.json", options.Source)
 	}
-	path, err := hub.File(ctx, options.Source, reporter(options.Progress).download)
+	path, err := hub.File(ctx, options.Source, reporter(options.Progress).Download)
 	if err != nil {
 		return Imported{}, err
 	}
@@ -74,8 +75,8 @@ var (
 func importedName(options ImportOptions, isRunFile bool) (string, error) {
 	if name := options.Name; ownLabel.MatchString(name) {
 		return "", fmt.Errorf("%q is a name that ddro gives to its own runs: choose another", name)
-	} else if notInName.MatchString(name) || strings.IndexAny(name, ".-") == 0 || len(name) > longestLabel {
-		return "", fmt.Errorf("%q cannot name a run: use up to %d letters, digits and _.+-, and start with a letter or digit", name, longestLabel)
+	} else if notInName.MatchString(name) || strings.IndexAny(name, ".-") == 0 || len(name) > catalog.LongestLabel {
+		return "", fmt.Errorf("%q cannot name a run: use up to %d letters, digits and _.+-, and start with a letter or digit", name, catalog.LongestLabel)
 	} else if name != "" {
 		return name, nil
 	}
@@ -86,35 +87,11 @@ func importedName(options ImportOptions, isRunFile bool) (string, error) {
 		name = strings.TrimSuffix(name, filepath.Ext(name))
 	}
 	name = strings.Trim(notInName.ReplaceAllString(name, "-"), ".-")
-	name = strings.ToValidUTF8(name[:min(len(name), longestLabel)], "")
+	name = strings.ToValidUTF8(name[:min(len(name), catalog.LongestLabel)], "")
 	if ownLabel.MatchString(name) {
 		name = "imported-" + name
 	}
 	return cmp.Or(name, "imported"), err
-}
-
-// adopt makes a run that appears with all that fill writes into it, unless it exists.
-func (w *Workspace) adopt(m run.Manifest, hash string, fill func(*run.Run) error) (*run.Run, error) {
-	m.Data = w.corpus.Fingerprint()
-	dir := w.path("runs", m.Name+"-"+hash)
-	if r, err := run.Open(dir); err == nil {
-		return r, nil
-	}
-	failure := prepared.Stage(dir, func(staging string) error {
-		if err := os.Remove(staging); err != nil { // for Create to make again
-			return err
-		}
-		r, err := run.Create(filepath.Dir(staging), m, hash)
-		if err != nil {
-			return err
-		}
-		return fill(r)
-	})
-	r, err := run.Open(dir) // another process's may stand there
-	if err != nil {
-		return nil, cmp.Or(failure, err)
-	}
-	return r, nil
 }
 
 func (w *Workspace) imported(r *run.Run, notes []string) Imported {

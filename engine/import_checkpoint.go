@@ -121,7 +121,7 @@ func (w *Workspace) addCheckpoint(k *checkpoint, name string, options ImportOpti
 		return nil, nil, err
 	}
 	hash := cache.Key(key, name, c.Assignments("precision", "search", "model.scoring", "model.output_scaling", "model.input_tokens"))[:8]
-	r, err := w.adopt(m, hash, func(r *run.Run) error {
+	r, err := w.catalog.Adopt(m, hash, func(r *run.Run) error {
 		turn, err := r.Begin()
 		if err != nil {
 			return err

@@ -31,7 +31,7 @@ type checkpoint struct {
 // readCheckpoint reads the small files first, so that a fault in one costs no download of the model.
 // The caller closes the model.
 func readCheckpoint(ctx context.Context, options ImportOptions) (k *checkpoint, err error) {
-	download := reporter(options.Progress).download
+	download := reporter(options.Progress).Download
 	for _, name := range []*string{&options.Docids, &options.TestSet} {
 		if *name == "" {
 			continue
@@ -82,7 +82,7 @@ func readCheckpoint(ctx context.Context, options ImportOptions) (k *checkpoint, 
 	if err := k.pin(); err != nil {
 		return nil, err
 	}
-	reporter(options.Progress).of("loading the model", 0)(0)
+	reporter(options.Progress).Task("loading the model", 0)(0)
 	k.model, err = t5.Load(k.folder, t5.Options{Device: tensor.CPU, Precision: tensor.Float32, Trainable: true})
 	return k, err
 }

@@ -39,7 +39,7 @@ func (w *Workspace) importRunFile(ctx context.Context, name, path string) (Impor
 		return Imported{}, fmt.Errorf("%s: %w", path, err)
 	}
 	hash := cache.Key(run.External, w.corpus.Fingerprint().Documents, rows.String())[:8]
-	r, err := w.adopt(run.Manifest{Name: name, Kind: run.External, Settings: w.Config()}, hash, func(r *run.Run) error {
+	r, err := w.catalog.Adopt(run.Manifest{Name: name, Kind: run.External, Settings: w.Config()}, hash, func(r *run.Run) error {
 		return prepared.WriteFiles(r.Dir, map[string][]byte{runFileName: rows.Bytes()})
 	})
 	if err != nil {

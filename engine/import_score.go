@@ -57,7 +57,7 @@ func (w *Workspace) scoreImport(ctx context.Context, r *run.Run, k *checkpoint, 
 // scoreScaling ranks with the run's model as it is loaded. Under the run's own scaling, the rankings
 // are saved for any split that holds the same queries.
 func (w *Workspace) scoreScaling(ctx context.Context, r *run.Run, set interchange.TestSet, imported *Imported, scaling string, own bool, report reporter) error {
-	rankings, err := w.rank(ctx, r, set.Queries, func(p Progress) { report.of("ranking with output scaling "+scaling, p.Total)(p.Done) })
+	rankings, err := w.rank(ctx, r, set.Queries, func(p Progress) { report.Task("ranking with output scaling "+scaling, p.Total)(p.Done) })
 	if err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func (w *Workspace) Trial(assignments ...string) (*run.Run, error) {
 		c.Model.Scoring, c.Model.OutputScaling, c.Model.InputTokens = pinned.Model.Scoring, pinned.Model.OutputScaling, pinned.Model.InputTokens
 		c.Search = pinned.Search // so that dev checks choose a checkpoint as it will be evaluated
 	}
-	return w.create(run.Manifest{Kind: run.DDRO, Parent: reference.ID, Docids: reference.Docids, Settings: c})
+	return w.catalog.Create(run.Manifest{Kind: run.DDRO, Parent: reference.ID, Docids: reference.Docids, Settings: c})
 }
 
 // Control returns the run that continues SFT for as many steps as a DDRO run takes. If it does not
@@ -62,7 +62,7 @@ func (w *Workspace) Control(tuned *run.Run, assignments ...string) (*run.Run, er
 	}
 	c := tuned.Settings
 	c.Control = today.Control
-	return w.create(run.Manifest{Kind: run.Control, Parent: tuned.Parent, Matches: tuned.ID, Docids: tuned.Docids, Settings: c})
+	return w.catalog.Create(run.Manifest{Kind: run.Control, Parent: tuned.Parent, Matches: tuned.ID, Docids: tuned.Docids, Settings: c})
 }
 
 func (w *Workspace) sft(c config.Config) (*run.Run, error) {
@@ -71,24 +71,11 @@ func (w *Workspace) sft(c config.Config) (*run.Run, error) {
 			return nil, err
 		}
 	}
-	docids, err := w.docidsName(c)
+	docids, err := w.catalog.DocidsName(c)
 	if err != nil {
 		return nil, err
 	}
-	return w.create(run.Manifest{Kind: run.SFT, Docids: docids, Settings: c})
-}
-
-func (w *Workspace) create(m run.Manifest) (*run.Run, error) {
-	hash, err := w.hash(m)
-	if err != nil {
-		return nil, err
-	}
-	if r, found := w.withHash(hash); found {
-		return r, nil
-	}
-	m.Name, _ = describe(m, w.Config())
-	m.Data, m.Trial = w.corpus.Fingerprint(), m.Name != "tu-sft" && len(differences(m, w.Config())) > 0
-	return run.Create(w.path("runs"), m, hash)
+	return w.catalog.Create(run.Manifest{Kind: run.SFT, Docids: docids, Settings: c})
 }
 
 // checkSettings finds what would otherwise stop the pipeline halfway, before any run is made.
@@ -103,7 +90,7 @@ func (w *Workspace) checkSettings(c config.Config) error {
 	case (c.DDRO.NegativesFrom == "triples") != (c.DDRO.Triples != ""):
 		return errors.New(`ddro.triples and ddro.negatives_from = "triples" go together: set both or neither`)
 	}
-	_, err := w.hash(run.Manifest{Kind: run.DDRO, Settings: c})
+	_, err := w.catalog.Find(run.Manifest{Kind: run.DDRO, Settings: c})
 	return err
 }
 

@@ -19,7 +19,7 @@ func (w *Workspace) preparePQ(ctx context.Context, dir string, c config.Config, 
 	if err != nil {
 		return err
 	}
-	report.of("clustering embeddings", 0)(0)
+	report.Task("clustering embeddings", 0)(0)
 	codebook, err := docid.TrainPQ(vectors, len(vectors)/w.corpus.Len(), c.Docid.Parts, c.Docid.Codes, uint64(c.Seed))
 	if err != nil {
 		return fmt.Errorf("docid.parts and docid.codes: %w", err)
@@ -39,15 +39,11 @@ func (w *Workspace) preparePQ(ctx context.Context, dir string, c config.Config, 
 
 // encoderRun is the TU run whose encoder embeds the documents where the settings name no other.
 func (w *Workspace) encoderRun(c config.Config) (*run.Run, error) {
-	hash, err := w.hash(run.Manifest{Kind: run.SFT, Settings: asTU(c)})
-	if err != nil {
-		return nil, err
+	r, err := w.catalog.Find(run.Manifest{Kind: run.SFT, Settings: asTU(c)})
+	if r == nil && err == nil {
+		err = errNoEncoder
 	}
-	r, found := w.withHash(hash)
-	if !found {
-		return nil, errNoEncoder
-	}
-	return r, nil
+	return r, err
 }
 
 var errNoEncoder = fmt.Errorf("PQ docids come from the encoder of a TU run, which %w: run \"ddro train\"", ErrNoCheckpoint)

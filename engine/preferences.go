@@ -65,7 +65,7 @@ func (a *attempt) scoredLists(ctx context.Context, key string, build func(refere
 // judgedLists sets judged queries' relevant documents against negatives.
 func (a *attempt) judgedLists(ctx context.Context, split string, queries []corpus.Query) ([]train.List, error) {
 	c, graded := a.settings, objective.ByName[a.settings.DDRO.Objective].Graded
-	triples, err := a.digest("ddro.triples", c.DDRO.Triples)
+	triples, err := a.folder().Digest("ddro.triples", c.DDRO.Triples)
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func (w *Workspace) prepare(ctx context.Context, name string, c config.Config, r
 		}
 		return fmt.Errorf("%s is missing, and held the docids that %s learnt: restore it, or delete the runs that use it and train again", dir, r.ID)
 	}
-	if today, err := w.docidsName(c); err != nil {
+	if today, err := w.catalog.DocidsName(c); err != nil {
 		return err
 	} else if today != name {
 		return fmt.Errorf("%s is missing, and today's data would give other docids: run \"ddro train\" to make new runs", dir)
@@ -41,7 +41,7 @@ func (w *Workspace) prepare(ctx context.Context, name string, c config.Config, r
 }
 
 func (w *Workspace) prepareTU(ctx context.Context, dir string, c config.Config, report reporter) error {
-	names, progress := make([]string, w.corpus.Len()), report.of("naming documents", w.corpus.Len())
+	names, progress := make([]string, w.corpus.Len()), report.Task("naming documents", w.corpus.Len())
 	for i := range names {
 		doc := w.corpus.Document(i)
 		names[i] = docid.TU(doc.Title, doc.URL, doc.Text)
@@ -107,7 +107,7 @@ func (w *Workspace) vocabulary(ctx context.Context, c config.Config, keep []stri
 		tokenizer, err := text.Load(dir)
 		return tokenizer, shape.Vocabulary, err
 	}
-	progress := report.of("counting words", w.corpus.Len())
+	progress := report.Task("counting words", w.corpus.Len())
 	tokenizer, err := text.Build(func(yield func(string) bool) {
 		for i := 0; i < w.corpus.Len() && ctx.Err() == nil; i++ {
 			if doc := w.corpus.Document(i); !yield(doc.Title) || !yield(doc.Text) {

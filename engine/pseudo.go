@@ -51,11 +51,11 @@ func readyQueries(c config.Config, docids *prepared.Docids, byDoc [][]string) tr
 }
 
 func (w *Workspace) pseudoFile(ctx context.Context, c config.Config, report reporter) (interchange.PseudoQueries, error) {
-	digest, err := w.digest("pseudo.file", c.Pseudo.File)
+	digest, err := w.folder().Digest("pseudo.file", c.Pseudo.File)
 	if err != nil || c.Pseudo.File == "" {
 		return interchange.PseudoQueries{}, err
 	}
-	return w.pseudoFiles.get(digest, func() (file interchange.PseudoQueries, err error) {
+	return w.pseudoFiles.Get(digest, func() (file interchange.PseudoQueries, err error) {
 		path, err := w.file(ctx, c.Pseudo.File, report)
 		if err == nil {
 			file, err = interchange.ReadPseudoQueries(path, interchange.NewIDs(w.corpus))

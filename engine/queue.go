@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/gofrs/flock"
@@ -139,13 +138,8 @@ func stateOf(r *run.Run) run.State {
 
 // checkInputs reads the files that a run will need, so that a fault in one is found before any training.
 func (w *Workspace) checkInputs(ctx context.Context, r *run.Run) error {
-	if changed := w.changedData(r); changed != "" {
-		return fmt.Errorf("the %s have changed since %s was begun: restore them to go on with it, or run \"ddro train\" to make new runs", changed, r.ID)
-	}
-	if hash, err := w.hash(r.Manifest); err != nil {
+	if err := w.catalog.CheckUnchanged(r); err != nil {
 		return err
-	} else if hash != hashOf(r.ID) {
-		return fmt.Errorf("a file that its settings name has changed since %s was begun: restore it to go on, or run \"ddro train\" to make new runs", r.ID)
 	}
 	if r.Kind != run.DDRO {
 		_, err := w.pseudoFile(ctx, r.Settings, nil)

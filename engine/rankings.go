@@ -76,7 +76,7 @@ func (w *Workspace) split(name string) ([]corpus.Query, error) {
 
 func (w *Workspace) rank(ctx context.Context, r *run.Run, queries []corpus.Query, report reporter) (rankings eval.Run, err error) {
 	err = w.withModel(ctx, r, func(s *searcher) error {
-		progress := report.of("ranking with "+w.Label(r), len(queries))
+		progress := report.Task("ranking with "+w.Label(r), len(queries))
 		progress(0)
 		answers, err := s.Search(ctx, s.index, inputsOf(s.docids, s.settings, queries), w.SearchOptions(r.ID), progress)
 		rankings = asRun(queries, answers)
@@ -100,7 +100,7 @@ func (w *Workspace) rankByBM25(ctx context.Context, settings config.BM25, querie
 	if err != nil {
 		return nil, err
 	}
-	rankings, progress := eval.Run{}, report.of("ranking with BM25", len(queries))
+	rankings, progress := eval.Run{}, report.Task("ranking with BM25", len(queries))
 	for i := 0; i < len(queries) && ctx.Err() == nil; i++ {
 		for _, hit := range index.Search(queries[i].Text, k) {
 			rankings[queries[i].ID] = append(rankings[queries[i].ID], eval.Hit{Doc: w.corpus.ID(hit.Doc), Score: hit.Score})
@@ -111,5 +111,5 @@ func (w *Workspace) rankByBM25(ctx context.Context, settings config.BM25, querie
 }
 
 func (w *Workspace) runFile(r *run.Run) (eval.Run, error) {
-	return w.runFiles.get(r.ID, func() (eval.Run, error) { return eval.ReadRun(filepath.Join(r.Dir, runFileName)) })
+	return w.runFiles.Get(r.ID, func() (eval.Run, error) { return eval.ReadRun(filepath.Join(r.Dir, runFileName)) })
 }

@@ -3,55 +3,11 @@ package engine
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"ddro/engine/run"
 	"ddro/eval"
 )
-
-// A SeedGroup is runs that differ only in their seed.
-type SeedGroup struct {
-	Name string // the shortest of their labels, without its seed if there are several
-	Runs []*run.Run
-}
-
-var seedInLabel = regexp.MustCompile(`-seed-\d+`)
-
-// SeedGroups gathers runs that differ only in their seed, in the order of each group's first run.
-func (w *Workspace) SeedGroups(runs []*run.Run) []SeedGroup {
-	var groups []SeedGroup
-	places, seen := map[string]int{}, map[string]bool{}
-	for _, r := range runs {
-		if seen[r.ID] {
-			continue
-		}
-		key, label := w.unseeded(r), w.Label(r)
-		i, found := places[key]
-		if !found {
-			i, groups = len(groups), append(groups, SeedGroup{Name: label})
-		} else if len(label) < len(groups[i].Name) {
-			groups[i].Name = label
-		}
-		groups[i].Runs = append(groups[i].Runs, r)
-		if found {
-			groups[i].Name = seedInLabel.ReplaceAllString(groups[i].Name, "")
-		}
-		places[key], seen[r.ID] = i, true
-	}
-	return groups
-}
-
-// unseeded identifies a run but for its seed. One that learnt from other data than today's, or was
-// not trained here, is like no other.
-func (w *Workspace) unseeded(r *run.Run) string {
-	if hash, err := w.hash(r.Manifest); err != nil || hash != hashOf(r.ID) {
-		return r.ID
-	}
-	c := r.Settings
-	c.Seed = 0
-	return fmt.Sprint(r.Kind, c.Assignments(shapeKeys(r.Kind, c)...))
-}
 
 // EvaluateOverSeeds is Evaluate with each SeedGroup as one system, its eval.Mean. To name a run,
 // as a system or as the baseline, is to name its group. Only finished runs count.

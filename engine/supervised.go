@@ -78,7 +78,7 @@ func (w *Workspace) documents(ctx context.Context, c config.Config, docids *prep
 		return nil, err
 	}
 	key := cache.Key(w.corpus.Fingerprint().Documents, vocabulary, c.BM25.Stem)
-	return tokens.Open(ctx, w.cache(), key, w.corpus, index, docids.Encode, report.of("tokenising documents", w.corpus.Len()))
+	return tokens.Open(ctx, w.cache(), key, w.corpus, index, docids.Encode, report.Task("tokenising documents", w.corpus.Len()))
 }
 
 // sources gathers the material of SFT's three stages.

@@ -59,7 +59,7 @@ func (a *attempt) teacherLists(ctx context.Context) ([]train.List, error) {
 	if c.DDRO.Teacher == "" {
 		return nil, nil
 	}
-	file, err := a.digest("ddro.teacher", teacherFile(c))
+	file, err := a.folder().Digest("ddro.teacher", teacherFile(c))
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"ddro/engine/corpus"
 	"ddro/engine/run"
@@ -106,7 +105,7 @@ func (a *attempt) fit(ctx context.Context, t *train.Trainer, check *devCheck) er
 		if err := t.Resume(latest.Dir); err != nil {
 			return unreadable(err)
 		}
-	} else if err := a.note(a.whyNew()); err != nil {
+	} else if err := a.note(a.catalog.WhyNew(a.run)); err != nil {
 		return err
 	}
 	return t.Run(ctx)
@@ -127,17 +126,6 @@ func (a *attempt) loadReference() (model *t5.Model, err error) {
 		return err
 	})
 	return model, err
-}
-
-// whyNew names the data whose change has made this run take an older one's place.
-func (a *attempt) whyNew() string {
-	runs, _ := a.Runs()
-	for _, old := range slices.Backward(runs) {
-		if a.run.Kind == run.SFT && old.Kind == run.SFT && a.changedData(old) != "" && len(differences(old.Manifest, a.settings)) == 0 {
-			return fmt.Sprintf("The %s have changed since %s was trained, so this is a new run.", a.changedData(old), old.ID)
-		}
-	}
-	return ""
 }
 
 // conclude saves rankings, so that comparing needs no model. A trial is chosen on dev alone, and one on

@@ -16,8 +16,11 @@ import (
 	"ddro/engine/bm25"
 	"ddro/engine/config"
 	"ddro/engine/corpus"
+	"ddro/engine/internal/catalog"
 	"ddro/engine/internal/interchange"
+	"ddro/engine/internal/memo"
 	"ddro/engine/internal/prepared"
+	"ddro/engine/internal/workdir"
 	"ddro/engine/run"
 	"ddro/eval"
 )
@@ -45,18 +48,19 @@ type Workspace struct {
 	dir    string
 	corpus *corpus.Corpus
 
-	mutex   sync.Mutex // guards the three below, and is never held for long
-	set     []string
-	config  config.Config
-	listing listing
+	mutex  sync.Mutex // guards the three below, and is never held for long
+	set    []string
+	config config.Config
 
-	indexes      memo[config.BM25, *bm25.Index]
-	tables       memo[string, *prepared.Docids]
-	queriesByDoc memo[string, map[int][]corpus.Query] // a split's queries, by their top-graded documents
-	runFiles     memo[string, eval.Run]
+	catalog *catalog.Catalog
+
+	indexes      memo.Map[config.BM25, *bm25.Index]
+	tables       memo.Map[string, *prepared.Docids]
+	queriesByDoc memo.Map[string, map[int][]corpus.Query] // a split's queries, by their top-graded documents
+	runFiles     memo.Map[string, eval.Run]
 	models       models
 
-	pseudoFiles memo[string, interchange.PseudoQueries]
+	pseudoFiles memo.Map[string, interchange.PseudoQueries]
 }
 
 // Open reads a workspace's settings and data. It loads no model.
@@ -76,6 +80,7 @@ func Open(dir string, options Options) (*Workspace, error) {
 	if err := w.openCorpus(options.Progress); err != nil {
 		return nil, err
 	}
+	w.catalog = catalog.New(w.folder(), w.corpus.Fingerprint(), w.Config, []string{BM25})
 	return w, nil
 }
 
@@ -96,7 +101,7 @@ func (w *Workspace) openCorpus(report reporter) (err error) {
 			return err
 		}
 	}
-	w.corpus, err = corpus.Open(source, w.cache(), report.of("reading documents", 0))
+	w.corpus, err = corpus.Open(source, w.cache(), report.Task("reading documents", 0))
 	return err
 }
 
@@ -104,7 +109,7 @@ func (w *Workspace) openCorpus(report reporter) (err error) {
 func (w *Workspace) Close() error {
 	w.models.close()
 	var errs []error
-	for _, index := range w.indexes.all() {
+	for _, index := range w.indexes.Values() {
 		errs = append(errs, index.Close())
 	}
 	return errors.Join(append(errs, w.corpus.Close())...)
@@ -140,7 +145,8 @@ func (w *Workspace) Configure(assignments ...string) error {
 	})
 	c, err := w.load()
 	if err == nil {
-		w.config, w.listing = c, listing{}
+		w.config = c
+		w.catalog.Forget()
 	}
 	return err
 }
@@ -158,7 +164,7 @@ func (w *Workspace) Caveat() string {
 		caveats = append(caveats, "There are no real queries: metrics are on pseudo-queries drawn from the documents.")
 	}
 	if r, err := w.Run("sft"); err == nil && r.Kind == run.SFT {
-		if changed := w.changedData(r); changed != "" {
+		if changed := w.catalog.ChangedData(r); changed != "" {
 			caveats = append(caveats, fmt.Sprintf("The %s have changed since %s was trained.", changed, r.ID))
 		}
 	}
@@ -169,18 +175,20 @@ func (w *Workspace) path(parts ...string) string {
 	return filepath.Join(append([]string{w.dir}, parts...)...)
 }
 
+func (w *Workspace) folder() workdir.Dir { return workdir.Dir(w.dir) }
+
 func (w *Workspace) cache() string { return w.path("cache") }
 
 // resolve starts a setting's relative path at the workspace. A hub file's name is left as it is.
 func (w *Workspace) resolve(path string) string {
-	if path == "" || filepath.IsAbs(path) || onHub(path) {
+	if path == "" || filepath.IsAbs(path) || workdir.OnHub(path) {
 		return path
 	}
 	return w.path(path)
 }
 
 func (w *Workspace) bm25(settings config.BM25, report reporter) (*bm25.Index, error) {
-	return w.indexes.get(settings, func() (*bm25.Index, error) {
-		return bm25.Open(w.corpus, w.cache(), bm25.Options(settings), report.of("indexing for BM25", w.corpus.Len()))
+	return w.indexes.Get(settings, func() (*bm25.Index, error) {
+		return bm25.Open(w.corpus, w.cache(), bm25.Options(settings), report.Task("indexing for BM25", w.corpus.Len()))
 	})
 }

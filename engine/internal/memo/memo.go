@@ -1,4 +1,5 @@
-package engine
+// Package memo keeps values that are costly to make for as long as the process lives.
+package memo
 
 import (
 	"maps"
@@ -6,15 +7,16 @@ import (
 	"sync"
 )
 
-// A memo makes each value once. Unlike sync.OnceValue it forgets a failure, which may be only a
+// A Map makes each value once. Unlike sync.OnceValue it forgets a failure, which may be only a
 // caller's cancelled context, and one key's making does not hold up another's.
-type memo[K comparable, V any] struct {
+type Map[K comparable, V any] struct {
 	mutex  sync.Mutex
 	making map[K]*sync.Mutex
 	values map[K]V
 }
 
-func (m *memo[K, V]) get(key K, build func() (V, error)) (V, error) {
+// Get returns the key's value, first building it if need be.
+func (m *Map[K, V]) Get(key K, build func() (V, error)) (V, error) {
 	m.mutex.Lock()
 	if m.making == nil {
 		m.making, m.values = map[K]*sync.Mutex{}, map[K]V{}
@@ -42,7 +44,8 @@ func (m *memo[K, V]) get(key K, build func() (V, error)) (V, error) {
 	return value, err
 }
 
-func (m *memo[K, V]) all() []V {
+// Values lists those that have been made.
+func (m *Map[K, V]) Values() []V {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	return slices.Collect(maps.Values(m.values))

@@ -1,0 +1,17 @@
+package config
+
+// The sources of negatives that are not systems.
+const (
+	FromBeam    = "beam"
+	FromRandom  = "random"
+	FromTriples = "triples"
+)
+
+// NegativesSystem is the system whose rankings negatives are sampled from, if they come from one.
+func (d DDRO) NegativesSystem() string {
+	switch d.NegativesFrom {
+	case FromBeam, FromRandom, FromTriples:
+		return ""
+	}
+	return d.NegativesFrom
+}
