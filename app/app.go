@@ -1,4 +1,5 @@
-// Package app is the terminal workbench: the one tea.Model, with its tabs, focus, key table and jobs.
+// Package app is the terminal workbench: the one tea.Model, with its tabs, focus and key table.
+// What it talks to is under internal: the terminal, the trainer, the watcher and the panes' jobs.
 package app
 
 import (
@@ -7,10 +8,9 @@ import (
 	"fmt"
 	"os"
 
-	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
-	"github.com/charmbracelet/x/term"
 
+	"ddro/app/internal/terminal"
 	"ddro/views/theme"
 )
 
@@ -25,10 +25,10 @@ var errNoTerminal = errors.New("the workbench needs a terminal, and there is non
 
 // Run shows the workbench until the user quits or ctx ends.
 func Run(ctx context.Context, o Options) error {
-	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) || os.Getenv("TERM") == "dumb" {
+	if !terminal.Present() {
 		return errNoTerminal
 	}
-	dismiss, err := guardTerminal()
+	dismiss, err := terminal.Guard()
 	if err != nil {
 		return err
 	}
@@ -39,23 +39,14 @@ func Run(ctx context.Context, o Options) error {
 	m := newModel(ctx, o)
 	m.mode = theme.Mode{Light: !lipgloss.HasDarkBackground(), NoColour: os.Getenv("NO_COLOR") != ""}
 	theme.Use(m.mode)
-	t := &terminal{model: m, frames: make(chan string, 1)}
-	// Signals end ctx. Bubble Tea's own handler would race with that, and could wait for ever to be heard.
-	program := tea.NewProgram(t, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithoutRenderer(), tea.WithoutCatchPanics())
-	m.send, m.clipboard, m.pause = program.Send, os.Stdout, t.suspend
-	defer t.release()
-	if err := t.take(); err != nil {
+	t := terminal.New(ctx, m)
+	m.send, m.clipboard, m.suspend = t.Send, os.Stdout, t.Suspend
+	// The workspace is not closed here, since that would make quitting wait for any job under way.
+	if err := t.Run(); err != nil {
 		return err
 	}
-	go t.paintFrames(ctx)
-	go t.watchSize(ctx)
-	// The workspace is left for the process's end to close, so that quitting never waits for a job.
-	if _, err := program.Run(); err != nil && ctx.Err() == nil {
-		return err
-	}
-	t.release()
-	if m.farewell != "" {
-		fmt.Fprintln(os.Stderr, m.farewell)
+	if m.exitMessage != "" {
+		fmt.Fprintln(os.Stderr, m.exitMessage)
 	}
 	return m.failure
 }

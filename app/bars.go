@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"ddro/app/internal/lane"
 	"ddro/internal/table"
 	"ddro/views"
 	"ddro/views/layout"
@@ -64,13 +65,13 @@ func (m *model) header() string {
 		return layout.Fit(left, m.w)
 	}
 	name := table.Plain(m.world.Config.Preset)
-	var flags []string // the caveat in brief, since it bears on every pane
+	var flags []string // warnings that apply to the figures in every pane
 	if name == "demo" {
 		flags = append(flags, "SFT stopped early")
-	} else if m.bench != nil {
-		name = table.Plain(filepath.Base(m.Dir()))
+	} else if m.backend != nil {
+		name = table.Plain(filepath.Base(m.workspace.Dir()))
 	}
-	if m.bench != nil && m.Corpus().Pseudo() {
+	if m.backend != nil && m.workspace.Corpus().Pseudo() {
 		flags = append(flags, "pseudo-queries")
 	}
 	facts := slices.Concat([]string{name}, flags, []string{strings.ToUpper(m.world.Config.Docid.Kind), m.world.Hardware})
@@ -100,7 +101,7 @@ func (m *model) hints() []button {
 		return button{" " + theme.Key.Paint(shown) + " " + theme.Dim.Paint(word) + " ", key}
 	}
 	if m.dialog != nil {
-		return []button{hint("j k", "move", ""), hint("enter", m.dialog.verb(), ""), hint("esc", "close", "")}
+		return []button{hint("j k", "move", ""), hint("enter", m.dialog.Verb(), ""), hint("esc", "close", "")}
 	}
 	last := []button{hint("?", "help", "f1"), hint("q", "quit", "ctrl+c")}
 	if !m.world.Open {
@@ -134,7 +135,7 @@ func (m *model) hints() []button {
 
 func (m *model) footer() string {
 	line := joined(m.hints())
-	if text := table.Plain(m.said.Text); m.said.Failed {
+	if text := table.Plain(m.notice.Text); m.notice.Failed {
 		line = theme.Bad.Paint(" ✗ " + text)
 	} else if text != "" {
 		line = " " + text
@@ -145,15 +146,15 @@ func (m *model) footer() string {
 // say shows a line in the footer until the next key or, unless it is a failure, for a few seconds.
 // What does not fit there is shown in a dialog.
 func (m *model) say(s views.Say) {
-	footer := lane{pane: -1, timer: true}
-	m.cancel(footer)
+	footer := lane.Of(-1, views.After{}) // a timer that belongs to no pane
+	m.lanes.Cancel(footer)
 	switch {
 	case s.Failed && m.dialog == nil && layout.Width(s.Text)+3 > m.w:
-		m.dialog = newMenu(m.tab, views.Menu{Title: "That did not work", Text: table.Plain(s.Text)})
+		m.showMenu(m.tab, views.Menu{Title: "That did not work", Text: table.Plain(s.Text)})
 	case s.Failed:
-		m.said = s
+		m.notice = s
 	default:
-		m.said = s
-		m.after(footer, 6*time.Second, func() { m.said = views.Say{} })
+		m.notice = s
+		m.lanes.After(footer, 6*time.Second, func() { m.notice = views.Say{} })
 	}
 }

@@ -88,7 +88,7 @@ func (c *console) read() {
 	}
 }
 
-func (c *console) hit(keys string) {
+func (c *console) enter(keys string) {
 	if _, err := c.keys.WriteString(keys); err != nil {
 		c.tb.Fatal(err)
 	}

@@ -19,7 +19,7 @@ func TestDocsListTheKeys(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m := sit(t, "", 80, 24)
+	m := newHarness(t, "", 80, 24)
 	var tables strings.Builder
 	section := func(title string, bindings []views.Binding) {
 		fmt.Fprintf(&tables, "\n### %s\n\n| Keys | What they do |\n|---|---|\n", title)

@@ -49,17 +49,17 @@ func trained(tb testing.TB, dir string) string {
 	return dir
 }
 
-// sitting is the model without a terminal: the test is its update loop.
-type sitting struct {
+// harness is the model without a terminal: the test is its update loop.
+type harness struct {
 	*model
 	tb     testing.TB
 	inbox  chan tea.Msg
 	copied bytes.Buffer
 }
 
-func sit(tb testing.TB, dir string, w, h int) *sitting {
+func newHarness(tb testing.TB, dir string, w, h int) *harness {
 	ctx := tb.Context()
-	s := &sitting{model: newModel(ctx, Options{Dir: dir}), tb: tb, inbox: make(chan tea.Msg)}
+	s := &harness{model: newModel(ctx, Options{Dir: dir}), tb: tb, inbox: make(chan tea.Msg)}
 	s.clipboard, s.send = &s.copied, func(msg tea.Msg) {
 		select {
 		case s.inbox <- msg:
@@ -70,26 +70,26 @@ func sit(tb testing.TB, dir string, w, h int) *sitting {
 	return s
 }
 
-// opened is a sitting whose workspace is open.
-func opened(tb testing.TB, dir string, w, h int) *sitting {
-	s := sit(tb, dir, w, h)
+// opened is a harness whose workspace is open.
+func opened(tb testing.TB, dir string, w, h int) *harness {
+	s := newHarness(tb, dir, w, h)
 	go func() { s.send(s.Init()()) }()
 	s.until("the workspace is open", func() bool { return s.world.Open })
 	s.settle()
 	return s
 }
 
-// showing is a sitting that shows made-up runs in the Train pane, and has no workspace.
-func showing(tb testing.TB, world *views.World, w, h int) *sitting {
-	s := sit(tb, "", w, h)
+// showing is a harness that shows made-up runs in the Train pane, and has no workspace.
+func showing(tb testing.TB, world *views.World, w, h int) *harness {
+	s := newHarness(tb, "", w, h)
 	s.world = *world
 	s.tell(0, views.Opened{})
 	return s
 }
 
-func (s *sitting) text() string { return ansi.Strip(s.View()) }
+func (s *harness) text() string { return ansi.Strip(s.View()) }
 
-func (s *sitting) until(what string, so func() bool) {
+func (s *harness) until(what string, so func() bool) {
 	s.tb.Helper()
 	for timeout := time.After(time.Minute); !so(); {
 		select {
@@ -101,26 +101,19 @@ func (s *sitting) until(what string, so func() bool) {
 	}
 }
 
-func (s *sitting) shows(text string) {
+func (s *harness) shows(text string) {
 	s.tb.Helper()
 	s.until("the screen shows "+text, func() bool { return strings.Contains(s.text(), text) })
 }
 
 // settle waits for all jobs, but for no timer.
-func (s *sitting) settle() {
+func (s *harness) settle() {
 	s.tb.Helper()
-	s.until("no job runs", func() bool {
-		for l := range s.running {
-			if !l.timer {
-				return false
-			}
-		}
-		return true
-	})
+	s.until("no job runs", func() bool { return !s.lanes.Busy() })
 }
 
-// hit presses keys. A key of one character types itself.
-func (s *sitting) hit(keys ...string) {
+// enter presses keys. A key of one character types itself.
+func (s *harness) enter(keys ...string) {
 	for _, key := range keys {
 		if len([]rune(key)) == 1 {
 			s.press(key, key)
@@ -131,7 +124,7 @@ func (s *sitting) hit(keys ...string) {
 }
 
 // clickOn clicks the first cell of some text on the screen.
-func (s *sitting) clickOn(text string) {
+func (s *harness) clickOn(text string) {
 	s.tb.Helper()
 	for y, line := range strings.Split(s.text(), "\n") {
 		if before, _, found := strings.Cut(line, text); found {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"ddro/app/internal/jobs"
+	"ddro/app/internal/watch"
 	"ddro/engine/config"
 	"ddro/views"
 	"ddro/views/screentest"
@@ -27,16 +29,17 @@ func (l *listener) Update(msg any) views.Intent {
 	return nil
 }
 
-func listening(t *testing.T, j job) (*sitting, *listener) {
+func listening(t *testing.T, j jobs.Job) (*harness, *listener) {
 	s := showing(t, screentest.Trained(), 80, 24)
 	l := &listener{Pane: s.panes[0]}
-	s.panes[0], s.jobs[j.intent] = l, j
+	s.panes[0] = l
+	s.jobs.Add(j)
 	return s, l
 }
 
 func TestANewerJobCancelsAndSilencesTheOlder(t *testing.T) {
 	cancelled := make(chan struct{})
-	s, l := listening(t, on(func(ctx context.Context, _ task, query string) (int, error) {
+	s, l := listening(t, jobs.For(func(ctx context.Context, query string, _ jobs.Progress) (int, error) {
 		if query == "old" {
 			<-ctx.Done()
 			close(cancelled)
@@ -53,7 +56,7 @@ func TestANewerJobCancelsAndSilencesTheOlder(t *testing.T) {
 }
 
 func TestAJobThatPanicsEndsInAnError(t *testing.T) {
-	s, l := listening(t, on(func(context.Context, task, string) (int, error) { panic("no such row") }))
+	s, l := listening(t, jobs.For(func(context.Context, string, jobs.Progress) (int, error) { panic("no such row") }))
 	s.carryOut(0, "anything")
 	s.settle()
 	if !strings.Contains(l.ended[0].Err.Error(), "no such row") {
@@ -71,11 +74,11 @@ func TestFollowsRunsTrainedElsewhere(t *testing.T) {
 
 func TestTakesUpEditsToTheSettings(t *testing.T) {
 	dir := kitchen(t)
-	s, path := opened(t, dir, 160, 48), filepath.Join(dir, settingsFile)
+	s, path := opened(t, dir, 160, 48), filepath.Join(dir, watch.SettingsFile)
 	if err := config.Edit(path, "ddro.objective=softmax"); err != nil {
 		t.Fatal(err)
 	}
-	s.hit("4")
+	s.enter("4")
 	s.shows("softmax  ")
 	if err := os.WriteFile(path, []byte("[ddro]\nbeat = 1\n"), 0o666); err != nil {
 		t.Fatal(err)
@@ -87,28 +90,12 @@ func TestTakesUpEditsToTheSettings(t *testing.T) {
 }
 
 func TestTheCapOnThreadsIsNotTheTrainers(t *testing.T) {
-	s := sit(t, kitchen(t), 80, 24)
+	s := newHarness(t, kitchen(t), 80, 24)
 	s.options.Set = []string{"threads=8", "tui.threads=1"}
 	go func() { s.send(s.Init()()) }()
 	s.until("the workspace is open", func() bool { return s.world.Open })
 	s.settle()
-	if s.Config().Threads != 1 || !slices.Equal(s.set, s.options.Set) {
-		t.Errorf("the TUI has %d threads, and the trainer is given %v", s.Config().Threads, s.set)
-	}
-}
-
-func TestLastWordsAreWhereTheCrashBegan(t *testing.T) {
-	log := filepath.Join(t.TempDir(), "trainer.log")
-	earlier := "panic: of another trainer\n"
-	for text, first := range map[string]string{
-		"sft: 40%\nSIGSEGV: segmentation violation\n" + strings.Repeat("goroutine 9 [idle]:\n", 99): "SIGSEGV: segmentation violation",
-		"1\n2\n3\n4\n5\n6\n\nthe disk is full\n":                                                    "3",
-	} {
-		if err := os.WriteFile(log, []byte(earlier+text), 0o666); err != nil {
-			t.Fatal(err)
-		}
-		if words := lastWords(log, int64(len(earlier))); len(words) != 5 || words[0] != first {
-			t.Errorf("the last words are %q", words)
-		}
+	if s.workspace.Config().Threads != 1 || !slices.Equal(s.trainer.Overrides(), s.options.Set) {
+		t.Errorf("the TUI has %d threads, and the trainer is given %v", s.workspace.Config().Threads, s.trainer.Overrides())
 	}
 }

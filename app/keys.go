@@ -5,6 +5,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"ddro/app/internal/dialog"
 	"ddro/views"
 )
 
@@ -29,15 +30,21 @@ func (m *model) keys() []views.Binding {
 		}},
 		{Keys: []string{"+", "="}, Label: "+", Help: "zoom the focused box, or show all again", When: open, Do: do(m.zoom)},
 		{Keys: []string{"esc"}, Help: "leave the zoom", Hint: "unzoom", When: func() bool { return m.zoomed[m.tab] }, Do: do(m.zoom)},
-		{Keys: []string{"y"}, Help: "copy to the clipboard, also over SSH", When: open, Do: func(string) views.Intent { return m.offer("Copy", m.copy) }},
-		{Keys: []string{"ctrl+s"}, Help: "export a table, chart, ranking or beam tree to a file", When: open, Do: func(string) views.Intent { return m.offer("Export", m.export) }},
-		{Keys: []string{"?", "f1"}, Help: "show the keys", Do: do(func() { m.dialog = &help{} })},
-		{Keys: []string{"ctrl+z"}, Help: "suspend", Do: do(func() { m.failure = m.pause(); m.quitting = m.failure != nil })},
+		{Keys: []string{"y"}, Help: "copy to the clipboard, also over SSH", When: open, Do: m.askToCopy},
+		{Keys: []string{"ctrl+s"}, Help: "export a table, chart, ranking or beam tree to a file", When: open, Do: m.askToExport},
+		{Keys: []string{"?", "f1"}, Help: "show the keys", Do: do(m.showHelp)},
+		{Keys: []string{"ctrl+z"}, Help: "suspend", Do: do(m.pause)},
 		{Keys: []string{"q", "ctrl+c"}, Help: "quit; during training, ask first whether to stop it", Do: func(string) views.Intent { return m.askToQuit() }},
 	}
 }
 
 func (m *model) zoom() { m.zoomed[m.tab] = !m.zoomed[m.tab] }
+
+// pause suspends the process. If the terminal cannot be taken back afterwards, the app ends.
+func (m *model) pause() {
+	m.failure = m.suspend()
+	m.quitting = m.failure != nil
+}
 
 func (m *model) key(k tea.KeyMsg) {
 	switch {
@@ -55,11 +62,11 @@ func (m *model) key(k tea.KeyMsg) {
 	}
 }
 
-// press gives a key, which types text, to the dialog, or else the pane, or else the app.
+// press gives a key to the dialog, or else the pane, or else the app. Text is what the key types, if anything.
 func (m *model) press(key, text string) {
-	m.said = views.Say{}
+	m.notice = views.Say{}
 	if m.dialog != nil {
-		m.dialog.press(m, key, text)
+		m.resolve(m.dialog.Press(key, text))
 		return
 	}
 	var intent views.Intent
@@ -74,16 +81,16 @@ func (m *model) press(key, text string) {
 }
 
 func (m *model) mouse(e tea.MouseMsg) {
-	if e.Action != tea.MouseActionPress || m.cramped() {
+	if e.Action != tea.MouseActionPress || m.tooSmall() {
 		return
 	}
 	wheel := map[tea.MouseButton]string{tea.MouseButtonWheelUp: "up", tea.MouseButtonWheelDown: "down"}[e.Button]
 	switch {
 	case wheel == "" && e.Button != tea.MouseButtonLeft:
 	case m.dialog != nil && wheel != "":
-		m.dialog.press(m, wheel, "")
+		m.resolve(m.dialog.Press(wheel, ""))
 	case m.dialog != nil:
-		m.clickDialog(e.X, e.Y)
+		m.resolve(dialog.ClickAt(m.dialog, e.X, e.Y-1, m.w, m.h-2))
 	case e.Y == 0 || e.Y == m.h-1:
 		if key := buttonAt(m.buttons(e.Y), e.X); key != "" && wheel == "" {
 			m.press(key, "")

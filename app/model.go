@@ -3,11 +3,12 @@ package app
 import (
 	"context"
 	"io"
-	"reflect"
-	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"ddro/app/internal/dialog"
+	"ddro/app/internal/jobs"
+	"ddro/app/internal/lane"
 	"ddro/engine"
 	"ddro/views"
 	"ddro/views/layout"
@@ -19,35 +20,36 @@ type model struct {
 	ctx       context.Context
 	options   Options
 	send      func(tea.Msg)
-	clipboard io.Writer    // the terminal
-	pause     func() error // suspends the process
+	clipboard io.Writer // the terminal
+	suspend   func() error
 	mode      theme.Mode
 
-	*bench  // nil until the workspace is open
-	opening engine.Progress
-	world   views.World
+	*backend // nil until the workspace is open
+	opening  engine.Progress
+	world    views.World
 
-	panes   []views.Pane // one for each of tabs
-	zoomed  []bool
-	tab     int
-	w, h    int
-	dialog  dialog
-	said    views.Say
-	jobs    map[reflect.Type]job
-	running map[lane]*running
+	panes  []views.Pane // one for each of tabs
+	zoomed []bool
+	tab    int
+	w, h   int
 
-	quitting bool
-	failure  error
-	farewell string
+	dialog     dialog.Dialog // nil if none is open
+	dialogPane int           // the pane that asked for it
+	notice     views.Say     // shown in the footer
+
+	jobs  jobs.Table
+	lanes *lane.Set
+
+	quitting    bool
+	failure     error
+	exitMessage string
 }
 
 func newModel(ctx context.Context, o Options) *model {
-	m := &model{ctx: ctx, options: o, zoomed: make([]bool, len(tabs)), jobs: map[reflect.Type]job{}, running: map[lane]*running{}}
+	m := &model{ctx: ctx, options: o, zoomed: make([]bool, len(tabs)), jobs: jobs.Table{}}
+	m.lanes = lane.NewSet(ctx, m.post)
 	for _, t := range tabs {
 		m.panes = append(m.panes, t.open(&m.world))
-		for _, j := range t.jobs {
-			m.jobs[j.intent] = j
-		}
 	}
 	return m
 }
@@ -57,7 +59,7 @@ type posted func()
 
 func (m *model) post(f func()) { m.send(posted(f)) }
 
-// Init opens the workspace behind the first screen.
+// Init opens the workspace while the first screen is shown.
 func (m *model) Init() tea.Cmd { return m.open }
 
 // Update takes a key, the mouse, a new size or posted work.
@@ -104,34 +106,5 @@ func (m *model) turnTo(tab int) {
 	if m.world.Open && tab != before {
 		m.tell(before, views.Hidden{})
 		m.tell(tab, views.Shown{})
-	}
-}
-
-func (m *model) carryOut(pane int, intent views.Intent) {
-	switch intent := intent.(type) {
-	case nil:
-	case views.Batch:
-		for _, each := range intent {
-			m.carryOut(pane, each)
-		}
-	case views.Cancel:
-		m.cancel(laneOf(pane, intent.Intent))
-	case views.After:
-		m.after(laneOf(pane, intent), intent.Delay, func() { m.tell(pane, intent.Msg) })
-	case views.Say:
-		m.say(intent)
-	case views.Menu:
-		m.dialog = newMenu(pane, intent)
-	case views.Open:
-		if tab := slices.IndexFunc(tabs, func(t tab) bool { return t.name == intent.Pane }); tab >= 0 {
-			m.turnTo(tab)
-			m.tell(tab, intent)
-		}
-	case views.Start:
-		m.act(func() error { return m.start(intent.IDs) }, nil)
-	case views.Stop:
-		m.act(func() error { return m.stop(intent.IDs) }, func() { m.say(views.Say{Text: "Stopping; what has been trained is saved"}) })
-	default:
-		m.begin(pane, intent)
 	}
 }

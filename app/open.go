@@ -8,10 +8,11 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"ddro/app/internal/jobs"
+	"ddro/app/internal/watch"
 	"ddro/engine"
 	"ddro/engine/config"
 	"ddro/engine/run"
@@ -19,62 +20,74 @@ import (
 	"ddro/views/theme"
 )
 
-const settingsFile = "ddro.toml"
-
-// open opens the workspace, off the loop. If that fails the app ends, and its caller has the error.
+// open opens the workspace, off the update loop. If that fails the app ends, and Run returns the error.
 func (m *model) open() tea.Msg {
-	workspace, demo, err := openWorkspace(m.options, throttle(func(p engine.Progress) {
+	workspace, demo, err := openWorkspace(m.options, jobs.Throttle(func(p engine.Progress) {
 		m.post(func() { m.opening = p })
 	}))
 	if err != nil {
 		return posted(func() { m.failure, m.quitting = err, true })
 	}
-	b := newBench(workspace, m.options.Set)
-	w := &watcher{bench: b, modified: map[string]time.Time{}, last: views.World{Open: true, Hardware: b.Hardware()}}
-	first, _ := w.look(true)
+	b := newBackend(workspace, m.options.Set)
+	watcher, first := watch.New(workspace, b.trainer)
 	return posted(func() {
-		m.bench = b
-		m.mode.Light = m.mode.Light || first.world.Config.TUI.Light
-		theme.Use(m.mode)
-		m.see(first)
-		m.tellAll(views.Opened{})
-		m.tell(m.tab, views.Shown{})
-		go w.watch(m.ctx, func(s sight) {
+		m.attach(b, first)
+		go watcher.Watch(m.ctx, b.wake, func(s watch.Snapshot) {
 			m.post(func() {
-				m.see(s)
+				m.setWorld(s)
 				m.tellAll(views.Changed{})
 			})
 		})
-		finished := func(r views.Run) bool { return r.Run.Kind == run.Control && r.State == run.Done }
-		if demo && !slices.ContainsFunc(m.world.Runs, finished) {
-			m.world.Working = true
-			m.carryOut(m.tab, views.Start{})
+		if demo {
+			m.startDemo()
 		}
 	})
 }
 
-// see takes in the watcher's news, and points to any new trouble wherever the user is.
-func (m *model) see(s sight) {
-	if s.err != nil {
-		m.say(views.Say{Text: s.err.Error(), Failed: true})
+// attach shows a workspace that has just been opened.
+func (m *model) attach(b *backend, first watch.Snapshot) {
+	m.backend = b
+	for _, t := range tabs {
+		m.jobs.Add(t.jobs(b)...)
 	}
-	if crash := s.world.Crash; crash != nil && crash != m.world.Crash && crash.How != "" {
-		m.say(views.Say{Text: "The trainer ended badly; the Train pane has its last words", Failed: true})
+	m.mode.Light = m.mode.Light || first.World.Config.TUI.Light
+	theme.Use(m.mode)
+	m.setWorld(first)
+	m.tellAll(views.Opened{})
+	m.tell(m.tab, views.Shown{})
+}
+
+// startDemo trains the demo, unless it has been trained to the end.
+func (m *model) startDemo() {
+	finished := func(r views.Run) bool { return r.Run.Kind == run.Control && r.State == run.Done }
+	if !slices.ContainsFunc(m.world.Runs, finished) {
+		m.world.Working = true
+		m.carryOut(m.tab, views.Start{})
 	}
-	for _, r := range s.world.Runs {
+}
+
+// setWorld takes the watcher's latest snapshot, and reports any new failure in the footer, whatever the pane.
+func (m *model) setWorld(s watch.Snapshot) {
+	if s.Err != nil {
+		m.say(views.Say{Text: s.Err.Error(), Failed: true})
+	}
+	if crash := s.World.Crash; crash != nil && crash != m.world.Crash && crash.How != "" {
+		m.say(views.Say{Text: "The trainer ended badly; the Train pane shows its output", Failed: true})
+	}
+	for _, r := range s.World.Runs {
 		if before, ok := m.world.Find(r.Run.ID); ok && before.Active() && r.Failed() {
 			m.say(views.Say{Text: fmt.Sprintf("%s has %s; the Train pane says why", r.Label, r.State), Failed: true})
 		}
 	}
-	s.world.Question = m.world.Question
-	m.world = s.world
+	s.World.Question = m.world.Question
+	m.world = s.World
 }
 
 func openWorkspace(o Options, progress func(engine.Progress)) (workspace *engine.Workspace, demo bool, err error) {
 	dir := o.Dir
 	if dir == "" {
 		dir = "."
-		_, err = os.Stat(settingsFile)
+		_, err = os.Stat(watch.SettingsFile)
 		if errors.Is(err, fs.ErrNotExist) {
 			demo = true
 			dir, err = engine.Demo()
@@ -89,7 +102,7 @@ func openWorkspace(o Options, progress func(engine.Progress)) (workspace *engine
 
 // capThreads adds to set what tui.threads asks for. It leaves faulty settings for engine.Open to report.
 func capThreads(dir string, set []string) []string {
-	c, err := config.Load(filepath.Join(dir, settingsFile))
+	c, err := config.Load(filepath.Join(dir, watch.SettingsFile))
 	if err == nil {
 		c, err = c.With(set...)
 	}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"ddro/app/internal/jobs"
 	"ddro/views"
 	"ddro/views/compare"
 	"ddro/views/data"
@@ -9,22 +10,22 @@ import (
 	"ddro/views/tune"
 )
 
-// tabs are the panes, in the order of their keys. A new pane is a package under views, a file of
-// jobs here, and a line in this table.
+// tabs are the panes, in the order of their keys. A new pane is a package under views, a file in
+// internal/jobs, and a line in this table.
 var tabs = []tab{
-	pane("Train", train.New, nil),
-	pane("Explore", explore.New, exploreJobs),
-	pane("Compare", compare.New, compareJobs),
-	pane("Tune", tune.New, tuneJobs),
-	pane("Data", data.New, dataJobs),
+	pane("Train", train.New, func(*backend) []jobs.Job { return nil }),
+	pane("Explore", explore.New, func(b *backend) []jobs.Job { return jobs.Explore(b.workspace) }),
+	pane("Compare", compare.New, func(b *backend) []jobs.Job { return jobs.Compare(b.workspace) }),
+	pane("Tune", tune.New, func(b *backend) []jobs.Job { return jobs.Tune(b.workspace, b.trainer.Train, b.changed) }),
+	pane("Data", data.New, func(b *backend) []jobs.Job { return jobs.Data(b.workspace) }),
 }
 
 type tab struct {
 	name string
 	open func(*views.World) views.Pane
-	jobs []job // any pane may ask for them
+	jobs func(*backend) []jobs.Job // any pane may ask for them
 }
 
-func pane[P views.Pane](name string, open func(*views.World) P, jobs []job) tab {
-	return tab{name, func(w *views.World) views.Pane { return open(w) }, jobs}
+func pane[P views.Pane](name string, open func(*views.World) P, itsJobs func(*backend) []jobs.Job) tab {
+	return tab{name, func(w *views.World) views.Pane { return open(w) }, itsJobs}
 }

@@ -10,28 +10,30 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"ddro/app/internal/watch"
 )
 
 func TestFromTrainingToABetaTrial(t *testing.T) {
 	dir := kitchen(t)
 	c := launch(t, 120, 36, program(t), "-C", dir)
 	c.shows("Nothing has been trained")
-	c.hit("r")
+	c.enter("r")
 	c.shows("all finished")
-	c.hit("2")
+	c.enter("2")
 	c.shows("Query")
-	c.hit("boil water for tea")
+	c.enter("boil water for tea")
 	c.shows(`(?s)Beam tree.*#1`)
-	c.hit("\x1b4")
+	c.enter("\x1b4")
 	c.shows("New trials")
-	c.hit("b0.05\rr")
+	c.enter("b0.05\rr")
 	c.shows(`β 0\.05 +\.\d{3}.* \d+/\d+/\d+`)
-	c.hit("gjjW")
+	c.enter("gjjW")
 	c.shows("Wrote to ddro.toml: ddro.beta = 0.05")
-	if settings, err := os.ReadFile(filepath.Join(dir, settingsFile)); err != nil || !regexp.MustCompile(`# How strongly.*\nbeta = 0.05\n`).Match(settings) {
+	if settings, err := os.ReadFile(filepath.Join(dir, watch.SettingsFile)); err != nil || !regexp.MustCompile(`# How strongly.*\nbeta = 0.05\n`).Match(settings) {
 		t.Errorf("ddro.toml (%v) is\n%s", err, settings)
 	}
-	c.hit("qq")
+	c.enter("qq")
 	if err := c.Wait(); err != nil {
 		t.Error(err)
 	}
@@ -52,15 +54,15 @@ func TestADeadTrainerIsReportedAndResumed(t *testing.T) {
 	dir := kitchen(t)
 	c := launch(t, 120, 36, program(t), "-C", dir, "--set", "sft.pseudo_epochs=5000")
 	c.shows("Nothing has been trained")
-	c.hit("r")
+	c.enter("r")
 	c.shows("sft .* left")
 	if err := syscall.Kill(trainerOf(t, dir), syscall.SIGQUIT); err != nil {
 		t.Fatal(err)
 	}
 	c.shows(`(?s)trainer died.*SIGQUIT: quit`)
-	c.hit("r")
+	c.enter("r")
 	c.shows("sft .* left")
-	c.hit("qx")
+	c.enter("qx")
 	c.shows("will stop")
 	c = launch(t, 120, 36, c.Args...)
 	c.shows("sft .* stopped")

@@ -6,7 +6,7 @@ import (
 
 // askToQuit quits, unless there is training to decide about. Slurm's jobs simply go on.
 func (m *model) askToQuit() views.Intent {
-	quit := func(farewell string) { m.farewell, m.quitting = farewell, true }
+	quit := func(exitMessage string) { m.exitMessage, m.quitting = exitMessage, true }
 	r, training := m.world.Training()
 	if (!training || r.Job.ID != "") && !m.world.Working {
 		quit("")
@@ -28,7 +28,7 @@ func (m *model) askToQuit() views.Intent {
 					ids = append(ids, r.Run.ID)
 				}
 			}
-			m.act(func() error { return m.stop(ids) }, func() { quit("The trainer is saving, and will stop. In ddro, r resumes.") })
+			m.inBackground(func() error { return m.trainer.Stop(ids) }, func() { quit("The trainer is saving, and will stop. In ddro, r resumes.") })
 			return nil
 		}},
 		{Label: "Stay", Do: func() views.Intent { return nil }},

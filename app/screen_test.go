@@ -20,14 +20,14 @@ import (
 )
 
 func TestScreens(t *testing.T) {
-	sweeping := func(t *testing.T, w, h int, keys ...string) *sitting {
+	sweeping := func(t *testing.T, w, h int, keys ...string) *harness {
 		s := showing(t, screentest.Trained(screentest.Trial(0.2, 40, 0.73)), w, h)
-		s.hit(keys...)
+		s.enter(keys...)
 		return s
 	}
 	for _, size := range [][2]int{{80, 24}, {160, 48}} {
 		w, h := size[0], size[1]
-		for name, s := range map[string]*sitting{"opening": sit(t, "", w, h), "help": sweeping(t, w, h, "?"), "quit": sweeping(t, w, h, "q")} {
+		for name, s := range map[string]*harness{"opening": newHarness(t, "", w, h), "help": sweeping(t, w, h, "?"), "quit": sweeping(t, w, h, "q")} {
 			t.Run(fmt.Sprintf("%s-%dx%d", name, w, h), func(t *testing.T) { golden.RequireEqual(t, []byte(s.text()+"\n")) })
 		}
 	}
@@ -51,7 +51,7 @@ func TestEveryFrameFillsTheTerminalExactly(t *testing.T) {
 		s.Update(tea.WindowSizeMsg{Width: w, Height: h})
 		s.turnTo(rapid.IntRange(0, len(tabs)-1).Draw(r, "tab"))
 		for range 6 {
-			s.hit(rapid.SampledFrom(keys).Draw(r, "key"))
+			s.enter(rapid.SampledFrom(keys).Draw(r, "key"))
 			if h > 2 && rapid.Bool().Draw(r, "mouse") {
 				button := rapid.SampledFrom([]tea.MouseButton{tea.MouseButtonLeft, tea.MouseButtonWheelUp, tea.MouseButtonWheelDown}).Draw(r, "button")
 				s.Update(tea.MouseMsg{X: rapid.IntRange(0, w-1).Draw(r, "x"), Y: rapid.IntRange(0, h-2).Draw(r, "y"), Button: button})
@@ -67,7 +67,7 @@ func TestADialogCutsWideCharactersCleanly(t *testing.T) {
 	world.Caveat = strings.Repeat("內存", 200)
 	for w := 80; w < 84; w++ {
 		s := showing(t, world, w, 24)
-		s.hit("y")
+		s.enter("y")
 		screentest.Exact(t, strings.Split(s.View(), "\n"), w, 24)
 	}
 }
@@ -86,7 +86,7 @@ func TestNoColourIsNoColour(t *testing.T) {
 func TestMouseFocusAndZoom(t *testing.T) {
 	s := showing(t, screentest.Trained(), 160, 48)
 	s.clickOn("Margin")
-	s.hit("+")
+	s.enter("+")
 	if text := s.text(); !strings.Contains(text, "Margin") || strings.Contains(text, "Loss") {
 		t.Errorf("zoomed, it shows\n%s", text)
 	}
@@ -97,7 +97,7 @@ func TestMouseFocusAndZoom(t *testing.T) {
 
 func TestCopyIsOSC52(t *testing.T) {
 	s := showing(t, screentest.Trained(), 80, 24)
-	s.hit("y")
+	s.enter("y")
 	s.clickOn("CSV")
 	s.shows("Copied")
 	encoded := regexp.MustCompile("^\x1b]52;c;(.*)\a$").FindStringSubmatch(s.copied.String())
@@ -112,7 +112,7 @@ func TestExportNeverOverwrites(t *testing.T) {
 		t.Fatal(err)
 	}
 	s := showing(t, screentest.Trained(), 80, 24)
-	s.hit("ctrl+s", "enter")
+	s.enter("ctrl+s", "enter")
 	s.shows("Exported to ./runs-2.md")
 	mine, _ := os.ReadFile("runs.md")
 	if exported, _ := os.ReadFile("runs-2.md"); string(mine) != "mine" || !strings.Contains(string(exported), "| control") {
@@ -136,7 +136,7 @@ func TestQuittingAsksOnlyDuringTrainingHere(t *testing.T) {
 		{screentest.Trained(local), []string{"ctrl+c", "ctrl+c"}, true},
 	} {
 		s := showing(t, c.world, 80, 24)
-		s.hit(c.keys...)
+		s.enter(c.keys...)
 		if s.quitting != c.quits {
 			t.Errorf("after %v, quitting is %t", c.keys, s.quitting)
 		}
@@ -151,7 +151,7 @@ func TestAMenuFiltersByEveryWord(t *testing.T) {
 	}
 	s.carryOut(0, asked)
 	s.Update(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("saturn rh")})
-	s.hit("enter")
+	s.enter("enter")
 	if chosen != "Rhea of Saturn" {
 		t.Errorf("it chose %q", chosen)
 	}

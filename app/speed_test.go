@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"ddro/app/internal/trainer"
 	"ddro/engine"
 	"ddro/engine/corpus"
 	"ddro/engine/run"
@@ -30,7 +31,7 @@ func demo(b *testing.B) string {
 
 func BenchmarkFrame(b *testing.B) {
 	s := opened(b, demo(b), 160, 48)
-	s.carryOut(0, views.Open{Pane: "Explore", QueryID: s.Corpus().Split(corpus.Dev)[0].ID})
+	s.carryOut(0, views.Open{Pane: "Explore", QueryID: s.workspace.Corpus().Split(corpus.Dev)[0].ID})
 	for i, tab := range tabs {
 		s.turnTo(i)
 		s.settle()
@@ -61,16 +62,16 @@ func BenchmarkKeystroke(b *testing.B) {
 	s := opened(b, demo(b), 160, 48)
 	s.turnTo(1)
 	var keys []string
-	for _, query := range s.Corpus().Split(corpus.Dev) {
+	for _, query := range s.workspace.Corpus().Split(corpus.Dev) {
 		keys = append(append(keys, strings.Split(query.Text, "")...), "ctrl+u")
 	}
-	s.hit("a", "ctrl+u", "a")
+	s.enter("a", "ctrl+u", "a")
 	s.settle()
 	typing := func(b *testing.B) {
 		var echoes, results []time.Duration
 		for i := 0; b.Loop(); i++ {
 			start := time.Now()
-			s.hit(keys[i%len(keys)])
+			s.enter(keys[i%len(keys)])
 			s.View()
 			echoes = append(echoes, time.Since(start))
 			s.settle()
@@ -90,11 +91,11 @@ func BenchmarkKeystroke(b *testing.B) {
 	if _, err := engine.Init(other, engine.InitOptions{Preset: "demo", Set: []string{"sft.pseudo_epochs=1000"}}); err != nil {
 		b.Fatal(err)
 	}
-	trainer := exec.Command(program(b), "-C", other, "train")
-	if err := startBehind(trainer); err != nil {
+	child := exec.Command(program(b), "-C", other, "train")
+	if err := trainer.StartDetached(child); err != nil {
 		b.Fatal(err)
 	}
-	defer func() { _, _ = trainer.Process.Kill(), trainer.Wait() }()
+	defer func() { _, _ = child.Process.Kill(), child.Wait() }()
 	opened(b, other, 160, 48).shows(" left")
 	b.Run("training", typing)
 }
@@ -103,7 +104,7 @@ func BenchmarkKeystroke(b *testing.B) {
 func BenchmarkIdle(b *testing.B) {
 	c := launch(b, 160, 48, program(b), "-C", demo(b))
 	c.shows("finished")
-	c.hit("2largest moon")
+	c.enter("2largest moon")
 	c.shows("#1")
 	time.Sleep(2 * time.Second)
 	used := func() (total time.Duration) {
@@ -160,17 +161,17 @@ func BenchmarkFirstStart(b *testing.B) {
 		}
 		reach("screen-s", "1 Train")
 		c.shows(" left")
-		c.hit("2largest moon")
+		c.enter("2largest moon")
 		reach("searchable-s", `(?s)sft step [1-9].*#1`)
-		c.hit("\x1b1")
+		c.enter("\x1b1")
 		reach("trained-s", "all finished")
 
-		c.hit("4")
+		c.enter("4")
 		c.shows("New trials")
-		c.hit("b0.1 0.2 0.5 0.8 1.6\r")
+		c.enter("b0.1 0.2 0.5 0.8 1.6\r")
 		c.shows("r runs 5 trials")
 		start = time.Now()
-		c.hit("r")
+		c.enter("r")
 		reach("trial-metric-s", `β 0\.1 +\.\d{3}\S* +[+−]\.0*[1-9]`)
 		reach("trial-s", `β 0\.1 +\.\d{3}.* \d+/\d+/\d+`)
 		reach("five-trials-s", "all tried")

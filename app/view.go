@@ -5,20 +5,21 @@ import (
 	"fmt"
 	"strings"
 
+	"ddro/app/internal/dialog"
 	"ddro/views/layout"
 )
 
 // The least terminal that the panes are drawn in. They are designed for 80 by 24 and more.
 const minWidth, minHeight = 40, 10
 
-func (m *model) cramped() bool { return m.w < minWidth || m.h < minHeight }
+func (m *model) tooSmall() bool { return m.w < minWidth || m.h < minHeight }
 
 // View draws the whole screen.
 func (m *model) View() string {
-	if m.cramped() {
+	if m.tooSmall() {
 		lines := layout.Empty(m.w, m.h, fmt.Sprintf("%d×%d is too small.", m.w, m.h), "Make it 80×24, or `q` quits.")
 		if m.dialog != nil {
-			lines = m.dialog.box(m, m.w).Draw(m.w, m.h)
+			lines = m.dialog.Box(m.w, m.h-2).Draw(m.w, m.h)
 		}
 		lines = append(lines, make([]string, m.h)...)[:m.h]
 		for i := range lines {
@@ -28,7 +29,7 @@ func (m *model) View() string {
 	}
 	body := m.body()
 	if m.dialog != nil {
-		m.overlay(body)
+		dialog.Overlay(m.dialog, body, m.w)
 	}
 	return m.header() + "\n" + strings.Join(body, "\n") + "\n" + m.footer()
 }

@@ -21,8 +21,8 @@ type Pane interface {
 	// Typing returns the text box that has the keyboard, if any. The app gives it every
 	// printable and editing key, then sends Edited; other keys go to the bindings.
 	Typing() *layout.Input
-	// Offers returns what can be copied or exported just now, the focused box's first.
-	Offers() []Offer
+	// Exportables returns what can be copied or exported just now, the focused box's first.
+	Exportables() []Exportable
 }
 
 // Base keeps a pane's focus.
@@ -37,8 +37,8 @@ func (b *Base) SetFocus(id string) { b.Focused = id }
 // Typing returns no text box.
 func (b *Base) Typing() *layout.Input { return nil }
 
-// Offers returns nothing.
-func (b *Base) Offers() []Offer { return nil }
+// Exportables returns nothing.
+func (b *Base) Exportables() []Exportable { return nil }
 
 // The messages that a pane is sent.
 type (

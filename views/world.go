@@ -25,9 +25,9 @@ type World struct {
 
 // Crash is what is known of a trainer that died.
 type Crash struct {
-	How       string // "signal: killed"; empty if the app did not start it
-	LastWords []string
-	Log       string // the file that holds all its output
+	How     string // "signal: killed"; empty if the app did not start it
+	Excerpt []string
+	Log     string // the file that holds all its output
 }
 
 // Question is a query's text, and its id if it is a judged one.
@@ -36,7 +36,7 @@ type Question struct{ Text, ID string }
 // Run is a run as it stands now.
 type Run struct {
 	*run.History        // its State, Step and Series; its manifest is in Run
-	Label        string // its bare name if that means it today, else its ID; the engine takes either
+	Label        string // its name under today's settings, or else its ID; the engine takes either
 	Ink          theme.Ink
 	Saved        bool // it has a checkpoint, or rankings from elsewhere, and so can be evaluated
 	BestStep     int  // of that checkpoint: when it moves, results are stale
@@ -93,9 +93,9 @@ func (w *World) Stalled(r Run) bool {
 	return r.Interrupted() || r.State == run.Queued && r.Job.ID == "" && !w.Working && !training
 }
 
-// Dress gives each run its ink: by its label if that has one, else by its age, which holds
-// when labels move.
-func Dress(runs []Run) {
+// AssignInks gives each run its ink: the one reserved for its label, or else one chosen by its
+// place in the list, which stays the same when the settings change and rename it.
+func AssignInks(runs []Run) {
 	for i, r := range runs {
 		ink, ok := theme.Named(r.Label)
 		if !ok {

@@ -15,14 +15,15 @@ import (
 	"ddro/engine/search"
 	"ddro/views"
 	"ddro/views/beamtree"
-	"ddro/views/pick"
-	"ddro/views/pick/picktest"
+	"ddro/views/panetest"
+	"ddro/views/ranking"
+	"ddro/views/systems"
 	"ddro/views/theme"
 )
 
-func answer(t *testing.T, b *picktest.Bench, query string, beams config.Beams) search.Answer {
+func answer(t *testing.T, b *panetest.Harness, query string, beams config.Beams) search.Answer {
 	t.Helper()
-	a, err := b.Search(pick.Search{Checkpoint: pick.Checkpoint{System: "sft"}, Query: query, Beams: beams})
+	a, err := b.Search(ranking.Search{Checkpoint: systems.Checkpoint{System: "sft"}, Query: query, Beams: beams})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,7 +35,7 @@ func text(tree *beamtree.Tree, w, h int) string {
 }
 
 func TestTheTreeIsTheSearch(t *testing.T) {
-	b := picktest.New(t)
+	b := panetest.New(t)
 	queries := b.Corpus.Split(corpus.Dev)
 	rapid.Check(t, func(r *rapid.T) {
 		q := rapid.SampledFrom(queries[:18]).Draw(r, "query")
@@ -71,7 +72,7 @@ func TestTheTreeIsTheSearch(t *testing.T) {
 }
 
 func TestReplayShowsNothingBeforeItsStep(t *testing.T) {
-	tree := beamtree.New(answer(t, picktest.New(t), "which moon has lakes of methane", 3), nil)
+	tree := beamtree.New(answer(t, panetest.New(t), "which moon has lakes of methane", 3), nil)
 	player := beamtree.Player{Trees: []*beamtree.Tree{tree, nil}}
 	press := func(key string) { views.Dispatch(player.Keys(func() bool { return true }), "", key) }
 	press(" ")
@@ -88,7 +89,7 @@ func TestReplayShowsNothingBeforeItsStep(t *testing.T) {
 }
 
 func TestFolding(t *testing.T) {
-	tree := beamtree.New(answer(t, picktest.New(t), "which moon has lakes of methane", 10), nil)
+	tree := beamtree.New(answer(t, panetest.New(t), "which moon has lakes of methane", 10), nil)
 	keys := beamtree.Keys(func() *beamtree.Tree { return tree }, func() views.Intent { return nil })
 	for _, step := range []struct {
 		key   string
@@ -102,7 +103,7 @@ func TestFolding(t *testing.T) {
 }
 
 func TestCodesAreNamedByTheirDocuments(t *testing.T) {
-	b := picktest.New(t)
+	b := panetest.New(t)
 	b.Index.Codes = true
 	a := answer(t, b, "which moon has lakes of methane", 10)
 	if got := strings.Split(text(beamtree.New(a, nil), 160, 40), "\n")[1]; !strings.Contains(got, "Titan, ") || !strings.Contains(got, "+4") {

@@ -7,8 +7,10 @@ import (
 	"ddro/eval"
 	"ddro/views"
 	"ddro/views/beamtree"
+	"ddro/views/collection"
 	"ddro/views/layout"
-	"ddro/views/pick"
+	"ddro/views/querybox"
+	"ddro/views/ranking"
 )
 
 // The two sides, in the order in which they stand on the screen.
@@ -36,30 +38,30 @@ type Pane struct {
 	notes         layout.Scroll
 	gainsWidth    int
 
-	query    *pick.Query
-	beams    config.Beams
-	sides    [2]pick.Lookup
-	player   beamtree.Player
-	trees    bool // on a small screen, they take the rankings' place
-	small    bool
-	spelling job[Spell]
-	spelt    Spelt
-	tokens   layout.Scroll
+	query       *querybox.Box
+	beams       config.Beams
+	sides       [2]ranking.Lookup
+	player      beamtree.Player
+	trees       bool // on a small screen, they take the rankings' place
+	small       bool
+	tokenJob    job[ScoreTokens]
+	tokenScores TokenScores
+	tokens      layout.Scroll
 }
 
 // New returns the pane.
 func New(world *views.World) *Pane {
 	return &Pane{
-		Base: views.Base{Focused: queriesBox}, world: world, query: pick.NewQuery(world),
+		Base: views.Base{Focused: queriesBox}, world: world, query: querybox.New(world),
 		split: corpus.Dev, metric: eval.Metrics[0], causes: map[Cause]Verdicts{},
 		cursors: map[string]*layout.Cursor{systemsBox: {}, queriesBox: {}, slicesBox: {}, causesBox: {}},
-		sides:   [2]pick.Lookup{{Side: "baseline"}, {Side: "system"}},
+		sides:   [2]ranking.Lookup{{Side: "baseline"}, {Side: "system"}},
 	}
 }
 
 // Typing returns the query box, if it has the focus.
 func (p *Pane) Typing() *layout.Input {
-	if p.single && p.Focused == pick.QueryBox {
+	if p.single && p.Focused == querybox.ID {
 		return &p.query.Input
 	}
 	return nil
@@ -69,7 +71,7 @@ func (p *Pane) Typing() *layout.Input {
 func (p *Pane) Update(msg any) views.Intent {
 	switch msg := msg.(type) {
 	case views.Opened:
-		return pick.Load{}
+		return collection.Load{}
 	case views.Shown:
 		p.visible = true
 		if p.query.Follow() {
@@ -94,26 +96,26 @@ func (p *Pane) Update(msg any) views.Intent {
 	case beamtree.Tick:
 		return p.player.Tick()
 	default:
-		return p.hear(msg)
+		return p.receive(msg)
 	}
 	return nil
 }
 
-// hear takes the news of jobs.
-func (p *Pane) hear(msg any) views.Intent {
+// receive handles the Progress and the Done of jobs.
+func (p *Pane) receive(msg any) views.Intent {
 	done, _ := msg.(views.Done)
-	if _, ok := done.Intent.(pick.Load); ok {
+	if _, ok := done.Intent.(collection.Load); ok {
 		return p.loaded(done)
 	}
 	switch {
-	case p.scoring.hear(msg):
+	case p.scoring.receive(msg):
 		p.scores, _ = done.Value.(Scores)
 		p.study = nil
 		return p.refresh()
-	case p.diagnosing.hear(msg):
+	case p.diagnosing.receive(msg):
 		return p.diagnosed(done)
-	case p.spelling.hear(msg):
-		p.spelt, _ = done.Value.(Spelt)
+	case p.tokenJob.receive(msg):
+		p.tokenScores, _ = done.Value.(TokenScores)
 		return nil
 	}
 	for side := range p.sides {
@@ -129,7 +131,7 @@ func (p *Pane) loaded(done views.Done) views.Intent {
 	if done.Err != nil {
 		return nil
 	}
-	p.query.Collection = done.Value.(*pick.Collection)
+	p.query.Collection = done.Value.(*collection.Collection)
 	if p.opening != nil {
 		return p.open(*p.opening)
 	}

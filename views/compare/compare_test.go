@@ -12,15 +12,16 @@ import (
 	"ddro/engine/search"
 	"ddro/eval"
 	"ddro/views"
-	"ddro/views/pick"
-	"ddro/views/pick/picktest"
+	"ddro/views/panetest"
+	"ddro/views/ranking"
 	"ddro/views/screentest"
+	"ddro/views/systems"
 )
 
 // open shows the pane with beams so narrow that they miss.
-func open(t testing.TB, prepare ...func(*picktest.Bench)) (*Pane, *picktest.Bench) {
+func open(t testing.TB, prepare ...func(*panetest.Harness)) (*Pane, *panetest.Harness) {
 	t.Helper()
-	b := picktest.New(t)
+	b := panetest.New(t)
 	b.World.Config.Search.Beams = 5
 	for _, f := range prepare {
 		f(b)
@@ -33,17 +34,17 @@ func open(t testing.TB, prepare ...func(*picktest.Bench)) (*Pane, *picktest.Benc
 		case Diagnose:
 			return diagnose(b, in)
 		}
-		in, err := intent.(Spell), error(nil)
-		spelt := Spelt{in.Doc, map[string][]search.Token{}}
+		in, err := intent.(ScoreTokens), error(nil)
+		tokenScores := TokenScores{in.Doc, map[string][]search.Token{}}
 		for _, c := range in.Systems {
-			spelt.Tokens[c.System], err = search.Tokens(context.Background(), b.Index, b.Model(c.System, in.Query), in.Doc)
+			tokenScores.Tokens[c.System], err = search.Tokens(context.Background(), b.Index, b.Model(c.System, in.Query), in.Doc)
 		}
-		return spelt, err
+		return tokenScores, err
 	})
 	return p, b
 }
 
-func evaluate(b *picktest.Bench, in Evaluate) (Scores, error) {
+func evaluate(b *panetest.Harness, in Evaluate) (Scores, error) {
 	s := Scores{eval.Report{Split: in.Split}, map[string]eval.Run{}, map[string]error{}, map[string]bool{}}
 	for _, c := range in.Systems {
 		if b.Fail != nil || c.System == "damaged" {
@@ -55,7 +56,7 @@ func evaluate(b *picktest.Bench, in Evaluate) (Scores, error) {
 		if err != nil {
 			return s, err
 		}
-		if pick.Generative(b.World, c.System) {
+		if systems.Generative(b.World, c.System) {
 			scored.Step, scored.Settings = &c.Step, map[bool]string{false: "5 beams", true: "50 beams"}[c.System == "imported"]
 		}
 		s.Report.Systems = append(s.Report.Systems, scored)
@@ -66,12 +67,12 @@ func evaluate(b *picktest.Bench, in Evaluate) (Scores, error) {
 	return s, nil
 }
 
-func diagnose(b *picktest.Bench, in Diagnose) (map[Cause]Verdicts, error) {
+func diagnose(b *panetest.Harness, in Diagnose) (map[Cause]Verdicts, error) {
 	causes := map[Cause]Verdicts{}
 	for _, of := range in.Of {
 		causes[of] = Verdicts{}
 		for _, q := range b.Corpus.Split(of.Split) {
-			e, err := search.Explain(context.Background(), b.Index, b.Model(of.System, q.Text), q.Best()[0], b.Options(pick.Search{}))
+			e, err := search.Explain(context.Background(), b.Index, b.Model(of.System, q.Text), q.Best()[0], b.Options(ranking.Search{}))
 			if err != nil {
 				return nil, err
 			}
@@ -81,7 +82,7 @@ func diagnose(b *picktest.Bench, in Diagnose) (map[Cause]Verdicts, error) {
 	return causes, nil
 }
 
-func started[I any](b *picktest.Bench) (found []I) {
+func started[I any](b *panetest.Harness) (found []I) {
 	for _, intent := range b.Started {
 		if in, ok := intent.(I); ok {
 			found = append(found, in)
@@ -93,7 +94,7 @@ func started[I any](b *picktest.Bench) (found []I) {
 func TestScreens(t *testing.T) {
 	for name, keys := range map[string][]string{"split": nil, "causes": {"w", "o"}, "query": {"enter"}, "trees": {"enter", "t", " "}, "blank": {"/"}} {
 		t.Run(name, func(t *testing.T) {
-			p, b := open(t, func(b *picktest.Bench) { b.World.Caveat = "SFT was stopped early." })
+			p, b := open(t, func(b *panetest.Harness) { b.World.Caveat = "SFT was stopped early." })
 			b.Press(keys...)
 			screentest.Golden(t, p)
 		})
@@ -120,7 +121,7 @@ func TestTheSplitLoadsNoModelAndJudgesDDROTwice(t *testing.T) {
 }
 
 // reciprocal works a query's reciprocal rank out from the ranking alone.
-func reciprocal(b *picktest.Bench, system string, o outcome) float64 {
+func reciprocal(b *panetest.Harness, system string, o outcome) float64 {
 	for i, hit := range b.Rankings(system, o.Split)[o.ID] {
 		if doc, _ := b.Corpus.Index(hit.Doc); o.Grade(doc) > 0 {
 			return 1 / float64(i+1)
@@ -221,13 +222,13 @@ func TestItFollowsExploresQuestion(t *testing.T) {
 	b.Tell(views.Hidden{})
 	b.World.Question = views.Question{Text: "stripes of a big cat"}
 	b.Tell(views.Shown{})
-	if got := started[pick.Search](b); len(got) != 2 || got[0].System != "sft" || got[1].System != "ddro" || got[1].Query != "stripes of a big cat" {
+	if got := started[ranking.Search](b); len(got) != 2 || got[0].System != "sft" || got[1].System != "ddro" || got[1].Query != "stripes of a big cat" {
 		t.Fatalf("searched %+v", got)
 	}
 }
 
 func TestScoresRefreshOnlyForTheRunsOnShow(t *testing.T) {
-	_, b := open(t, func(b *picktest.Bench) { b.World.Runs[1].State, b.World.Runs[2].State = run.Running, run.Running })
+	_, b := open(t, func(b *panetest.Harness) { b.World.Runs[1].State, b.World.Runs[2].State = run.Running, run.Running })
 	b.World.Runs[2].BestStep++
 	b.Tell(views.Changed{})
 	if len(started[Evaluate](b)) != 1 {
@@ -245,7 +246,7 @@ func TestScoresRefreshOnlyForTheRunsOnShow(t *testing.T) {
 }
 
 func TestWarnings(t *testing.T) {
-	_, b := open(t, func(b *picktest.Bench) { b.Add("damaged", run.Imported); b.Add("imported", run.Imported) })
+	_, b := open(t, func(b *panetest.Harness) { b.Add("damaged", run.Imported); b.Add("imported", run.Imported) })
 	b.Shows("damaged is left out: its weights are missing")
 	b.World.Runs[1].BestStep = 0
 	b.Tell(views.Changed{})
@@ -257,7 +258,7 @@ func TestWarnings(t *testing.T) {
 }
 
 func TestWithNothingTrained(t *testing.T) {
-	_, b := open(t, func(b *picktest.Bench) { b.World.Runs = nil })
+	_, b := open(t, func(b *panetest.Harness) { b.World.Runs = nil })
 	b.Shows("sft has not been trained.", "Start it in Train")
 }
 
@@ -287,7 +288,7 @@ func TestExportsAreThoseOfTheCommand(t *testing.T) {
 
 func TestAnythingFits(t *testing.T) {
 	for seed := range uint64(2) {
-		_, b := open(t, func(b *picktest.Bench) { b.Add("theirs", run.External) })
+		_, b := open(t, func(b *panetest.Harness) { b.Add("theirs", run.External) })
 		b.Monkey(t, seed, 600)
 	}
 }
@@ -295,7 +296,7 @@ func TestAnythingFits(t *testing.T) {
 func BenchmarkFrame(b *testing.B) {
 	p, bench := open(b)
 	bench.Press("w")
-	b.Run("split", func(b *testing.B) { picktest.Frames(b, p) })
+	b.Run("split", func(b *testing.B) { panetest.Frames(b, p) })
 	bench.Press("enter")
-	b.Run("query", func(b *testing.B) { picktest.Frames(b, p) })
+	b.Run("query", func(b *testing.B) { panetest.Frames(b, p) })
 }

@@ -6,12 +6,12 @@ import (
 	"ddro/engine/search"
 	"ddro/eval"
 	"ddro/views"
-	"ddro/views/pick"
+	"ddro/views/systems"
 )
 
 // Evaluate asks for the Scores of some systems on a split.
 type Evaluate struct {
-	Systems []pick.Checkpoint
+	Systems []systems.Checkpoint
 	Split   string
 }
 
@@ -25,7 +25,7 @@ type Scores struct {
 
 // Cause names the misses of a system on a split.
 type Cause struct {
-	pick.Checkpoint
+	systems.Checkpoint
 	Split string
 }
 
@@ -35,15 +35,15 @@ type Verdicts map[string]search.Verdict
 // Diagnose asks for the Verdicts of each Cause, as a map[Cause]Verdicts.
 type Diagnose struct{ Of []Cause }
 
-// Spell asks how some systems score a document's docid, token by token.
-type Spell struct {
-	Systems []pick.Checkpoint
+// ScoreTokens asks how some systems score a document's docid, token by token.
+type ScoreTokens struct {
+	Systems []systems.Checkpoint
 	Query   string
 	Doc     int
 }
 
-// Spelt answers a Spell.
-type Spelt struct {
+// TokenScores answers a ScoreTokens.
+type TokenScores struct {
 	Doc    int
 	Tokens map[string][]search.Token // by system
 }
@@ -73,8 +73,8 @@ func (j *job[I]) cancel() views.Intent {
 // forget lets the same intent be started again.
 func (j *job[I]) forget() { *j = job[I]{} }
 
-// hear takes the job's news, and reports whether it has ended.
-func (j *job[I]) hear(msg any) bool {
+// receive takes the job's Progress or Done, and reports whether it has ended.
+func (j *job[I]) receive(msg any) bool {
 	switch msg := msg.(type) {
 	case views.Progress:
 		if _, ok := msg.Intent.(I); ok {

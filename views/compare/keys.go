@@ -8,7 +8,9 @@ import (
 	"ddro/eval"
 	"ddro/views"
 	"ddro/views/beamtree"
-	"ddro/views/pick"
+	"ddro/views/querybox"
+	"ddro/views/ranking"
+	"ddro/views/systems"
 )
 
 // Keys returns the pane's bindings.
@@ -19,7 +21,7 @@ func (p *Pane) Keys() []views.Binding {
 	}
 	choose := func(title string, side int) func(string) views.Intent {
 		return func(string) views.Intent {
-			return pick.System(p.world, title, p.pair()[side].System, func(name string) views.Intent { return p.choose(side, name) })
+			return systems.Menu(p.world, title, p.pair()[side].System, func(name string) views.Intent { return p.choose(side, name) })
 		}
 	}
 	return slices.Concat(p.splitKeys(), p.queryKeys(), []views.Binding{
@@ -76,7 +78,7 @@ func (p *Pane) splitKeys() []views.Binding {
 		}},
 		{Keys: []string{"/"}, Help: "compare on a query of your own", Hint: "query", Do: func(string) views.Intent {
 			intent := p.showQuery()
-			p.Focused, p.query.Input.Yields = pick.QueryBox, ""
+			p.Focused, p.query.Input.Yields = querybox.ID, ""
 			p.query.Input.Set("")
 			return intent
 		}},
@@ -126,7 +128,7 @@ func (p *Pane) queryKeys() []views.Binding {
 			}},
 			{Keys: []string{"esc"}, Help: "back to the split", Hint: "split", When: idle, Do: back},
 		},
-		pick.Beams(p.width, func(beams config.Beams) views.Intent { p.beams = beams; return p.ask() }),
+		ranking.BeamKeys(p.width, func(beams config.Beams) views.Intent { p.beams = beams; return p.ask() }),
 		beamtree.Keys(p.focusedTree, func() views.Intent { return p.treeMoved(p.side()) }, treeBoxes...),
 	))
 }

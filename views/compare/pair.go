@@ -5,32 +5,32 @@ import (
 
 	"ddro/engine/run"
 	"ddro/views"
-	"ddro/views/pick"
+	"ddro/views/systems"
 )
 
 // pair gives the two systems. Until the user chooses, they are DDRO and the run that it started from,
 // or else the best there is and BM25.
-func (p *Pane) pair() (pair [2]pick.Checkpoint) {
+func (p *Pane) pair() (pair [2]systems.Checkpoint) {
 	exists := func(name string) string {
-		if _, ok := p.world.Find(name); ok || name == pick.BM25 {
+		if _, ok := p.world.Find(name); ok || name == systems.BM25 {
 			return name
 		}
 		return ""
 	}
-	second := cmp.Or(exists(p.chosen[system]), pick.Ready(p.world, "ddro", "sft"))
+	second := cmp.Or(exists(p.chosen[system]), systems.Ready(p.world, "ddro", "sft"))
 	first := exists(p.chosen[baseline])
 	if first == "" || first == second {
-		first = pick.BM25
+		first = systems.BM25
 		if parent, ok := p.parent(second); ok {
 			first = parent.Label
-		} else if second == pick.BM25 {
-			first = pick.Ready(p.world, "sft")
+		} else if second == systems.BM25 {
+			first = systems.Ready(p.world, "sft")
 		}
 	}
 	if first == second {
-		first, second = pick.BM25, "sft"
+		first, second = systems.BM25, "sft"
 	}
-	return [2]pick.Checkpoint{pick.Current(p.world, first), pick.Current(p.world, second)}
+	return [2]systems.Checkpoint{systems.Current(p.world, first), systems.Current(p.world, second)}
 }
 
 // parent gives the run from whose checkpoint a DDRO run or a control started.

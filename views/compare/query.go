@@ -7,7 +7,9 @@ import (
 	"ddro/views"
 	"ddro/views/beamtree"
 	"ddro/views/layout"
-	"ddro/views/pick"
+	"ddro/views/querybox"
+	"ddro/views/ranking"
+	"ddro/views/systems"
 	"ddro/views/theme"
 )
 
@@ -60,7 +62,7 @@ func (p *Pane) answered() views.Intent {
 		return nil
 	}
 	l := &p.sides[system]
-	if r, ok := l.Relevant(); ok && l.Shown.Query != p.spelling.asked.Query {
+	if r, ok := l.Relevant(); ok && l.Shown.Query != p.tokenJob.asked.Query {
 		l.Choose(p.query.Collection, r.Index)
 	}
 	l.Point()
@@ -76,7 +78,7 @@ func (p *Pane) chose(side int) views.Intent {
 	other := &p.sides[1-side]
 	other.Choose(p.query.Collection, r.Index)
 	other.Point()
-	return p.spell(p.sides[side].Shown.Query, r.Index)
+	return p.scoreTokens(p.sides[side].Shown.Query, r.Index)
 }
 
 // queryLayout sets the rankings over their trees, with the tokens where there is room.
@@ -85,7 +87,7 @@ func (p *Pane) queryLayout(w, h int) layout.Node {
 	if how := p.sides[system].Status(); how != "" {
 		status += theme.Dim.Paint(" · ") + how
 	}
-	query := p.query.Box(p.Focused == pick.QueryBox, status, p.waits() && p.query.Text != p.sides[system].Asked().Query)
+	query := p.query.Node(p.Focused == querybox.ID, status, p.waits() && p.query.Text != p.sides[system].Asked().Query)
 	if p.sides[system].Asking().Blank() {
 		return layout.Rows(query, layout.Leaf(layout.Box{ID: rankingBoxes[system], Title: "Rankings", Draw: func(w, h int) []string {
 			return layout.Empty(w, h, "Type a question to see what each system makes of it.", "`ctrl+n` takes a judged one; `esc` goes back to the split.")
@@ -94,7 +96,7 @@ func (p *Pane) queryLayout(w, h int) layout.Node {
 	rankings := layout.Columns(p.rankingBox(baseline), p.rankingBox(system))
 	trees := layout.Columns(p.treeBox(baseline), p.treeBox(system))
 	for side, c := range p.pair() {
-		if !pick.Generative(p.world, c.System) && c.Saved {
+		if !systems.Generative(p.world, c.System) && c.Saved {
 			trees = p.treeBox(1 - side)
 		}
 	}
@@ -111,10 +113,10 @@ func (p *Pane) queryLayout(w, h int) layout.Node {
 
 func (p *Pane) rankingBox(side int) layout.Node {
 	l, other := &p.sides[side], &p.sides[1-side]
-	var movement func(pick.Row) string
+	var movement func(ranking.Row) string
 	if side == system {
-		movement = func(r pick.Row) string {
-			before := 1 + slices.IndexFunc(other.Rows, func(o pick.Row) bool { return o.Doc == r.Doc && o.Rank > 0 })
+		movement = func(r ranking.Row) string {
+			before := 1 + slices.IndexFunc(other.Rows, func(o ranking.Row) bool { return o.Doc == r.Doc && o.Rank > 0 })
 			switch {
 			case len(other.Rows) == 0 || other.Shown.Query != l.Shown.Query || before == r.Rank:
 				return ""
@@ -128,14 +130,14 @@ func (p *Pane) rankingBox(side int) layout.Node {
 			return theme.Bad.Paint(fmt.Sprintf("▼%d", r.Rank-before))
 		}
 	}
-	return layout.Leaf(layout.Box{ID: rankingBoxes[side], Title: pick.Describe(p.world, p.pair()[side]), Right: l.Outcome(), Draw: func(w, h int) []string {
+	return layout.Leaf(layout.Box{ID: rankingBoxes[side], Title: systems.Describe(p.world, p.pair()[side]), Right: l.Outcome(), Draw: func(w, h int) []string {
 		return l.Lines(w, h, p.world, p.Focused == rankingBoxes[side], movement)
 	}})
 }
 
 func (p *Pane) treeBox(side int) layout.Node {
 	l := &p.sides[side]
-	return layout.Leaf(layout.Box{ID: treeBoxes[side], Title: "Beam tree " + pick.Tag(p.world, p.pair()[side].System), Right: l.TreeStatus(), Draw: func(w, h int) []string {
+	return layout.Leaf(layout.Box{ID: treeBoxes[side], Title: "Beam tree " + systems.Tag(p.world, p.pair()[side].System), Right: l.TreeStatus(), Draw: func(w, h int) []string {
 		return l.TreeLines(w, h, p.world, p.Focused == treeBoxes[side])
 	}})
 }

@@ -5,13 +5,13 @@ import (
 
 	"ddro/engine/run"
 	"ddro/views"
-	"ddro/views/pick"
+	"ddro/views/systems"
 )
 
-// refreshSplit scores the pair, and every run that is at rest and knows today's documents.
+// refreshSplit scores the pair, and every run on today's documents that is not training.
 func (p *Pane) refreshSplit() views.Intent {
 	pair := p.pair()
-	if p.study == nil || p.study.terms != (terms{pair, p.metric}) {
+	if p.study == nil || p.study.choices != (choices{pair, p.metric}) {
 		p.restudy()
 	}
 	if !pair[baseline].Saved || !pair[system].Saved {
@@ -21,12 +21,12 @@ func (p *Pane) refreshSplit() views.Intent {
 	for _, r := range p.world.Runs {
 		today := r.Run.Kind == run.External || r.Run.Data.Documents == p.query.Collection.Fingerprint().Documents
 		if r.Saved && (today && !r.Active() || r.Label == pair[baseline].System || r.Label == pair[system].System) {
-			in.Systems = append(in.Systems, pick.Current(p.world, r.Label))
+			in.Systems = append(in.Systems, systems.Current(p.world, r.Label))
 		}
 	}
-	in.Systems = append(in.Systems, pick.Current(p.world, pick.BM25))
-	// Scoring under way is let finish where only a checkpoint has moved, or frequent ones would starve it.
-	same := func(a, b pick.Checkpoint) bool { return a.Run == b.Run }
+	in.Systems = append(in.Systems, systems.Current(p.world, systems.BM25))
+	// If only a checkpoint has moved, let the scoring finish: frequent checkpoints would otherwise keep restarting it.
+	same := func(a, b systems.Checkpoint) bool { return a.Run == b.Run }
 	if j := p.scoring; (j.busy || j.cancelled) && j.asked.Split == in.Split && slices.EqualFunc(j.asked.Systems, in.Systems, same) {
 		return nil
 	}
@@ -36,7 +36,7 @@ func (p *Pane) refreshSplit() views.Intent {
 func (p *Pane) wantedCauses() []Cause {
 	var wanted []Cause
 	for _, c := range p.pair() {
-		if pick.Generative(p.world, c.System) {
+		if systems.Generative(p.world, c.System) {
 			wanted = append(wanted, Cause{c, p.scores.Report.Split})
 		}
 	}

@@ -5,7 +5,7 @@ import (
 
 	"ddro/internal/table"
 	"ddro/views/layout"
-	"ddro/views/pick"
+	"ddro/views/systems"
 	"ddro/views/theme"
 )
 
@@ -72,7 +72,7 @@ func (p *Pane) drawCauses(w, h int) []string {
 		cells := []string{p.sliceName(s.causes[i])}
 		for side, n := range s.causes[i].misses {
 			name, text := s.pair[side].System, fmt.Sprintf("%*d ", digits, n)
-			if !pick.Generative(p.world, name) {
+			if !systems.Generative(p.world, name) {
 				text = theme.Dim.Paint("  –")
 			} else if n == 0 {
 				text = theme.Dim.Paint(text)

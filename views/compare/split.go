@@ -7,8 +7,9 @@ import (
 
 	"ddro/internal/table"
 	"ddro/views"
+	"ddro/views/explanation"
 	"ddro/views/layout"
-	"ddro/views/pick"
+	"ddro/views/systems"
 	"ddro/views/theme"
 )
 
@@ -32,7 +33,7 @@ func (p *Pane) splitLayout(w, h int) layout.Node {
 	if s == nil {
 		return layout.Leaf(layout.Box{ID: queriesBox, Title: "Compare", Right: p.versus(), Draw: p.drawNoStudy})
 	}
-	systems := layout.Leaf(layout.Box{ID: systemsBox, Title: "Systems", Right: p.conditions(), Draw: p.drawSystems}).
+	metrics := layout.Leaf(layout.Box{ID: systemsBox, Title: "Systems", Right: p.conditions(), Draw: p.drawSystems}).
 		Sized(2 + min(len(s.report.Systems), max(h/5, 2)))
 	notes := layout.Leaf(layout.Box{ID: notesBox, Title: "Verdict", Draw: func(w, h int) []string { return p.notes.Lines(p.noteLines(w), h) }})
 	lines := len(p.noteLines(w - 4))
@@ -45,10 +46,10 @@ func (p *Pane) splitLayout(w, h int) layout.Node {
 		layout.Leaf(layout.Box{ID: causesBox, Title: "Causes of misses", Draw: p.drawCauses}),
 	}
 	if h >= 34 {
-		side[0].Right, side[1].Size = "seen: the answer had training queries", 1+len(pick.Causes)
+		side[0].Right, side[1].Size = "seen: the answer had training queries", 1+len(explanation.Causes)
 		side = append(side, layout.Leaf(layout.Box{ID: gainsBox, Title: "Gain and loss", Right: s.metric + ", query by query", Draw: p.drawGains}))
 	}
-	return layout.Rows(systems, notes, layout.Columns(p.queriesBox(), layout.Rows(side...).Sized(min(max(w*3/8, 30), 72))))
+	return layout.Rows(metrics, notes, layout.Columns(p.queriesBox(), layout.Rows(side...).Sized(min(max(w*3/8, 30), 72))))
 }
 
 func (p *Pane) versus() string {
@@ -56,7 +57,7 @@ func (p *Pane) versus() string {
 		return ""
 	}
 	pair := p.pair()
-	return pick.Tag(p.world, pair[system].System) + theme.Dim.Paint(" against ") + pick.Tag(p.world, pair[baseline].System)
+	return systems.Tag(p.world, pair[system].System) + theme.Dim.Paint(" against ") + systems.Tag(p.world, pair[baseline].System)
 }
 
 func (p *Pane) conditions() string {
@@ -82,7 +83,7 @@ func (p *Pane) drawNoStudy(w, h int) []string {
 	j := p.scoring
 	for _, c := range p.pair() {
 		if !c.Saved && p.world.Open {
-			return pick.Awaited(w, h, p.world, c.System)
+			return systems.NotReady(w, h, p.world, c.System)
 		}
 		if err := cmp.Or(j.err, p.scores.Failed[c.System]); err != nil && !j.busy {
 			return layout.Failed(w, h, err, "`r` and `b` pick other systems, `s` the other split; `R` tries again.")

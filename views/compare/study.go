@@ -6,12 +6,14 @@ import (
 
 	"ddro/engine/run"
 	"ddro/eval"
-	"ddro/views/pick"
+	"ddro/views/collection"
+	"ddro/views/explanation"
+	"ddro/views/systems"
 )
 
 // A study is two systems' scores on a split, paired by query.
 type study struct {
-	terms
+	choices
 	report   eval.Report // every system against the baseline, as ddro eval prints it
 	sides    [2]eval.System
 	verdicts []eval.Comparison
@@ -21,15 +23,15 @@ type study struct {
 	listed   []outcome
 }
 
-// terms are the user's choices that a study depends on.
-type terms struct {
-	pair   [2]pick.Checkpoint
+// choices are the user's choices that a study depends on.
+type choices struct {
+	pair   [2]systems.Checkpoint
 	metric string
 }
 
 // An outcome is what the two systems made of one query.
 type outcome struct {
-	pick.Judged
+	collection.Judged
 	values [2]float64
 	ranks  [2]int // of the first relevant document; 0 if there is none in the ranking
 	causes [2]string
@@ -84,7 +86,7 @@ func (p *Pane) against(base eval.System) []eval.Comparison {
 
 // restudy pairs the scores afresh. It leaves no study unless both sides have been scored.
 func (p *Pane) restudy() {
-	s := &study{terms: terms{p.pair(), p.metric}, report: p.scores.Report}
+	s := &study{choices: choices{p.pair(), p.metric}, report: p.scores.Report}
 	for side, c := range s.pair {
 		var ok bool
 		s.sides[side], ok = p.scored(c.System)
@@ -102,8 +104,8 @@ func (p *Pane) restudy() {
 		newSlice("unseen", s.outcomes, func(o outcome) bool { return !seen(o) }),
 	}
 	if wanted := p.wantedCauses(); len(wanted) > 0 && !slices.ContainsFunc(wanted, func(c Cause) bool { return p.causes[c] == nil }) {
-		for _, verdict := range pick.Causes {
-			name := pick.CauseNames[verdict]
+		for _, verdict := range explanation.Causes {
+			name := explanation.CauseNames[verdict]
 			s.causes = append(s.causes, newSlice(name, s.outcomes, func(o outcome) bool { return slices.Contains(o.causes[:], name) }))
 		}
 	}
@@ -145,10 +147,10 @@ func (p *Pane) outcomes(s *study) []outcome {
 	c, split := p.query.Collection, s.report.Split
 	var outcomes []outcome
 	for i, q := range c.Queries[split] {
-		o := outcome{Judged: pick.Judged{Query: q, Split: split, Index: i}}
+		o := outcome{Judged: collection.Judged{Query: q, Split: split, Index: i}}
 		for side, checkpoint := range s.pair {
 			o.values[side] = s.sides[side].PerQuery[q.ID][s.metric]
-			o.causes[side] = pick.CauseNames[p.causes[Cause{checkpoint, split}][q.ID]]
+			o.causes[side] = explanation.CauseNames[p.causes[Cause{checkpoint, split}][q.ID]]
 			o.ranks[side] = 1 + slices.IndexFunc(p.scores.Rankings[checkpoint.System][q.ID], func(h eval.Hit) bool {
 				doc, ok := c.Index(h.Doc)
 				return ok && q.Grade(doc) > 0

@@ -9,7 +9,7 @@ import (
 	"ddro/engine/run"
 	"ddro/eval"
 	"ddro/views/layout"
-	"ddro/views/pick"
+	"ddro/views/systems"
 	"ddro/views/theme"
 )
 
@@ -68,7 +68,7 @@ func (p *Pane) drawSystems(w, h int) []string {
 
 func (p *Pane) systemCells(of eval.System, plot int) []string {
 	s := p.study
-	cells := []string{pick.Tag(p.world, of.Name), ""}
+	cells := []string{systems.Tag(p.world, of.Name), ""}
 	if r, ok := p.world.Find(of.Name); ok && of.Step != nil && r.Run.Kind != run.Imported {
 		cells[1] = theme.Dim.Paint(layout.Count(*of.Step))
 	}

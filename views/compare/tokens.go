@@ -10,45 +10,46 @@ import (
 	"ddro/internal/table"
 	"ddro/views"
 	"ddro/views/beamtree"
+	"ddro/views/explanation"
 	"ddro/views/layout"
-	"ddro/views/pick"
+	"ddro/views/systems"
 	"ddro/views/theme"
 )
 
-// spell asks for a document's tokens under each side that is a model, and under the run that it started from.
-func (p *Pane) spell(query string, doc int) views.Intent {
-	in := Spell{Query: query, Doc: doc}
-	add := func(c pick.Checkpoint) {
-		if c.Saved && pick.Generative(p.world, c.System) && !slices.Contains(in.Systems, c) {
+// scoreTokens asks for a document's tokens under each side that is a model, and under the run that it started from.
+func (p *Pane) scoreTokens(query string, doc int) views.Intent {
+	in := ScoreTokens{Query: query, Doc: doc}
+	add := func(c systems.Checkpoint) {
+		if c.Saved && systems.Generative(p.world, c.System) && !slices.Contains(in.Systems, c) {
 			in.Systems = append(in.Systems, c)
 		}
 	}
 	for _, c := range p.pair() {
 		add(c)
 		if parent, ok := p.parent(c.System); ok {
-			add(pick.Current(p.world, parent.Label))
+			add(systems.Current(p.world, parent.Label))
 		}
 	}
-	return p.spelling.start(in)
+	return p.tokenJob.start(in)
 }
 
 // scorers names the two models whose tokens are compared: the pair, or the one that is a model and its reference.
 func (p *Pane) scorers() (before, after string, ok bool) {
 	pair := p.pair()
 	before, after = pair[baseline].System, pair[system].System
-	if p.spelt.Tokens[after] == nil {
+	if p.tokenScores.Tokens[after] == nil {
 		before, after = after, before
 	}
-	if parent, ok := p.parent(after); ok && p.spelt.Tokens[before] == nil {
+	if parent, ok := p.parent(after); ok && p.tokenScores.Tokens[before] == nil {
 		before = parent.Label
 	}
-	return before, after, p.spelt.Tokens[before] != nil && p.spelt.Tokens[after] != nil
+	return before, after, p.tokenScores.Tokens[before] != nil && p.tokenScores.Tokens[after] != nil
 }
 
 func (p *Pane) tokensBox() layout.Node {
 	box := layout.Box{ID: tokensBox, Title: "Tokens", Draw: p.drawTokens}
 	if _, _, ok := p.scorers(); ok {
-		box.Title = "Tokens of " + p.query.Collection.Name(p.spelt.Doc)
+		box.Title = "Tokens of " + p.query.Collection.Name(p.tokenScores.Doc)
 	}
 	return layout.Leaf(box)
 }
@@ -58,20 +59,20 @@ func total(tokens []search.Token) float64 { return tokens[len(tokens)-1].Total }
 func (p *Pane) drawTokens(w, h int) []string {
 	before, after, ok := p.scorers()
 	switch {
-	case p.spelling.err != nil:
-		return layout.Failed(w, h, p.spelling.err, "`r` and `b` pick other systems.")
-	case !ok && (p.spelling.busy || p.sides[baseline].Busy() || p.sides[system].Busy()):
+	case p.tokenJob.err != nil:
+		return layout.Failed(w, h, p.tokenJob.err, "`r` and `b` pick other systems.")
+	case !ok && (p.tokenJob.busy || p.sides[baseline].Busy() || p.sides[system].Busy()):
 		return nil
 	case !ok:
 		return layout.Empty(w, h, "It takes two models to compare tokens.", "`r` and `b` pick the systems.")
 	}
-	a, b := p.spelt.Tokens[before], p.spelt.Tokens[after]
+	a, b := p.tokenScores.Tokens[before], p.tokenScores.Tokens[after]
 	title := func(name string) string { return p.world.Ink(name).Paint(layout.Cut(table.Plain(name), 8)) }
 	t := layout.NewTable(w, layout.Column{Width: 12, Flex: true}, layout.Column{Title: title(before), Width: 4, Right: true},
 		layout.Column{Title: title(after), Width: 4, Right: true}, layout.Column{Title: "Δ log p", Right: true}, layout.Column{Width: min(w/8, 12)*2 + 1, Spare: 1})
-	var spans []pick.Span
+	var spans []explanation.Span
 	if sameDocid(a, b) {
-		spans = pick.Spans(-1, a, b)
+		spans = explanation.Spans(-1, a, b)
 	}
 	most := max(math.Abs(total(b)-total(a)), 0.5)
 	for _, span := range spans {
@@ -103,12 +104,12 @@ func (p *Pane) rewards() []string {
 	for _, c := range p.pair() {
 		r, _ := p.world.Find(c.System)
 		reference, ok := p.parent(c.System)
-		if !ok || r.Run.Kind != run.DDRO || p.spelt.Tokens[c.System] == nil || p.spelt.Tokens[reference.Label] == nil {
+		if !ok || r.Run.Kind != run.DDRO || p.tokenScores.Tokens[c.System] == nil || p.tokenScores.Tokens[reference.Label] == nil {
 			continue
 		}
-		beta, change := r.Run.Settings.DDRO.Beta, total(p.spelt.Tokens[c.System])-total(p.spelt.Tokens[reference.Label])
+		beta, change := r.Run.Settings.DDRO.Beta, total(p.tokenScores.Tokens[c.System])-total(p.tokenScores.Tokens[reference.Label])
 		lines = append(lines, theme.Bold.Paint("implicit reward ")+nats(beta*change)+
-			theme.Dim.Paint(fmt.Sprintf(" = β %g × %s, ", beta, pick.Nats(change)))+r.Ink.Paint(table.Plain(r.Label))+
+			theme.Dim.Paint(fmt.Sprintf(" = β %g × %s, ", beta, layout.Nats(change)))+r.Ink.Paint(table.Plain(r.Label))+
 			theme.Dim.Paint(" over ")+reference.Ink.Paint(table.Plain(reference.Label)))
 	}
 	return lines
@@ -118,9 +119,9 @@ func (p *Pane) rewards() []string {
 func nats(v float64) string {
 	switch {
 	case v >= 0.005:
-		return theme.Good.Paint("+" + pick.Nats(v))
+		return theme.Good.Paint("+" + layout.Nats(v))
 	case v <= -0.005:
-		return theme.Bad.Paint(pick.Nats(v))
+		return theme.Bad.Paint(layout.Nats(v))
 	}
 	return theme.Dim.Paint("0.00")
 }

@@ -6,8 +6,9 @@ import (
 	"ddro/engine/config"
 	"ddro/engine/run"
 	"ddro/views"
+	"ddro/views/collection"
+	"ddro/views/documents"
 	"ddro/views/layout"
-	"ddro/views/pick"
 )
 
 // Docids asks for the *Shape of a run's docids, or with no System of today's.
@@ -37,10 +38,10 @@ type Pane struct {
 	loadErr error
 	opening string // the id of a document to show once the collection is loaded
 
-	list    pick.Documents
+	list    documents.List
 	group   bool // the list is one collision group
 	chosen  int
-	reader  pick.Reader
+	reader  documents.Reader
 	page    int // of the boxes beside the list, on a small screen
 	small   bool
 	cursors map[string]*layout.Cursor
@@ -60,7 +61,8 @@ type Pane struct {
 	wrapped      wrapped
 }
 
-// survey is what the docids depend on. PQ's wait for a run to end, hence the count.
+// survey is what the docids depend on. PQ docids cannot be made until an SFT run has finished,
+// so while there are none, each newly finished run is a reason to ask again.
 type survey struct {
 	system string
 	config config.Config
@@ -90,7 +92,7 @@ func (p *Pane) Update(msg any) views.Intent {
 	var intent views.Intent
 	switch msg := msg.(type) {
 	case views.Opened:
-		return pick.Load{}
+		return collection.Load{}
 	case views.Shown:
 		p.visible = true
 	case views.Hidden:
@@ -116,8 +118,8 @@ func (p *Pane) Update(msg any) views.Intent {
 
 func (p *Pane) done(msg views.Done) views.Intent {
 	switch in := msg.Intent.(type) {
-	case pick.Load:
-		p.list.Collection, _ = msg.Value.(*pick.Collection)
+	case collection.Load:
+		p.list.Collection, _ = msg.Value.(*collection.Collection)
 		p.loadErr = msg.Err
 		return p.list.Edited()
 	case Docids:

@@ -12,14 +12,14 @@ import (
 	"ddro/engine/corpus"
 	"ddro/engine/run"
 	"ddro/views"
-	"ddro/views/pick"
-	"ddro/views/pick/picktest"
+	"ddro/views/documents"
+	"ddro/views/panetest"
 	"ddro/views/screentest"
 )
 
-func open(t testing.TB, prepare ...func(*picktest.Bench)) (*Pane, *picktest.Bench) {
+func open(t testing.TB, prepare ...func(*panetest.Harness)) (*Pane, *panetest.Harness) {
 	t.Helper()
-	b := picktest.New(t)
+	b := panetest.New(t)
 	for _, f := range prepare {
 		f(b)
 	}
@@ -59,7 +59,7 @@ func TestSurvey(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := Survey(picktest.Index(c, []string{"a b", "a c", "a c", "d"}))
+	s := Survey(panetest.Index(c, []string{"a b", "a c", "a c", "d"}))
 	// With end tokens, the docids have 3, 3, 3 and 2 tokens, and are settled by 2, 2, 2 and 1.
 	if want := []level{{2, 1, 2, 0}, {3, 2, 2, 1}, {2, 2, 1, 2}}; !slices.Equal(s.levels, want) {
 		t.Errorf("levels are %v, not %v", s.levels, want)
@@ -109,7 +109,7 @@ func TestOpeningADocumentAndItsQuery(t *testing.T) {
 }
 
 func TestDocidsThatWaitForARun(t *testing.T) {
-	_, b := open(t, func(b *picktest.Bench) {
+	_, b := open(t, func(b *panetest.Harness) {
 		b.Fail, b.World.Runs[0].State = errors.New("tu-sft has no checkpoint yet"), run.Running
 	})
 	b.Shows("has no checkpoint yet", "Titan")
@@ -143,19 +143,19 @@ func TestAnythingFits(t *testing.T) {
 // BenchmarkLarge has 320,000 documents of 1 KB, each with a training query.
 func BenchmarkLarge(b *testing.B) {
 	const n = 320000
-	documents, docids, queries := make([]corpus.Document, n), make([]string, n), make([]corpus.Query, n)
+	docs, docids, queries := make([]corpus.Document, n), make([]string, n), make([]corpus.Query, n)
 	text := strings.Repeat("Some words of a Document, over and over. ", 25)
-	for i := range documents {
-		documents[i] = corpus.Document{ID: fmt.Sprint("d", i), Title: fmt.Sprint("Article ", i), Text: text}
+	for i := range docs {
+		docs[i] = corpus.Document{ID: fmt.Sprint("d", i), Title: fmt.Sprint("Article ", i), Text: text}
 		docids[i] = fmt.Sprintf("a%d b%d c%d example org", i%500, i/500%100, i/50000)
 		queries[i] = corpus.Query{ID: fmt.Sprint("q", i), Text: fmt.Sprint("question ", i), Judgments: []corpus.Judgment{{Doc: i, Grade: 1}}}
 	}
-	c, err := corpus.New(documents, map[string][]corpus.Query{corpus.Train: queries})
+	c, err := corpus.New(docs, map[string][]corpus.Query{corpus.Train: queries})
 	if err != nil {
 		b.Fatal(err)
 	}
-	p, bench := open(b, func(bench *picktest.Bench) { bench.Corpus, bench.Index = c, picktest.Index(c, docids) })
-	b.Run("frame", func(b *testing.B) { picktest.Frames(b, p) })
+	p, bench := open(b, func(bench *panetest.Harness) { bench.Corpus, bench.Index = c, panetest.Index(c, docids) })
+	b.Run("frame", func(b *testing.B) { panetest.Frames(b, p) })
 	b.Run("survey", func(b *testing.B) {
 		for b.Loop() {
 			Survey(bench.Index)
@@ -164,7 +164,7 @@ func BenchmarkLarge(b *testing.B) {
 	bench.Type("/a") // The first filter lower-cases the names.
 	for name, deep := range map[string]bool{"titles": false, "text": true} {
 		b.Run(name, func(b *testing.B) {
-			filter := pick.Filter{Text: "article 3141", Deep: deep, Collection: p.list.Collection, Index: bench.Index}
+			filter := documents.Filter{Text: "article 3141", Deep: deep, Collection: p.list.Collection, Index: bench.Index}
 			for b.Loop() {
 				if _, err := filter.Run(context.Background(), func(int, int) {}); err != nil {
 					b.Fatal(err)

@@ -5,8 +5,9 @@ import (
 
 	"ddro/engine/run"
 	"ddro/views"
+	"ddro/views/collection"
 	"ddro/views/layout"
-	"ddro/views/pick"
+	"ddro/views/systems"
 )
 
 // Keys returns the pane's bindings.
@@ -68,13 +69,13 @@ func (p *Pane) chooseRun(string) views.Intent {
 	add("", "today's settings", p.world.Config.Docid.Kind)
 	for _, r := range p.world.Runs {
 		if r.Saved && (r.Run.Kind == run.SFT || r.Run.Kind == run.Imported) {
-			add(r.Label, pick.Tag(p.world, r.Label), r.Run.Settings.Docid.Kind)
+			add(r.Label, systems.Tag(p.world, r.Label), r.Run.Settings.Docid.Kind)
 		}
 	}
 	return menu
 }
 
-func (p *Pane) queries() []pick.Judged {
+func (p *Pane) queries() []collection.Judged {
 	if doc, ok := p.list.Chosen(); ok {
 		return p.list.Collection.Asking(doc)
 	}

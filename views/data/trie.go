@@ -8,7 +8,7 @@ import (
 
 	"ddro/internal/table"
 	"ddro/views/layout"
-	"ddro/views/pick"
+	"ddro/views/systems"
 	"ddro/views/theme"
 )
 
@@ -29,7 +29,7 @@ func (p *Pane) trieBox() layout.Node {
 	s := p.shape
 	box := layout.Box{ID: trieBox, Title: "Trie", Draw: p.noShape}
 	if p.system != "" {
-		box.Title += " of " + pick.Tag(p.world, p.system)
+		box.Title += " of " + systems.Tag(p.world, p.system)
 	}
 	if s == nil {
 		return layout.Leaf(box)

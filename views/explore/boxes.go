@@ -6,8 +6,10 @@ import (
 
 	"ddro/internal/table"
 	"ddro/views"
+	"ddro/views/collection"
 	"ddro/views/layout"
-	"ddro/views/pick"
+	"ddro/views/querybox"
+	"ddro/views/systems"
 	"ddro/views/theme"
 )
 
@@ -17,7 +19,7 @@ const suggestions = 12
 // a small screen under both, in the document's place.
 func (p *Pane) Layout(w, h int) layout.Node {
 	waiting := p.waits() && p.query.Text != p.lookup.Asked().Query
-	query := p.query.Box(p.Focused == pick.QueryBox, p.status(), waiting)
+	query := p.query.Node(p.Focused == querybox.ID, p.status(), waiting)
 	side := min(max(w*2/5, 30), 72)
 	switch {
 	case p.Focused == pickerBox:
@@ -48,7 +50,7 @@ func (p *Pane) status() string {
 	if !p.world.Open {
 		return ""
 	}
-	status, how := pick.Describe(p.world, p.checkpoint()), p.lookup.Status()
+	status, how := systems.Describe(p.world, p.checkpoint()), p.lookup.Status()
 	if how == "" {
 		return status
 	}
@@ -56,15 +58,15 @@ func (p *Pane) status() string {
 }
 
 func (p *Pane) drawTree(w, h int) []string {
-	if p.system == "" && p.checkpoint().System == pick.BM25 {
-		return pick.Awaited(w, h, p.world, "sft")
+	if p.system == "" && p.checkpoint().System == systems.BM25 {
+		return systems.NotReady(w, h, p.world, "sft")
 	}
 	return p.lookup.TreeLines(w, h, p.world, p.Focused == treeBox)
 }
 
 func (p *Pane) drawWelcome(w, h int) []string {
-	if p.world.Open && p.system == "" && p.checkpoint().System == pick.BM25 {
-		return pick.Awaited(w, h, p.world, "sft")
+	if p.world.Open && p.system == "" && p.checkpoint().System == systems.BM25 {
+		return systems.NotReady(w, h, p.world, "sft")
 	}
 	return layout.Empty(w, h, "The model answers by spelling out a document's docid, token by token. Every branch that it weighs is drawn here.",
 		"Type a question, or press `]` for a judged one.")
@@ -87,14 +89,14 @@ func (p *Pane) documentBox() layout.Node {
 }
 
 // queries lists the earlier queries, then some judged ones.
-func (p *Pane) queries() []pick.Judged {
+func (p *Pane) queries() []collection.Judged {
 	queries := p.query.History()
 	if p.query.Collection == nil {
 		return queries
 	}
 	earlier := queries
 	for _, j := range p.query.Collection.Suggest(suggestions) {
-		if !slices.ContainsFunc(earlier, func(e pick.Judged) bool { return e.Text == j.Text }) {
+		if !slices.ContainsFunc(earlier, func(e collection.Judged) bool { return e.Text == j.Text }) {
 			queries = append(queries, j)
 		}
 	}

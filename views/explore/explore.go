@@ -6,8 +6,11 @@ import (
 	"ddro/engine/config"
 	"ddro/views"
 	"ddro/views/beamtree"
+	"ddro/views/collection"
+	"ddro/views/documents"
 	"ddro/views/layout"
-	"ddro/views/pick"
+	"ddro/views/querybox"
+	"ddro/views/ranking"
 )
 
 const (
@@ -27,24 +30,24 @@ type Pane struct {
 	loadErr error
 	opening *views.Open // waits for the collection
 
-	query  *pick.Query
+	query  *querybox.Box
 	system string       // the user's choice, if any
-	beams  config.Beams // likewise
+	beams  config.Beams // the user's choice, or 0
 	own    config.Beams // the run's own width, once a search has shown it
-	lookup pick.Lookup
+	lookup ranking.Lookup
 	player beamtree.Player
-	reader pick.Reader
+	reader documents.Reader
 	recent layout.Cursor
 
 	moved  bool // the user has chosen a document in this answer
 	picked int  // a document that stays chosen from query to query, or −1
-	picker pick.Documents
+	picker documents.List
 	why    why
 }
 
 // New returns the pane.
 func New(world *views.World) *Pane {
-	p := &Pane{Base: views.Base{Focused: pick.QueryBox}, world: world, query: pick.NewQuery(world), picked: -1}
+	p := &Pane{Base: views.Base{Focused: querybox.ID}, world: world, query: querybox.New(world), picked: -1}
 	p.picker.Input.Placeholder = "Type part of a title, an id or the text"
 	return p
 }
@@ -54,7 +57,7 @@ func (p *Pane) Typing() *layout.Input {
 	switch p.Focused {
 	case pickerBox:
 		return &p.picker.Input
-	case pick.QueryBox:
+	case querybox.ID:
 		return &p.query.Input
 	}
 	return nil
@@ -64,7 +67,7 @@ func (p *Pane) Typing() *layout.Input {
 func (p *Pane) Update(msg any) views.Intent {
 	switch msg := msg.(type) {
 	case views.Opened:
-		return pick.Load{}
+		return collection.Load{}
 	case views.Shown:
 		p.visible = true
 		if p.query.Follow() {
@@ -88,16 +91,16 @@ func (p *Pane) Update(msg any) views.Intent {
 	case beamtree.Tick:
 		return p.player.Tick()
 	default:
-		return p.hear(msg)
+		return p.receive(msg)
 	}
 	return nil
 }
 
-// hear takes the news of jobs.
-func (p *Pane) hear(msg any) views.Intent {
+// receive handles the Progress and the Done of jobs.
+func (p *Pane) receive(msg any) views.Intent {
 	if done, ok := msg.(views.Done); ok {
 		switch in := done.Intent.(type) {
-		case pick.Load:
+		case collection.Load:
 			return p.loaded(done)
 		case Rankings:
 			return p.stepToMiss(in, done)
@@ -115,7 +118,7 @@ func (p *Pane) loaded(done views.Done) views.Intent {
 	if done.Err != nil {
 		return nil
 	}
-	c := done.Value.(*pick.Collection)
+	c := done.Value.(*collection.Collection)
 	p.query.Collection, p.picker.Collection = c, c
 	if p.opening != nil {
 		return p.open(*p.opening)

@@ -14,16 +14,16 @@ import (
 	"ddro/engine/run"
 	"ddro/engine/search"
 	"ddro/views"
-	"ddro/views/pick"
-	"ddro/views/pick/picktest"
+	"ddro/views/panetest"
+	"ddro/views/ranking"
 	"ddro/views/screentest"
 )
 
 const methane = "which moon has lakes of methane"
 
-func open(t testing.TB, prepare ...func(*picktest.Bench)) (*Pane, *picktest.Bench) {
+func open(t testing.TB, prepare ...func(*panetest.Harness)) (*Pane, *panetest.Harness) {
 	t.Helper()
-	b := picktest.New(t)
+	b := panetest.New(t)
 	for _, f := range prepare {
 		f(b)
 	}
@@ -40,29 +40,29 @@ func open(t testing.TB, prepare ...func(*picktest.Bench)) (*Pane, *picktest.Benc
 	return p, b
 }
 
-func narrow(b *picktest.Bench) { b.World.Config.Search.Beams = 2 }
+func narrow(b *panetest.Harness) { b.World.Config.Search.Beams = 2 }
 
-func searches(b *picktest.Bench) (found []pick.Search) {
+func searches(b *panetest.Harness) (found []ranking.Search) {
 	for _, intent := range b.Started {
-		if s, ok := intent.(pick.Search); ok {
+		if s, ok := intent.(ranking.Search); ok {
 			found = append(found, s)
 		}
 	}
 	return found
 }
 
-func last(b *picktest.Bench) pick.Search { return searches(b)[len(searches(b))-1] }
+func last(b *panetest.Harness) ranking.Search { return searches(b)[len(searches(b))-1] }
 
 func TestScreens(t *testing.T) {
-	for name, act := range map[string]func(*picktest.Bench){
-		"empty":   func(*picktest.Bench) {},
-		"results": func(b *picktest.Bench) { b.Type(methane) },
-		"why":     func(b *picktest.Bench) { narrow(b); b.Press("esc", "n") },
-		"replay":  func(b *picktest.Bench) { b.Type(methane); b.Press("enter", " "); b.Wait() },
-		"picker":  func(b *picktest.Bench) { b.Type("big lakes"); b.Press("enter", "w"); b.Type("lake") },
-		"wide":    func(b *picktest.Bench) { b.Type("largest lake of japan"); b.Press("enter", "w") },
-		"codes":   func(b *picktest.Bench) { b.Index.Codes = true; b.Type(methane) },
-		"escapes": func(b *picktest.Bench) { b.Press("[", "w") },
+	for name, act := range map[string]func(*panetest.Harness){
+		"empty":   func(*panetest.Harness) {},
+		"results": func(b *panetest.Harness) { b.Type(methane) },
+		"why":     func(b *panetest.Harness) { narrow(b); b.Press("esc", "n") },
+		"replay":  func(b *panetest.Harness) { b.Type(methane); b.Press("enter", " "); b.Wait() },
+		"picker":  func(b *panetest.Harness) { b.Type("big lakes"); b.Press("enter", "w"); b.Type("lake") },
+		"wide":    func(b *panetest.Harness) { b.Type("largest lake of japan"); b.Press("enter", "w") },
+		"codes":   func(b *panetest.Harness) { b.Index.Codes = true; b.Type(methane) },
+		"escapes": func(b *panetest.Harness) { b.Press("[", "w") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			p, b := open(t)
@@ -201,7 +201,7 @@ func TestResultsRefreshWhenTheBestCheckpointMoves(t *testing.T) {
 }
 
 func TestBM25StandsInUntilARunIsSaved(t *testing.T) {
-	_, b := open(t, func(b *picktest.Bench) {
+	_, b := open(t, func(b *panetest.Harness) {
 		b.World.Runs = b.World.Runs[:1]
 		b.World.Runs[0].Saved, b.World.Runs[0].State = false, run.Running
 	})
@@ -238,7 +238,7 @@ func TestFailureSaysWhatToDo(t *testing.T) {
 }
 
 func TestRunFile(t *testing.T) {
-	_, b := open(t, func(b *picktest.Bench) { b.Add("theirs", run.External) })
+	_, b := open(t, func(b *panetest.Harness) { b.Add("theirs", run.External) })
 	b.Tell(views.Open{System: "theirs", QueryID: "dev-d00"})
 	b.Shows("✓ Titan", "a file of rankings")
 	b.Press("/", "z")
@@ -288,7 +288,7 @@ func TestExports(t *testing.T) {
 
 func TestAnythingFits(t *testing.T) {
 	for seed := range uint64(2) {
-		_, b := open(t, func(b *picktest.Bench) { b.Add("theirs", run.External) })
+		_, b := open(t, func(b *panetest.Harness) { b.Add("theirs", run.External) })
 		b.Monkey(t, seed, 600)
 	}
 }
@@ -297,5 +297,5 @@ func BenchmarkFrame(b *testing.B) {
 	p, bench := open(b)
 	bench.Type(methane)
 	bench.Press("enter", "w")
-	picktest.Frames(b, p)
+	panetest.Frames(b, p)
 }

@@ -7,7 +7,8 @@ import (
 	"ddro/views"
 	"ddro/views/beamtree"
 	"ddro/views/layout"
-	"ddro/views/pick"
+	"ddro/views/ranking"
+	"ddro/views/systems"
 )
 
 // Keys returns the pane's bindings.
@@ -36,7 +37,7 @@ func (p *Pane) Keys() []views.Binding {
 		},
 		p.pickerKeys(),
 		p.player.Keys(idle(always)),
-		pick.Beams(p.width, p.setBeams),
+		ranking.BeamKeys(p.width, p.setBeams),
 		beamtree.Keys(func() *beamtree.Tree { return p.lookup.Tree }, p.treeMoved, treeBox),
 		[]views.Binding{
 			move("choose a result or a query", resultsBox, recentBox),
@@ -47,7 +48,7 @@ func (p *Pane) Keys() []views.Binding {
 				return nil
 			}},
 			{Keys: []string{"r"}, Help: "search with another run, or BM25", Hint: "run", When: idle(always), Do: func(string) views.Intent {
-				return pick.System(p.world, "Search with", p.checkpoint().System, func(system string) views.Intent {
+				return systems.Menu(p.world, "Search with", p.checkpoint().System, func(system string) views.Intent {
 					p.system = system
 					return p.ask()
 				})
@@ -67,7 +68,7 @@ func (p *Pane) Keys() []views.Binding {
 // width gives the beam width in force, or 0 where there is no beam.
 func (p *Pane) width() config.Beams {
 	switch {
-	case !pick.Generative(p.world, p.checkpoint().System):
+	case !systems.Generative(p.world, p.checkpoint().System):
 		return 0
 	case p.beams != 0:
 		return p.beams
@@ -167,11 +168,11 @@ func (p *Pane) closePicker(key string) views.Intent {
 	return views.Batch{p.picker.Clear(), p.pick(doc)}
 }
 
-// Offers returns the ranking, the tree, the verdict and the document, the focused one first.
-func (p *Pane) Offers() []views.Offer {
-	offers := map[string][]views.Offer{resultsBox: p.lookup.RankingOffers(), treeBox: p.lookup.TreeOffers(), whyBox: p.why.offers()}
+// Exportables returns the ranking, the tree, the verdict and the document, the focused one first.
+func (p *Pane) Exportables() []views.Exportable {
+	exports := map[string][]views.Exportable{resultsBox: p.lookup.RankingExports(), treeBox: p.lookup.TreeExports(), whyBox: p.why.exports()}
 	if r, ok := p.lookup.Chosen(); ok {
-		offers[documentBox] = p.query.Collection.DocumentOffers(r.Index, r.Docid)
+		exports[documentBox] = p.query.Collection.DocumentExports(r.Index, r.Docid)
 	}
-	return pick.FocusedFirst(offers, p.Focused, resultsBox, treeBox, whyBox, documentBox)
+	return views.FocusedFirst(exports, p.Focused, resultsBox, treeBox, whyBox, documentBox)
 }

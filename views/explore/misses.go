@@ -8,8 +8,9 @@ import (
 	"ddro/eval"
 	"ddro/internal/table"
 	"ddro/views"
+	"ddro/views/collection"
 	"ddro/views/layout"
-	"ddro/views/pick"
+	"ddro/views/systems"
 )
 
 // Rankings asks for a system's eval.Run on a split, in order to step to a query that it misses.
@@ -74,8 +75,8 @@ func (p *Pane) stepToMiss(in Rankings, done views.Done) views.Intent {
 		}
 		at = (at + len(misses)) % len(misses)
 		p.query.Remember()
-		p.query.Set(pick.Judged{Query: queries[misses[at]], Split: in.Split, Index: misses[at]})
-		p.picked, p.why.open = -1, pick.Generative(p.world, in.System)
+		p.query.Set(collection.Judged{Query: queries[misses[at]], Split: in.Split, Index: misses[at]})
+		p.picked, p.why.open = -1, systems.Generative(p.world, in.System)
 		place := map[int]string{1: "first", 10: "in its top ten"}[depth]
 		return views.Batch{p.ask(), p.follow(), views.Say{
 			Text: fmt.Sprintf("Miss %d of %d on %s: %s does not have the answer %s", at+1, len(misses), in.Split, table.Plain(in.System), place),

@@ -3,7 +3,7 @@ package explore
 import (
 	"ddro/views"
 	"ddro/views/beamtree"
-	"ddro/views/pick"
+	"ddro/views/systems"
 )
 
 func (p *Pane) edited() views.Intent {
@@ -20,11 +20,11 @@ func (p *Pane) edited() views.Intent {
 // waits reports whether searches are slow enough to wait for enter.
 func (p *Pane) waits() bool { return p.lookup.Slow() }
 
-func (p *Pane) checkpoint() pick.Checkpoint {
-	if _, ok := p.world.Find(p.system); ok || p.system == pick.BM25 {
-		return pick.Current(p.world, p.system)
+func (p *Pane) checkpoint() systems.Checkpoint {
+	if _, ok := p.world.Find(p.system); ok || p.system == systems.BM25 {
+		return systems.Current(p.world, p.system)
 	}
-	return pick.Current(p.world, pick.Ready(p.world, "ddro", "sft"))
+	return systems.Current(p.world, systems.Ready(p.world, "ddro", "sft"))
 }
 
 func (p *Pane) ask() views.Intent {
@@ -50,7 +50,7 @@ func (p *Pane) answered() views.Intent {
 	if p.beams == 0 {
 		p.own = l.Answer.Options.Beams
 	}
-	if p.why.open && !pick.Generative(p.world, l.Shown.System) {
+	if p.why.open && !systems.Generative(p.world, l.Shown.System) {
 		closed := p.closeWhy()
 		return views.Batch{closed, p.answered()}
 	}

@@ -10,8 +10,8 @@ import (
 	"ddro/internal/table"
 	"ddro/views"
 	"ddro/views/beamtree"
+	"ddro/views/explanation"
 	"ddro/views/layout"
-	"ddro/views/pick"
 	"ddro/views/theme"
 )
 
@@ -30,7 +30,7 @@ func tokenLines(e search.Explanation, w int) []string {
 		layout.Column{Title: "one of", Right: true, Spare: 2}, layout.Column{Title: "step", Right: true},
 		layout.Column{Width: min(w/6, 16), Spare: 1}, layout.Column{Title: "total", Right: true}, layout.Column{Width: 17})
 	lines := []string{t.Header()}
-	for _, span := range pick.Spans(dropped, e.Tokens) {
+	for _, span := range explanation.Spans(dropped, e.Tokens) {
 		first, rest := span.Text(e.Tokens)
 		p, style, note := math.Exp(span.LogProb(e.Tokens)), theme.Accent, ""
 		switch {
@@ -53,16 +53,16 @@ func tokenLines(e search.Explanation, w int) []string {
 // height gives the verdict room for its docid's tokens, up to a limit.
 func (y *why) height(limit int) int {
 	const words, least = 7, 10
-	return min(max(words+len(pick.Spans(-1, y.explanation.Tokens)), least), limit)
+	return min(max(words+len(explanation.Spans(-1, y.explanation.Tokens)), least), limit)
 }
 
-func (y *why) offers() []views.Offer {
+func (y *why) exports() []views.Exportable {
 	if !y.ready() {
 		return nil
 	}
 	e := y.explanation
-	return append([]views.Offer{views.TextOffer("Verdict", table.Plain(e.Sentence))},
-		views.TableOffers("Verdict, token by token", pick.FileName("why", y.shown.Search.System, e.Doc), func() table.Table {
+	return append([]views.Exportable{views.TextExport("Verdict", table.Plain(e.Sentence))},
+		views.TableExports("Verdict, token by token", views.FileName("why", y.shown.Search.System, e.Doc), func() table.Table {
 			t := table.Table{
 				Caption: fmt.Sprintf("%s, for “%s”", e.Doc, y.shown.Search.Query), Notes: []string{e.Sentence},
 				Header: []string{"token", "choices", "log-probability", "total"},

@@ -8,8 +8,9 @@ import (
 	"ddro/engine/config"
 	"ddro/engine/search"
 	"ddro/internal/table"
+	"ddro/views/explanation"
 	"ddro/views/layout"
-	"ddro/views/pick"
+	"ddro/views/ranking"
 	"ddro/views/theme"
 )
 
@@ -20,7 +21,7 @@ func (p *Pane) whyBox() layout.Node {
 		if p.why.explanation.Verdict == search.Found {
 			box.Title = "Found: " + p.query.Collection.Name(p.why.shown.Doc)
 		}
-		box.Right = pick.Cause(p.why.explanation.Verdict)
+		box.Right = explanation.Cause(p.why.explanation.Verdict)
 	}
 	return layout.Leaf(box)
 }
@@ -34,7 +35,7 @@ func (p *Pane) drawWhy(w, h int) []string {
 	case !ok && !p.pending():
 		return layout.Empty(w, h, "There is no search to explain.", "`r` picks a run; `esc` closes this.")
 	case y.late || p.pending() && !y.ready():
-		return pick.Working(w, h, "Searching exactly", y.progress)
+		return ranking.Working(w, h, "Searching exactly", y.progress)
 	case in != y.shown && !p.pending():
 		return layout.Empty(w, h, p.query.Collection.Name(in.Doc)+" has not been explained.", "`w` does that.")
 	case y.err != nil:
@@ -75,31 +76,31 @@ func verdict(e search.Explanation, w int) []string {
 	return append(lines, layout.Advice(advice(e), w)...)
 }
 
-type trial struct {
+type placing struct {
 	search, place string
 	rank          int
 }
 
 // evidence lists the searches that were run, and where each put the document.
-func evidence(e search.Explanation) []trial {
-	ranked := func(how string, rank int, absent string) trial {
+func evidence(e search.Explanation) []placing {
+	ranked := func(how string, rank int, absent string) placing {
 		if rank == 0 {
-			return trial{how, absent, 0}
+			return placing{how, absent, 0}
 		}
-		return trial{how, "#" + strconv.Itoa(rank), rank}
+		return placing{how, "#" + strconv.Itoa(rank), rank}
 	}
-	var trials []trial
+	var placings []placing
 	if e.Beams != config.Exact {
-		trials = append(trials, ranked(pick.Settings(search.Options{Beams: e.Beams}), e.Rank, "✗ lost"))
+		placings = append(placings, ranked(ranking.DescribeSearch(search.Options{Beams: e.Beams}), e.Rank, "✗ lost"))
 	}
 	if e.KeptAt > 0 {
-		trials = append(trials, ranked(pick.Settings(search.Options{Beams: e.KeptAt}), e.KeptRank, ""))
+		placings = append(placings, ranked(ranking.DescribeSearch(search.Options{Beams: e.KeptAt}), e.KeptRank, ""))
 	}
-	trials = append(trials, ranked("exact search", e.ExactRank, fmt.Sprintf("below #%d", max(e.K, search.ExactDepth))))
+	placings = append(placings, ranked("exact search", e.ExactRank, fmt.Sprintf("below #%d", max(e.K, search.ExactDepth))))
 	if e.UnpenalisedRank > 0 {
-		trials = append(trials, ranked("no length penalty", e.UnpenalisedRank, ""))
+		placings = append(placings, ranked("no length penalty", e.UnpenalisedRank, ""))
 	}
-	return trials
+	return placings
 }
 
 func advice(e search.Explanation) string {
@@ -119,7 +120,7 @@ func advice(e search.Explanation) string {
 	}
 	switch e.Verdict {
 	case search.LostToBeam:
-		text += " `b` tries " + pick.Settings(search.Options{Beams: e.KeptAt}) + "."
+		text += " `b` tries " + ranking.DescribeSearch(search.Options{Beams: e.KeptAt}) + "."
 	case search.Outranked, search.BelowCut:
 		text += " `d` shows what it was trained on."
 	case search.LengthPenalty:

@@ -5,12 +5,12 @@ import (
 	"ddro/engine/search"
 	"ddro/views"
 	"ddro/views/layout"
-	"ddro/views/pick"
+	"ddro/views/ranking"
 )
 
 // Explain asks for the search.Explanation of what became of a document in a search.
 type Explain struct {
-	Search pick.Search
+	Search ranking.Search
 	Doc    int
 }
 
@@ -33,7 +33,7 @@ func (y *why) ask(in Explain) views.Intent {
 		return nil
 	}
 	y.asked, y.busy, y.progress = in, true, views.Progress{}
-	return views.Batch{in, views.After{Delay: pick.Patience, Msg: overdue{}}}
+	return views.Batch{in, views.After{Delay: ranking.BusyDelay, Msg: overdue{}}}
 }
 
 func (y *why) cancel() views.Intent {

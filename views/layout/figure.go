@@ -69,3 +69,11 @@ func Duration(d time.Duration) string {
 		return fmt.Sprintf("%d d %d h", s/86400, s/3600%24)
 	}
 }
+
+// Nats writes a log-probability, or a score, with two decimals.
+func Nats(v float64) string {
+	if math.Abs(v) < 0.005 {
+		return "0.00"
+	}
+	return strings.Replace(fmt.Sprintf("%.2f", v), "-", "−", 1)
+}

@@ -90,7 +90,7 @@ func Trial(beta float64, step int, end float64, assignments ...string) views.Run
 
 // World returns an open workspace with these runs.
 func World(runs ...views.Run) *views.World {
-	views.Dress(runs)
+	views.AssignInks(runs)
 	return &views.World{Open: true, Config: Settings(), Hardware: "cpu bf16", Runs: runs}
 }
 

@@ -49,8 +49,8 @@ func (p *Pane) aboutLines(w int) []string {
 		say(theme.Bad, "✗", failure)
 		lines = append(lines, layout.Advice("  Press `r` to resume from the last checkpoint.", w)...)
 		if crash := p.world.Crash; crash != nil && (!ok || r.State != run.Broken) {
-			for _, words := range crash.LastWords {
-				say(theme.Text, "│", words)
+			for _, line := range crash.Excerpt {
+				say(theme.Text, "│", line)
 			}
 			say(theme.Dim, " ", "All of its output is in "+crash.Log)
 		}

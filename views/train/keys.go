@@ -68,7 +68,7 @@ func (p *Pane) canStart() bool {
 
 // finished reports whether today's settings have nothing left to train here.
 func (p *Pane) finished() bool {
-	control, ok := p.world.Find("control") // the last of them, which needs the others
+	control, ok := p.world.Find("control") // it is trained last, after SFT and DDRO
 	return ok && !p.world.Stalled(control)
 }
 
@@ -93,26 +93,26 @@ func (p *Pane) stop(string) views.Intent {
 	return views.Stop{IDs: []string{r.Run.ID}}
 }
 
-// Offers returns the table of runs, and the focused chart (or else the first two) as SVG and as numbers.
-func (p *Pane) Offers() []views.Offer {
+// Exportables returns the table of runs, and the focused chart (or else the first two) as SVG and as numbers.
+func (p *Pane) Exportables() []views.Exportable {
 	if _, ok := p.selected(); !ok {
 		return nil
 	}
-	runs := views.TableOffers("Runs", "runs", p.runsTable)
+	runs := views.TableExports("Runs", "runs", p.runsTable)
 	if p.Focused != runsBox && p.Focused != aboutBox {
-		return append(p.chartOffers(panelNamed(p.Focused)), runs...)
+		return append(p.chartExports(panelNamed(p.Focused)), runs...)
 	}
-	offers := slices.Concat(runs, p.chartOffers(panels[0]), p.chartOffers(panels[1]))
+	exports := slices.Concat(runs, p.chartExports(panels[0]), p.chartExports(panels[1]))
 	if failure := p.failure(); failure != "" && p.world.Crash != nil {
-		words := strings.Join(append([]string{failure}, p.world.Crash.LastWords...), "\n")
-		offers = slices.Insert(offers, 0, views.TextOffer("Last words", words))
+		words := strings.Join(append([]string{failure}, p.world.Crash.Excerpt...), "\n")
+		exports = slices.Insert(exports, 0, views.TextExport("Crash report", words))
 	}
-	return offers
+	return exports
 }
 
-func (p *Pane) chartOffers(of panel) []views.Offer {
+func (p *Pane) chartExports(of panel) []views.Exportable {
 	stem := strings.NewReplacer("/", "-", "@", "", "_", "-").Replace(strings.ToLower(of.series[0].name))
-	values := views.TableOffers(of.title, stem, func() table.Table {
+	values := views.TableExports(of.title, stem, func() table.Table {
 		t := table.Table{Header: []string{"run", "series", "step", "value"}}
 		for _, r := range p.shown() {
 			for _, s := range of.series {
@@ -123,6 +123,6 @@ func (p *Pane) chartOffers(of panel) []views.Offer {
 		}
 		return t
 	})
-	return append([]views.Offer{{Label: of.title, Format: "SVG", File: stem + ".svg", Write: p.chart(of).WriteSVG}},
-		slices.DeleteFunc(values, func(o views.Offer) bool { return o.Format != "CSV" })...)
+	return append([]views.Exportable{{Label: of.title, Format: "SVG", File: stem + ".svg", Write: p.chart(of).WriteSVG}},
+		slices.DeleteFunc(values, func(o views.Exportable) bool { return o.Format != "CSV" })...)
 }

@@ -145,7 +145,7 @@ func (p *Pane) move(key string) views.Intent {
 	return nil
 }
 
-// chooseAtCursor obeys the user, who takes up following again by choosing the run in training.
+// chooseAtCursor keeps the user's choice. Choosing the run in training makes the cursor follow the trainer again.
 func (p *Pane) chooseAtCursor() {
 	if runs := p.runs(); p.list.Index < len(runs) {
 		r := runs[p.list.Index]

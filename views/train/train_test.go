@@ -28,7 +28,7 @@ func training() *views.World {
 func died() *views.World {
 	world := training()
 	world.Runs[0].State = run.Died
-	world.Crash = &views.Crash{How: "signal: killed", LastWords: []string{"out of memory \x1b[2J 內存不足"}, Log: "w/cache/trainer.log"}
+	world.Crash = &views.Crash{How: "signal: killed", Excerpt: []string{"out of memory \x1b[2J 內存不足"}, Log: "w/cache/trainer.log"}
 	return world
 }
 
@@ -116,7 +116,7 @@ func TestExportsEveryPoint(t *testing.T) {
 	p := opened(screentest.Trained())
 	p.SetFocus("Margin")
 	var csv strings.Builder
-	if err := p.Offers()[1].Write(&csv); err != nil {
+	if err := p.Exportables()[1].Write(&csv); err != nil {
 		t.Fatal(err)
 	}
 	if got := csv.String(); strings.Count(got, "\n") != 101 || !strings.Contains(got, "ddro,margin,100,0.7") {

@@ -58,7 +58,7 @@ func (p *Pane) Keys() []views.Binding {
 		{Keys: []string{"w"}, Help: "write the winner, ★, to ddro.toml", Hint: writeHint, When: when(func(arm) bool { return true }), Do: p.adoptWinner},
 		{Keys: []string{"W"}, Help: "write the chosen trial to ddro.toml", When: when(isTrial), Do: with(p.adopt)},
 		{Keys: []string{"p"}, Help: "promote a short trial to a full run", Hint: "promote", When: when(func(a arm) bool { return a.short(p.world.Config) }), Do: with(p.promote)},
-		{Keys: []string{"c"}, Help: "train the trial's control: SFT for as many steps", When: when(isTrial), Do: with(func(a arm) views.Intent { return Match{ids(a.runs)} })},
+		{Keys: []string{"c"}, Help: "train the trial's control: SFT for as many steps", When: when(isTrial), Do: with(func(a arm) views.Intent { return TrainControls{ids(a.runs)} })},
 		{Keys: []string{"enter"}, Help: "compare the trial with SFT", Hint: "compare", When: when(func(a arm) bool { return a.kind != run.SFT && a.runs[0].Saved }), Do: with(func(a arm) views.Intent {
 			parent, _ := p.world.Find(a.runs[0].Run.Parent)
 			return views.Open{Pane: "Compare", System: a.runs[0].Label, Against: parent.Label}
@@ -132,18 +132,18 @@ func (p *Pane) adoptWinner(string) views.Intent {
 	return p.adopt(winner)
 }
 
-// Offers returns the table of trials and the charts, the focused one first.
-func (p *Pane) Offers() []views.Offer {
+// Exportables returns the table of trials and the charts, the focused one first.
+func (p *Pane) Exportables() []views.Exportable {
 	if len(p.family()) == 0 {
 		return nil
 	}
-	offers := views.TableOffers("Trials", "trials", p.trialsTable)
+	exports := views.TableExports("Trials", "trials", p.trialsTable)
 	for _, each := range [][2]string{{scoreChart, "beta-mrr"}, {driftChart, "beta-drift"}, {scoreCurves, "trials-mrr"}, {driftCurves, "trials-drift"}} {
-		at := len(offers)
+		at := len(exports)
 		if p.Focused == each[0] {
 			at = 0
 		}
-		offers = slices.Insert(offers, at, views.Offer{Label: each[0], Format: "SVG", File: each[1] + ".svg", Write: p.chart(each[0]).WriteSVG})
+		exports = slices.Insert(exports, at, views.Exportable{Label: each[0], Format: "SVG", File: each[1] + ".svg", Write: p.chart(each[0]).WriteSVG})
 	}
-	return offers
+	return exports
 }

@@ -23,8 +23,8 @@ type (
 	Queue struct{ Trials [][]string }
 	// Estimate asks how long trials would take: a time.Duration, which is 0 if that is not known.
 	Estimate struct{ Trials [][]string }
-	// Match trains the controls of the DDRO runs with these IDs.
-	Match struct{ IDs []string }
+	// TrainControls trains the controls of the DDRO runs with these IDs.
+	TrainControls struct{ IDs []string }
 	// Adopt writes settings into ddro.toml.
 	Adopt struct{ Assignments []string }
 	// Score asks for the eval.Report, on dev, of the runs with these IDs, in their order.

@@ -1,0 +1,27 @@
+package app
+
+import (
+	"ddro/app/internal/trainer"
+	"ddro/engine"
+)
+
+// backend is an open workspace, with the trainer that works through its queue.
+type backend struct {
+	workspace *engine.Workspace
+	trainer   *trainer.Trainer
+	wake      chan struct{} // the watcher listens on it
+}
+
+func newBackend(workspace *engine.Workspace, set []string) *backend {
+	b := &backend{workspace: workspace, wake: make(chan struct{}, 1)}
+	b.trainer = trainer.New(workspace, set, b.changed)
+	return b
+}
+
+// changed has the watcher read the runs and the settings again, without waiting for its next poll.
+func (b *backend) changed() {
+	select {
+	case b.wake <- struct{}{}:
+	default:
+	}
+}

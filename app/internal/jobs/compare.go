@@ -1,0 +1,75 @@
+package jobs
+
+import (
+	"context"
+	"slices"
+
+	"ddro/engine"
+	"ddro/engine/corpus"
+	"ddro/engine/search"
+	"ddro/eval"
+	"ddro/views/compare"
+)
+
+// Evaluator is the part of a workspace that the Compare pane needs.
+type Evaluator interface {
+	Corpus() *corpus.Corpus
+	TrainingQueries(doc int) int
+	Evaluate(context.Context, engine.EvalOptions) (eval.Report, error)
+	Rankings(ctx context.Context, system, split string, progress Progress) (eval.Run, error)
+	Causes(ctx context.Context, system, split string, progress Progress) (map[string]search.Verdict, error)
+	Tokens(ctx context.Context, system, query string, doc int) ([]search.Token, error)
+}
+
+type compareJobs struct{ Evaluator }
+
+// Compare returns the Compare pane's jobs.
+func Compare(workspace Evaluator) []Job {
+	j := compareJobs{workspace}
+	return []Job{For(j.scoreSystems), For(j.diagnoseMisses), For(j.scoreTokens)}
+}
+
+// scoreSystems evaluates each system alone, so that one that fails does not hide the others.
+func (j compareJobs) scoreSystems(ctx context.Context, in compare.Evaluate, progress Progress) (compare.Scores, error) {
+	scores := compare.Scores{
+		Report:   eval.Report{Split: in.Split, Pseudo: j.Corpus().Pseudo()},
+		Rankings: map[string]eval.Run{}, Failed: map[string]error{}, Seen: map[string]bool{},
+	}
+	for _, c := range in.Systems {
+		report, err := j.Evaluate(ctx, engine.EvalOptions{Systems: []string{c.System}, Split: in.Split, Progress: progress})
+		if err == nil {
+			scores.Rankings[c.System], err = j.Rankings(ctx, c.System, in.Split, progress)
+		}
+		if err != nil {
+			scores.Failed[c.System] = err
+		} else {
+			scores.Report.Systems = append(scores.Report.Systems, report.Systems...)
+		}
+	}
+	for _, query := range j.Corpus().Split(in.Split) {
+		scores.Seen[query.ID] = slices.ContainsFunc(query.Best(), func(doc int) bool { return j.TrainingQueries(doc) > 0 })
+	}
+	return scores, ctx.Err()
+}
+
+func (j compareJobs) diagnoseMisses(ctx context.Context, in compare.Diagnose, progress Progress) (causes map[compare.Cause]compare.Verdicts, err error) {
+	causes = map[compare.Cause]compare.Verdicts{}
+	for _, of := range in.Of {
+		causes[of], err = j.Causes(ctx, of.System, of.Split, progress)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return causes, nil
+}
+
+func (j compareJobs) scoreTokens(ctx context.Context, in compare.ScoreTokens, _ Progress) (tokenScores compare.TokenScores, err error) {
+	tokenScores = compare.TokenScores{Doc: in.Doc, Tokens: map[string][]search.Token{}}
+	for _, c := range in.Systems {
+		tokenScores.Tokens[c.System], err = j.Tokens(ctx, c.System, in.Query, in.Doc)
+		if err != nil {
+			return compare.TokenScores{}, err
+		}
+	}
+	return tokenScores, nil
+}

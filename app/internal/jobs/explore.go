@@ -1,0 +1,65 @@
+package jobs
+
+import (
+	"context"
+	"sync"
+
+	"ddro/engine"
+	"ddro/engine/corpus"
+	"ddro/engine/search"
+	"ddro/eval"
+	"ddro/views/collection"
+	"ddro/views/documents"
+	"ddro/views/explore"
+	"ddro/views/ranking"
+)
+
+// Searcher is the part of a workspace that the Explore pane needs.
+type Searcher interface {
+	Corpus() *corpus.Corpus
+	SearchOptions(system string) search.Options
+	Search(ctx context.Context, system, query string, options search.Options) (search.Answer, error)
+	Explain(ctx context.Context, system, query string, doc int, options search.Options) (search.Explanation, error)
+	Rankings(ctx context.Context, system, split string, progress Progress) (eval.Run, error)
+}
+
+type exploreJobs struct {
+	Searcher
+	collection func() *collection.Collection // made once, for all the panes that ask
+}
+
+// Explore returns the Explore pane's jobs. Compare and Data use some of them too.
+func Explore(workspace Searcher) []Job {
+	j := exploreJobs{workspace, sync.OnceValue(func() *collection.Collection { return collection.New(workspace.Corpus()) })}
+	return []Job{For(j.loadCollection), For(j.filterDocuments), For(j.searchQuery), For(j.explainMiss), For(j.rankSplit)}
+}
+
+func (j exploreJobs) loadCollection(_ context.Context, _ collection.Load, _ Progress) (*collection.Collection, error) {
+	return j.collection(), nil
+}
+
+func (j exploreJobs) filterDocuments(ctx context.Context, in documents.Filter, progress Progress) ([]int32, error) {
+	return in.Run(ctx, func(done, total int) { progress(engine.Progress{Done: done, Total: total}) })
+}
+
+func (j exploreJobs) traced(in ranking.Search, progress Progress) search.Options {
+	options := j.SearchOptions(in.System)
+	if in.Beams != 0 {
+		options.Beams = in.Beams
+	}
+	options.Trace = true
+	options.Progress = func(nodes int) { progress(engine.Progress{Task: "Searching exactly", Done: nodes}) }
+	return options
+}
+
+func (j exploreJobs) searchQuery(ctx context.Context, in ranking.Search, progress Progress) (search.Answer, error) {
+	return j.Search(ctx, in.System, in.Query, j.traced(in, progress))
+}
+
+func (j exploreJobs) explainMiss(ctx context.Context, in explore.Explain, progress Progress) (search.Explanation, error) {
+	return j.Explain(ctx, in.Search.System, in.Search.Query, in.Doc, j.traced(in.Search, progress))
+}
+
+func (j exploreJobs) rankSplit(ctx context.Context, in explore.Rankings, progress Progress) (eval.Run, error) {
+	return j.Rankings(ctx, in.System, in.Split, progress)
+}

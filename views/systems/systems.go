@@ -1,0 +1,104 @@
+// Package systems names, describes and lists what a pane can search with: the runs, and BM25.
+package systems
+
+import (
+	"fmt"
+	"slices"
+
+	"ddro/engine/config"
+	"ddro/engine/run"
+	"ddro/internal/table"
+	"ddro/views"
+	"ddro/views/layout"
+	"ddro/views/theme"
+)
+
+// BM25 is the system that needs no training.
+const BM25 = "bm25"
+
+// Ready gives the first of some runs that can be searched, else the newest that can, else BM25.
+func Ready(world *views.World, labels ...string) string {
+	for _, label := range labels {
+		if r, ok := world.Find(label); ok && r.Saved {
+			return label
+		}
+	}
+	for _, r := range slices.Backward(world.Runs) {
+		if r.Saved && r.Run.Kind != run.External {
+			return r.Label
+		}
+	}
+	return BM25
+}
+
+// Checkpoint names what a system would be searched with now. When it changes, results are stale.
+type Checkpoint struct {
+	System, Run string
+	Step        int
+	Saved       bool
+	Settings    config.Search
+}
+
+// Current gives a system's checkpoint.
+func Current(world *views.World, system string) Checkpoint {
+	if r, ok := world.Find(system); ok {
+		return Checkpoint{system, r.Run.ID, r.BestStep, r.Saved, world.Config.Search}
+	}
+	return Checkpoint{System: system, Saved: system == BM25}
+}
+
+// Generative reports whether a system is a model, and so has beams and token probabilities.
+func Generative(world *views.World, system string) bool {
+	r, ok := world.Find(system)
+	return ok && r.Run.Kind != run.External
+}
+
+// Tag names a system in its ink.
+func Tag(world *views.World, system string) string { return world.Ink(system).Tag(table.Plain(system)) }
+
+// Describe names a system in its ink, with the step of its checkpoint.
+func Describe(world *views.World, c Checkpoint) string {
+	text := Tag(world, c.System)
+	if r, ok := world.Find(c.System); ok && c.Saved && r.Run.Kind != run.External && r.Run.Kind != run.Imported {
+		text += theme.Dim.Paint(" step " + layout.Count(c.Step))
+		if r.State == run.Running {
+			text += theme.Warn.Paint(" so far")
+		}
+	}
+	return text
+}
+
+// Menu lists the systems that can be searched.
+func Menu(world *views.World, title, current string, choose func(system string) views.Intent) views.Menu {
+	menu := views.Menu{Title: title, Filter: len(world.Runs) > 12}
+	add := func(system, aside string) {
+		if system == current {
+			menu.Index = len(menu.Items)
+		}
+		menu.Items = append(menu.Items, views.Item{Label: Tag(world, system), Aside: aside, Do: func() views.Intent { return choose(system) }})
+	}
+	for _, r := range world.Runs {
+		if !r.Saved {
+			continue
+		}
+		aside := string(r.Run.Kind)
+		if best, ok := r.Best(); ok {
+			aside = fmt.Sprintf("%s · step %s · dev MRR@10 %s", r.State, layout.Count(r.BestStep), layout.Metric(best.Value))
+		}
+		add(r.Label, aside)
+	}
+	add(BM25, "the lexical baseline")
+	return menu
+}
+
+// NotReady fills a box that needs a run which has no checkpoint yet.
+func NotReady(w, h int, world *views.World, system string) []string {
+	r, training := world.Training()
+	switch {
+	case !training:
+		return layout.Empty(w, h, table.Plain(system)+" has not been trained.", "Start it in Train: `1`, then `r`.")
+	case r.Label == system:
+		return layout.Loading(w, h, system+" is training", r.Step, r.Total, "It appears here at its first checkpoint.")
+	}
+	return layout.Loading(w, h, r.Label+" is training", r.Step, r.Total, table.Plain(system)+" comes later, and then appears here.")
+}
