@@ -3,7 +3,7 @@ package assets
 
 import "embed"
 
-// Presets holds presets/<name>.toml. Each lists what it changes from tiny.
+// Presets holds presets/<name>.toml. Each gives every setting.
 //
 //go:embed presets/*.toml
 var Presets embed.FS

@@ -55,7 +55,7 @@ func (c Config) With(assignments ...string) (Config, error) {
 	}
 	next := c
 	if name, given := assigned[presetKey].(string); given && name != c.Preset {
-		next, err = c.rebase(name)
+		next, err = c.withPreset(name)
 		if err != nil {
 			return c, err
 		}
@@ -67,19 +67,40 @@ func (c Config) With(assignments ...string) (Config, error) {
 	return next, nil
 }
 
-func (c Config) rebase(name string) (Config, error) {
+func (c Config) withPreset(name string) (Config, error) {
 	var old Config
 	next, err := Preset(name)
 	if err == nil && c.Preset != "" {
 		old, err = Preset(c.Preset)
 	}
+	return c.Rebase(old, next), err
+}
+
+// Rebase returns next, but for the settings in which c departs from old, which keep c's values.
+func (c Config) Rebase(old, next Config) Config {
 	own := values{}
 	for _, s := range schema {
 		if s.of(c) != s.of(old) {
 			own[s.key] = s.of(c)
 		}
 	}
-	return own.over(next), err
+	return own.over(next)
+}
+
+// WithValues returns c with values as TOML gives them, by key. The error is a *SettingError.
+func (c Config) WithValues(raw map[string]any) (Config, error) {
+	accepted := values{}
+	for key, value := range raw {
+		s, err := lookUp(key)
+		if err != nil {
+			return c, err
+		}
+		accepted[s.key], err = s.accept(value)
+		if err != nil {
+			return c, err
+		}
+	}
+	return accepted.over(c), nil
 }
 
 // conflict checks what the tags cannot, since it takes two settings.
@@ -115,8 +136,8 @@ func (c Config) Get(key string) (string, bool) {
 var needsNoQuotes = regexp.MustCompile(`^[\w./+-]+$`)
 
 // Assignments returns key=value, sorted, for each non-zero setting whose key or section is among
-// the prefixes, or for all of them if none is given. With reads them back. Runs are named by a hash
-// of these, so their spelling must never change.
+// the prefixes, or for all of them if none is given. With reads them back. Runs store a hash
+// of these as their key, so another spelling needs a migration.
 func (c Config) Assignments(prefixes ...string) []string {
 	var assignments []string
 	for _, s := range schema {
@@ -126,14 +147,19 @@ func (c Config) Assignments(prefixes ...string) []string {
 		if !wanted || s.in(&c).IsZero() {
 			continue
 		}
-		text := plain(s.of(c))
-		if !needsNoQuotes.MatchString(text) {
-			text = quote(text)
-		}
-		assignments = append(assignments, s.key+"="+text)
+		assignments = append(assignments, Assignment(s.key, s.of(c)))
 	}
 	slices.Sort(assignments)
 	return assignments
+}
+
+// Assignment spells a key and a value as With and Edit read them.
+func Assignment(key string, value any) string {
+	text := plain(value)
+	if !needsNoQuotes.MatchString(text) {
+		text = quote(text)
+	}
+	return key + "=" + text
 }
 
 // Diff returns the keys at which a and b differ, in the order of Keys.

@@ -63,7 +63,7 @@ func TestANewPresetGoesBeneathTheUsersOwnSettings(t *testing.T) {
 	}
 }
 
-// Runs are named by a hash of these strings, so a change here orphans every existing run.
+// Runs store a hash of these strings as their key, so a change here needs a migration.
 func TestAssignmentsKeepTheirSpelling(t *testing.T) {
 	c := Config{
 		Seed: 3, Device: "cpu", Data: Data{Path: "my \"docs\"\n"}, Docid: Docid{Kind: "tu", Unique: true},

@@ -2,31 +2,36 @@
 // overrides above it.
 package config
 
-// Config is every setting. The tags are the single source of each setting's comment in
-// ddro.toml, its row in the docs and its check: `one` lists the allowed words, and `min`,
-// `above` and `max` bound a number.
+// Config is every setting. The tags are the single source of each setting's comment in ddro.toml,
+// its row in the docs, its check, and its part in the identity of runs:
 //
-// A setting added later must mean "as before" at its zero value, since zero values are left
-// out of the hash that names a run.
+//   - help explains it.
+//   - one lists the allowed words, and min, above and max bound a number.
+//   - shapes lists the [Product]s that must be made again when it changes, or says "nothing".
+//     "docids:pq,tu" limits it to docids of those kinds. A setting without the tag has its section's.
+//   - path says that it may name a "file" or a "model" folder, whose content then shapes them too.
+//
+// A new setting also needs its value in each of assets/presets, and in
+// engine/internal/migrate/format1/added.toml the value under which older workspaces work as they did.
 type Config struct {
-	Preset    string `toml:"preset" one:"tiny small paper demo" help:"The preset that supplies any setting left out of this file."`
-	Seed      int    `toml:"seed" min:"0" help:"All randomness in training derives from this."`
-	Device    string `toml:"device" one:"auto cpu cuda" help:"auto takes CUDA when libtorch has it, else the CPU."`
-	Threads   int    `toml:"threads" min:"0" max:"1024" help:"CPU threads for tensor work; 0 takes every core."`
-	Precision string `toml:"precision" one:"auto fp32 bf16" help:"Of the matrix products; weights are kept in fp32. auto takes bf16 where the hardware has it."`
+	Preset    string `toml:"preset" shapes:"nothing" one:"tiny small paper demo" help:"The preset that supplies any setting left out of this file."`
+	Seed      int    `toml:"seed" shapes:"docids:pq sft ddro" min:"0" help:"All randomness in training derives from this."`
+	Device    string `toml:"device" shapes:"nothing" one:"auto cpu cuda" help:"auto takes CUDA when libtorch has it, else the CPU."`
+	Threads   int    `toml:"threads" shapes:"nothing" min:"0" max:"1024" help:"CPU threads for tensor work; 0 takes every core."`
+	Precision string `toml:"precision" shapes:"nothing" one:"auto fp32 bf16" help:"Of the matrix products; weights are kept in fp32. auto takes bf16 where the hardware has it."`
 
-	Data    Data    `toml:"data"`
-	Docid   Docid   `toml:"docid"`
-	Model   Model   `toml:"model"`
-	Pseudo  Pseudo  `toml:"pseudo"`
-	SFT     SFT     `toml:"sft"`
-	DDRO    DDRO    `toml:"ddro"`
-	Control Control `toml:"control"`
-	Train   Train   `toml:"train"`
-	Search  Search  `toml:"search"`
-	BM25    BM25    `toml:"bm25"`
-	TUI     TUI     `toml:"tui"`
-	Slurm   Slurm   `toml:"slurm"`
+	Data    Data    `toml:"data" shapes:"nothing"`
+	Docid   Docid   `toml:"docid" shapes:"docids"`
+	Model   Model   `toml:"model" shapes:"sft"`
+	Pseudo  Pseudo  `toml:"pseudo" shapes:"sft control"`
+	SFT     SFT     `toml:"sft" shapes:"sft control"`
+	DDRO    DDRO    `toml:"ddro" shapes:"ddro"`
+	Control Control `toml:"control" shapes:"control"`
+	Train   Train   `toml:"train" shapes:"nothing"`
+	Search  Search  `toml:"search" shapes:"nothing"`
+	BM25    BM25    `toml:"bm25" shapes:"ddro"`
+	TUI     TUI     `toml:"tui" shapes:"nothing"`
+	Slurm   Slurm   `toml:"slurm" shapes:"nothing"`
 }
 
 // Data says where the collection is. Relative paths start at the workspace.
@@ -40,34 +45,34 @@ type Data struct {
 type Docid struct {
 	Kind       string `toml:"kind" one:"tu pq" help:"tu spells the title and URL; pq quantises an embedding."`
 	Unique     bool   `toml:"unique" help:"Give documents that share a docid a distinguishing suffix."`
-	MaxTokens  int    `toml:"max_tokens" min:"2" max:"256" help:"tu: the longest docid, EOS included."`
-	Parts      int    `toml:"parts" min:"1" max:"128" help:"pq: M, the parts that an embedding is cut into; it must divide the embedding's width."`
-	Codes      int    `toml:"codes" min:"2" max:"4096" help:"pq: K, the clusters in each part."`
-	Encoder    string `toml:"encoder" help:"pq: the T5 encoder that embeds documents, as a hub name or folder; empty trains a TU run first and takes its encoder."`
-	Embeddings string `toml:"embeddings" help:"pq: a file of embeddings (.npy, or [id]<TAB>f,f,...) to use in place of an encoder."`
+	MaxTokens  int    `toml:"max_tokens" shapes:"docids:tu" min:"2" max:"256" help:"tu: the longest docid, EOS included."`
+	Parts      int    `toml:"parts" shapes:"docids:pq" min:"1" max:"128" help:"pq: M, the parts that an embedding is cut into; it must divide the embedding's width."`
+	Codes      int    `toml:"codes" shapes:"docids:pq" min:"2" max:"4096" help:"pq: K, the clusters in each part."`
+	Encoder    string `toml:"encoder" shapes:"docids:pq" path:"model" help:"pq: the T5 encoder that embeds documents, as a hub name or folder; empty trains a TU run first and takes its encoder."`
+	Embeddings string `toml:"embeddings" shapes:"docids:pq" path:"file" help:"pq: a file of embeddings (.npy, or [id]<TAB>f,f,...) to use in place of an encoder."`
 }
 
 // Model says which T5 is trained and how it scores a docid.
 type Model struct {
-	Base          string  `toml:"base" help:"A pretrained T5, as a hub name or folder; empty builds one from scratch with the shape below."`
+	Base          string  `toml:"base" shapes:"docids" path:"model" help:"A pretrained T5, as a hub name or folder; empty builds one from scratch with the shape below."`
 	Scoring       string  `toml:"scoring" one:"trie vocabulary" help:"A token's softmax is over the trie node's children, or over the whole vocabulary as in the paper."`
 	OutputScaling string  `toml:"output_scaling" one:"auto on off" help:"Scale the decoder's output by d_model^-1/2; auto follows the checkpoint's config."`
-	Dropout       float64 `toml:"dropout" min:"0" max:"0.9" help:"During SFT and the control; the preference stage has none."`
+	Dropout       float64 `toml:"dropout" shapes:"sft control" min:"0" max:"0.9" help:"During SFT and the control; the preference stage has none."`
 	InputTokens   int     `toml:"input_tokens" min:"2" max:"2048" help:"The longest query, EOS included; the rest is cut."`
 	Width         int     `toml:"width" min:"4" max:"4096" help:"From scratch: d_model."`
 	Heads         int     `toml:"heads" min:"1" max:"128" help:"From scratch: attention heads; they must divide the width."`
 	FeedForward   int     `toml:"feed_forward" min:"1" max:"65536" help:"From scratch: d_ff."`
 	Layers        int     `toml:"layers" min:"1" max:"48" help:"From scratch: layers in the encoder, and in the decoder."`
-	Words         int     `toml:"words" min:"100" max:"1000000" help:"From scratch: the most corpus words in the vocabulary; rarer ones are spelt in pieces."`
+	Words         int     `toml:"words" shapes:"docids" min:"100" max:"1000000" help:"From scratch: the most corpus words in the vocabulary; rarer ones are spelt in pieces."`
 }
 
 // Pseudo says where pseudo-queries come from.
 type Pseudo struct {
 	PerDocument int    `toml:"per_document" min:"0" max:"10000" help:"Pseudo-queries a document. Those sampled from the text are fresh in every epoch."`
-	Generator   string `toml:"generator" help:"A DocT5Query model, as a hub name or folder; empty samples words from the text."`
+	Generator   string `toml:"generator" path:"model" help:"A DocT5Query model, as a hub name or folder; empty samples words from the text."`
 	Prompt      string `toml:"prompt" help:"Text put before the document for the generator."`
 	TopK        int    `toml:"top_k" min:"1" max:"1000" help:"The generator samples among this many tokens."`
-	File        string `toml:"file" help:"A file of ready pseudo-queries, to use in place of a generator."`
+	File        string `toml:"file" path:"file" help:"A file of ready pseudo-queries, to use in place of a generator."`
 }
 
 // SFT is supervised fine-tuning, which gives the reference policy.
@@ -79,10 +84,10 @@ type SFT struct {
 	Passages              int     `toml:"passages" min:"0" max:"1000" help:"The most passages a document."`
 	PassageTokens         int     `toml:"passage_tokens" min:"8" max:"2048" help:"The length of an indexing input, EOS included."`
 	Batch                 int     `toml:"batch" min:"1" max:"65536" help:"Examples a step."`
-	LearningRate          float64 `toml:"learning_rate" above:"0" max:"1" help:"AdamW's peak rate; it decays linearly to zero in each stage."`
-	EmbeddingLearningRate float64 `toml:"embedding_learning_rate" min:"0" max:"1" help:"The input embeddings' own peak rate; 0 uses learning_rate. Later stages keep the ratio of the two."`
+	LearningRate          float64 `toml:"learning_rate" shapes:"sft ddro" above:"0" max:"1" help:"AdamW's peak rate; it decays linearly to zero in each stage."`
+	EmbeddingLearningRate float64 `toml:"embedding_learning_rate" shapes:"sft ddro" min:"0" max:"1" help:"The input embeddings' own peak rate; 0 uses learning_rate. Later stages keep the ratio of the two."`
 	Warmup                int     `toml:"warmup" min:"0" help:"Steps of linear warm-up."`
-	WeightDecay           float64 `toml:"weight_decay" min:"0" max:"1" help:"AdamW's decay."`
+	WeightDecay           float64 `toml:"weight_decay" shapes:"sft ddro" min:"0" max:"1" help:"AdamW's decay."`
 	Clip                  float64 `toml:"clip" min:"0" help:"The largest gradient norm; 0 does not clip."`
 	Masking               float64 `toml:"masking" min:"0" max:"0.9" help:"The share of input tokens dropped at random, in SFT and the control."`
 }
@@ -95,8 +100,8 @@ type DDRO struct {
 	Reference      string  `toml:"reference" help:"An imported run to start from, in place of SFT."`
 	Negatives      int     `toml:"negatives" min:"1" max:"256" help:"Negatives a query."`
 	NegativesFrom  string  `toml:"negatives_from" one:"bm25 beam random triples" help:"BM25's bands as in the paper, the reference's own beam, the corpus at random, or the file ddro.triples."`
-	Triples        string  `toml:"triples" help:"A file of qid<TAB>relevant<TAB>negative."`
-	Teacher        string  `toml:"teacher" help:"Grades fresh pseudo-queries for more preferences: bm25, or a TREC run file over what ddro queries prints; empty for none."`
+	Triples        string  `toml:"triples" path:"file" help:"A file of qid<TAB>relevant<TAB>negative."`
+	Teacher        string  `toml:"teacher" path:"file" help:"Grades fresh pseudo-queries for more preferences: bm25, or a TREC run file over what ddro queries prints; empty for none."`
 	TeacherQueries int     `toml:"teacher_queries" min:"0" max:"10000" help:"The teacher's pseudo-queries a document."`
 	PairFilter     float64 `toml:"pair_filter" min:"0" help:"Keep only pairs that the reference separates by fewer nats than this; 0 keeps all."`
 	Batch          int     `toml:"batch" min:"1" max:"65536" help:"Pairs a step; a query's pairs stay together."`
@@ -116,9 +121,9 @@ type Control struct {
 
 // Train holds what every stage of training shares.
 type Train struct {
-	DevChecks         int `toml:"dev_checks" min:"1" max:"10000" help:"Times that a run is scored on dev; the best checkpoint is kept."`
-	DevQueries        int `toml:"dev_queries" min:"0" help:"Score on a fixed sample of this many dev queries; 0 uses all."`
-	DevBeams          int `toml:"dev_beams" min:"1" max:"1000" help:"The beam width of those checks."`
+	DevChecks         int `toml:"dev_checks" shapes:"sft ddro" min:"1" max:"10000" help:"Times that a run is scored on dev; the best checkpoint is kept."`
+	DevQueries        int `toml:"dev_queries" shapes:"sft ddro" min:"0" help:"Score on a fixed sample of this many dev queries; 0 uses all."`
+	DevBeams          int `toml:"dev_beams" shapes:"sft ddro" min:"1" max:"1000" help:"The beam width of those checks."`
 	MicroBatch        int `toml:"micro_batch" min:"0" help:"Accumulate gradients over at most this many queries at once, to save memory; 0 takes the whole batch."`
 	CheckpointSeconds int `toml:"checkpoint_seconds" min:"1" help:"Save a state to resume from this often."`
 }
@@ -126,14 +131,14 @@ type Train struct {
 // Search is constrained beam search.
 type Search struct {
 	Beams         Beams   `toml:"beams" help:"The beam width, 1 to 1000, or \"exact\" for best-first search."`
-	LengthPenalty float64 `toml:"length_penalty" min:"0" max:"4" help:"A finished score is divided by the docid's length to this power."`
+	LengthPenalty float64 `toml:"length_penalty" shapes:"sft ddro" min:"0" max:"4" help:"A finished score is divided by the docid's length to this power, in dev checks too."`
 }
 
 // BM25 is the baseline, and the source of hard negatives.
 type BM25 struct {
 	K1   float64 `toml:"k1" min:"0" max:"100" help:"Term-frequency saturation."`
 	B    float64 `toml:"b" min:"0" max:"1" help:"Length normalisation."`
-	Stem bool    `toml:"stem" help:"Stem English words."`
+	Stem bool    `toml:"stem" shapes:"sft ddro" help:"Stem English words."`
 }
 
 // TUI is the terminal app's own process.

@@ -3,15 +3,21 @@ package config
 import (
 	"errors"
 	"fmt"
-	"regexp"
+	"io"
 	"strings"
 
 	"github.com/BurntSushi/toml"
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"ddro/internal/textfile"
 )
 
 const (
-	format    = 1
-	formatKey = "format"
+	// Format is the version of ddro.toml that is written, under FormatKey.
+	Format    = 2
+	FormatKey = "format"
+	// DefaultsKey gives the older format whose defaults a migrated file still has.
+	DefaultsKey = "defaults"
 
 	// The TOML parser's time grows with the square of the nesting, which these three bound.
 	maxFileBytes = 64 << 10
@@ -19,11 +25,11 @@ const (
 	maxBraces    = 256
 )
 
-// document is a TOML file with the place of each key in it, which the TOML library does not give.
-type document struct {
+// A Document is a settings file with the place of each key in it. It never changes: an edit gives another.
+type Document struct {
 	path, text string
 	entries    []entry // key = value
-	headers    []entry // [section]
+	headers    []entry // [section], and section = { }
 }
 
 type entry struct {
@@ -31,16 +37,17 @@ type entry struct {
 	table      string // the part of key that a header or an inline table gives
 	inline     bool   // within { }
 	line       int
-	start, end int // of the value, or of the header, in the text
+	keyStart   int // in the text
+	start, end int // of the value, or of the header's name
 	value      any
 }
 
-func (d *document) errorAt(line int, message string, arguments ...any) error {
+func (d *Document) errorAt(line int, message string, arguments ...any) error {
 	return fmt.Errorf("%s:%d: %s", d.path, line, fmt.Sprintf(message, arguments...))
 }
 
 // lineOf finds the line of the setting at fault, or else of another that its problem names.
-func (d *document) lineOf(problem *SettingError) int {
+func (d *Document) lineOf(problem *SettingError) int {
 	line := 1
 	for _, e := range d.entries {
 		if e.key == problem.Key {
@@ -52,8 +59,22 @@ func (d *document) lineOf(problem *SettingError) int {
 	return line
 }
 
-func parseDocument(path, text string) (*document, error) {
-	d := &document{path: path, text: text}
+// ReadDocument reads a settings file, and checks only its syntax and its format.
+func ReadDocument(path string) (*Document, error) {
+	file, err := textfile.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	text, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if err := errors.Join(err, file.Close()); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return ParseDocument(path, string(text))
+}
+
+// ParseDocument is ReadDocument for text that has been read.
+func ParseDocument(path, text string) (*Document, error) {
+	d := &Document{path: path, text: text}
 	if len(text) > maxFileBytes || strings.Count(text, "{") > maxBraces {
 		return nil, fmt.Errorf("%s is too large for a settings file: the limits are %d KiB and %d braces", path, maxFileBytes>>10, maxBraces)
 	}
@@ -73,108 +94,87 @@ func parseDocument(path, text string) (*document, error) {
 		}
 		return nil, d.errorAt(max(syntax.Position.Line, 1), `%s; a line should read like beta = 0.4, stem = true, kind = "pq" or path = 'my\folder'`, syntax.Message)
 	}
-	s := scanner{document: d, source: text, tokens: token.FindAllStringIndex(text, -1)}
-	s.table("", false)
+	if err := d.locate(text); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
 	return d, d.checkFormat()
 }
 
-func (d *document) checkFormat() error {
+// Values returns what the file gives, unchecked, by keys in lower case.
+func (d *Document) Values() map[string]any {
+	given := make(map[string]any, len(d.entries))
 	for _, e := range d.entries {
-		if e.key != formatKey {
+		given[e.key] = e.value
+	}
+	return given
+}
+
+// Version returns the number under FormatKey or DefaultsKey, or 0 if the file has none.
+func (d *Document) Version(key string) int {
+	version, _ := d.Values()[key].(int64)
+	return int(version)
+}
+
+func (d *Document) checkFormat() error {
+	for _, e := range d.entries {
+		if e.key != FormatKey && e.key != DefaultsKey {
 			continue
 		}
-		if version, _ := e.value.(int64); version > format {
-			return d.errorAt(e.line, "the file has format %d, and this ddro reads up to format %d: upgrade ddro", version, format)
-		} else if version < 1 {
-			return d.errorAt(e.line, "format must be %d, not %s", format, describe(e.value))
+		switch version, _ := e.value.(int64); {
+		case version > Format:
+			return d.errorAt(e.line, "the file has format %d, and this ddro reads up to format %d: upgrade ddro", version, Format)
+		case version < 1:
+			return d.errorAt(e.line, "%s must be from 1 to %d, not %s", e.key, Format, describe(e.value))
 		}
 	}
 	return nil
 }
 
-// token matches a comment, a string of any of TOML's four kinds, a bare word or a mark.
-var token = regexp.MustCompile(`(?s)#[^\r\n]*|"""(?:\\.|[^\\])*?"{3,5}|'''.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|[^\s#"'=,\[\]{}]+|[=,\[\]{}\n]`)
-
-// scanner walks a document that is known to be valid TOML.
-type scanner struct {
-	*document
-	source string
-	tokens [][]int
-}
-
-// peek returns the next token, or "" at the end.
-func (s *scanner) peek() string {
-	if len(s.tokens) == 0 {
-		return ""
+// locate records where the headers and the entries stand in source, which is valid TOML.
+func (d *Document) locate(source string) error {
+	var parser unstable.Parser
+	parser.Reset([]byte(source))
+	table := ""
+	for parser.NextExpression() {
+		node := parser.Expression()
+		if node.Kind == unstable.KeyValue {
+			d.addEntry(source, node, table, false)
+			continue
+		}
+		header := keyOf(source, node, "")
+		d.headers, table = append(d.headers, header), header.key
 	}
-	return s.source[s.tokens[0][0]:s.tokens[0][1]]
+	return parser.Error()
 }
 
-func (s *scanner) skip() { s.tokens = s.tokens[min(1, len(s.tokens)):] }
-
-// until takes tokens up to a comment or one of the marks, outside brackets.
-func (s *scanner) until(marks string) (start, end int) {
-	for depth := 0; len(s.tokens) > 0; s.skip() {
-		next := s.peek()
-		if depth == 0 && (next[0] == '#' || strings.Contains(marks, next)) {
-			break
+func (d *Document) addEntry(source string, node *unstable.Node, table string, inline bool) {
+	e := keyOf(source, node, table)
+	e.start = len(source) - len(strings.TrimLeft(source[e.end:], " \t="))
+	e.end = int(node.Raw.Offset + node.Raw.Length)
+	if node.Value().Kind == unstable.InlineTable && isSection(e.key) {
+		e.inline = true
+		d.headers = append(d.headers, e)
+		children := node.Value().Children()
+		for children.Next() {
+			d.addEntry(source, children.Node(), e.key, true)
 		}
-		switch next {
-		case "[", "{":
-			depth++
-		case "]", "}":
-			depth--
-		}
-		if end == 0 {
-			start = s.tokens[0][0]
-		}
-		end = s.tokens[0][1]
-	}
-	return start, end
-}
-
-// table records statements up to the end of the file, or of an inline table.
-func (s *scanner) table(table string, inline bool) {
-	for next := s.peek(); next != ""; next = s.peek() {
-		switch next[0] {
-		case '}':
-			s.skip()
-			return
-		case '\n', ',', '#':
-			s.skip()
-		case '[':
-			start, end := s.until("\n")
-			table = fullKey("", strings.Trim(s.source[start:end], "[]"))
-			s.headers = append(s.headers, entry{key: table, line: s.lineAt(start), start: start, end: end})
-		default:
-			s.assignment(table, inline)
-		}
-	}
-}
-
-func (s *scanner) assignment(table string, inline bool) {
-	start, end := s.until("=")
-	e := entry{key: fullKey(table, s.source[start:end]), table: table, inline: inline, line: s.lineAt(start)}
-	s.skip()
-	if s.peek() == "{" && isSection(e.key) {
-		s.skip()
-		s.table(e.key, true)
 		return
 	}
-	e.start, e.end = s.until("\n,}")
 	var decoded map[string]any
-	_, _ = toml.Decode("value = "+s.source[e.start:e.end], &decoded) // no setting accepts the nil of a failure
-	e.value = decoded["value"]
-	s.entries = append(s.entries, e)
+	_, _ = toml.Decode("value = "+source[e.start:e.end], &decoded) // no setting accepts the nil of a failure
+	e.inline, e.value = inline, decoded["value"]
+	d.entries = append(d.entries, e)
 }
 
-func (s *scanner) lineAt(offset int) int { return 1 + strings.Count(s.source[:offset], "\n") }
-
-// fullKey resolves a key as it is written, which may be dotted or quoted.
-func fullKey(table, written string) string {
-	var discarded map[string]any
-	if meta, err := toml.Decode(written+" = 0", &discarded); err == nil && len(meta.Keys()) > 0 {
-		written = strings.Join(meta.Keys()[len(meta.Keys())-1], ".")
+// keyOf returns an entry that spans a node's key, which may be dotted or quoted.
+func keyOf(source string, node *unstable.Node, table string) entry {
+	e := entry{key: table, table: table, start: len(source)}
+	parts := node.Key()
+	for parts.Next() {
+		part := parts.Node()
+		e.key = joinKey(e.key, strings.ToLower(string(part.Data)))
+		e.start, e.end = min(e.start, int(part.Raw.Offset)), int(part.Raw.Offset+part.Raw.Length)
 	}
-	return joinKey(table, strings.ToLower(written))
+	e.keyStart, e.line = e.start, 1+strings.Count(source[:e.start], "\n")
+	return e
 }

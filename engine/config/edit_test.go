@@ -22,6 +22,7 @@ func TestEditChangesOnlyWhatItMust(t *testing.T) {
 		"no last LF":      {"\nseed = 1", "threads=2", "\nseed = 1\nthreads = 2\n"},
 		"dotted keys":     {"ddro.steps = 5\n", "ddro.beta=0.2", "ddro.steps = 5\nddro.beta = 0.2\n"},
 		"an inline table": {"ddro = { steps = 5 }\n", "ddro.beta=0.2 ddro.steps=6", "ddro = { steps = 6, beta = 0.2 }\n"},
+		"an empty table":  {"ddro = {}\n", "ddro.beta=1", "ddro = {beta = 1.0}\n"},
 		"a wrong value":   {"seed = -4\n", "seed=4", "seed = 4\n"},
 	} {
 		for _, newline := range []string{"\n", "\r\n", "\r"} {
@@ -41,9 +42,8 @@ func TestARefusedEditLeavesTheFile(t *testing.T) {
 	}{
 		{"seed = 1\n", "ddro.beta=-1", true},
 		{"seed = 1\n", "model.heads=127", true},
-		{"format = 2\n", "seed=1", false},
+		{"format = 3\n", "seed=1", false},
 		{"sede = 1\n", "seed=1", false},
-		{"ddro = {}\n", "ddro.beta=1", false},
 	} {
 		path := fileWith(t, c.text)
 		err := Edit(path, "threads=3", c.assignment)
@@ -60,5 +60,18 @@ func TestEditKeepsALinkAndPermissions(t *testing.T) {
 	}
 	if got, mode := string(must(os.ReadFile(target))), must(os.Stat(target)).Mode(); got != "[ddro]\nbeta = 0.2\n" || mode != 0o600 {
 		t.Errorf("the target is %q, with mode %v", got, mode)
+	}
+}
+
+func TestARemovedKeyStaysAsAComment(t *testing.T) {
+	for before, after := range map[string]string{
+		"[ddro]\nold = 2.0 # mine\nbeta = 1\n": "[ddro]\n# ddro.old = 2.0: gone # mine\nbeta = 1\n",
+		"ddro = {old = '''a\nb''', beta = 1}":  "# ddro.old = \"a\\u000Ab\": gone\nddro = { beta = 1}",
+		"ddro = {beta = 1, old = 2}":           "# ddro.old = 2: gone\nddro = {beta = 1, }",
+	} {
+		d := must(must(ParseDocument("f", before)).Remove("ddro.old", "gone"))
+		if d.text != after || must(d.Config()).DDRO.Beta != 1 {
+			t.Errorf("%q became %q", before, d.text)
+		}
 	}
 }

@@ -1,17 +1,14 @@
 package config
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 
 	"ddro/assets"
-	"ddro/internal/textfile"
 )
 
-// basePreset lies beneath every other, and beneath a file that names none.
-const basePreset = "tiny"
+// DefaultPreset lies beneath a file that names none.
+const DefaultPreset = "tiny"
 
 // Preset returns a built-in set of settings. The error for an unknown name is a *SettingError.
 func Preset(name string) (Config, error) {
@@ -21,49 +18,34 @@ func Preset(name string) (Config, error) {
 		return Config{}, err
 	}
 	c := Config{Preset: accepted.(string)}
-	for _, layer := range []string{basePreset, c.Preset} {
-		path := "presets/" + layer + ".toml"
-		text, err := assets.Presets.ReadFile(path)
-		if err != nil {
-			return Config{}, fmt.Errorf("the preset %s is not built in: %w", layer, err)
-		}
-		d, err := parseDocument(path, string(text))
-		if err != nil {
-			return Config{}, err
-		}
-		given, err := d.values(nil)
-		if err != nil {
-			return Config{}, err
-		}
-		c = given.over(c)
+	path := "presets/" + c.Preset + ".toml"
+	text, err := assets.Presets.ReadFile(path)
+	if err != nil {
+		return Config{}, fmt.Errorf("the preset %s is not built in: %w", c.Preset, err)
 	}
-	return c, nil
+	d, err := ParseDocument(path, string(text))
+	if err != nil {
+		return Config{}, err
+	}
+	given, err := d.values(nil)
+	return given.over(c), err
 }
 
 // Load reads a ddro.toml, and takes what it leaves out from the preset that it names. An error
 // gives the file and the line.
 func Load(path string) (Config, error) {
-	d, err := readDocument(path)
+	d, err := ReadDocument(path)
 	if err != nil {
 		return Config{}, err
 	}
-	return d.resolve(nil)
+	return d.Config()
 }
 
-func readDocument(path string) (*document, error) {
-	file, err := textfile.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	text, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if err := errors.Join(err, file.Close()); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return parseDocument(path, string(text))
-}
+// Config lays the document over the preset that it names.
+func (d *Document) Config() (Config, error) { return d.resolve(nil) }
 
 // values checks the document's settings, except those that assigned replaces.
-func (d *document) values(assigned values) (values, error) {
+func (d *Document) values(assigned values) (values, error) {
 	given := values{}
 	lines := map[string]int{}
 	for _, e := range d.entries {
@@ -71,7 +53,7 @@ func (d *document) values(assigned values) (values, error) {
 			return nil, d.errorAt(e.line, "%q is set again; remove it here or on line %d", e.key, first)
 		}
 		lines[e.key] = e.line
-		if e.key == formatKey {
+		if e.key == FormatKey || e.key == DefaultsKey {
 			continue
 		}
 		s, err := lookUp(e.key)
@@ -92,14 +74,14 @@ func (d *document) values(assigned values) (values, error) {
 }
 
 // resolve lays the document over its preset, and assigned over both.
-func (d *document) resolve(assigned values) (Config, error) {
+func (d *Document) resolve(assigned values) (Config, error) {
 	given, err := d.values(assigned)
 	if err != nil {
 		return Config{}, err
 	}
 	name, named := given[presetKey].(string)
 	if !named {
-		name = basePreset
+		name = DefaultPreset
 	}
 	c, err := Preset(name)
 	if err != nil {

@@ -38,12 +38,15 @@ func builtInPresets() []string {
 	})
 }
 
-func TestPresetsAreValidAndLieOverTiny(t *testing.T) {
+func TestPresetsAreValidAndComplete(t *testing.T) {
 	for _, file := range must(assets.Presets.ReadDir("presets")) {
 		name := strings.TrimSuffix(file.Name(), ".toml")
 		want := Config{Preset: name}
-		for _, layer := range []string{"tiny", name} {
-			must(toml.DecodeFS(assets.Presets, "presets/"+layer+".toml", &want))
+		given := must(toml.DecodeFS(assets.Presets, "presets/"+file.Name(), &want))
+		for _, key := range Keys() {
+			if key != presetKey && !given.IsDefined(strings.Split(key, ".")...) {
+				t.Errorf("assets/presets/%s lacks %s", file.Name(), key)
+			}
 		}
 		got := must(Preset(strings.ToUpper(name)))
 		if err := got.check(); err != nil || got != want {
@@ -61,7 +64,7 @@ func TestLoadReadsAFileHoweverItIsSaved(t *testing.T) {
 	want.Seed, want.Docid.Kind, want.DDRO.Beta, want.Search.Beams = 7, "pq", 2, Exact
 	for name, text := range map[string]string{
 		"clean":         clean,
-		"versioned":     "format = 1\npreset = 'Tiny'\n" + clean,
+		"versioned":     "format = 2\npreset = 'Tiny'\n" + clean,
 		"BOM":           "\ufeff" + clean,
 		"CRLF":          strings.ReplaceAll(clean, "\n", "\r\n"),
 		"CR":            strings.ReplaceAll(clean, "\n", "\r"),
@@ -100,8 +103,8 @@ func TestLoadNamesTheLineAndTheCause(t *testing.T) {
 		"[search]\nbeams = -1":                  `:2: search.beams must be`,
 		"\n[model]\nwidth = 127\nlayers = 2":    `:3: model.heads must divide model.width`,
 		"seed = 1\nSeed = 2":                    `:2: "seed" is set again; remove it here or on line 1`,
-		"novelty = [1]\nformat = 2":             `:2: the file has format 2, and this ddro reads up to format 1`,
-		"format = 'one'":                        `:1: format must be 1`,
+		"novelty = [1]\nformat = 3":             `:2: the file has format 3, and this ddro reads up to format 2`,
+		"format = 'one'":                        `:1: format must be from 1 to 2`,
 		"device = \"\\u001b[2J\"":               `not "\x1b[2J"`,
 		"[data]\npath = '''\na = 1\n'''\nx = 1": `:5: "data.x"`,
 		strings.Repeat("# padding\n", 7000):     `too large`,
@@ -137,14 +140,14 @@ func TestBeamsInJSON(t *testing.T) {
 	}
 }
 
-// FuzzDocument holds the scanner to the TOML library's own reading of the file.
+// FuzzDocument holds the entries to the decoder's own reading of the file.
 func FuzzDocument(f *testing.F) {
 	f.Add("seed = 1 # a\n[ddro]\nbeta = 0.5\n[data]\npath = \"\"\"a\\\"\n#\"\"\"\"\n")
 	f.Add("ddro = {beta = 1, steps = 3}\r\n'data'.qrels = '''x''''\r\n")
 	f.Add("[[sft]]\nbatch = [1, {a = 2}]\nb = 1979-05-27 07:32:00")
 	tiny := must(Preset("tiny"))
 	f.Fuzz(func(t *testing.T, text string) {
-		d, err := parseDocument("f", text)
+		d, err := ParseDocument("f", text)
 		if err != nil {
 			return
 		}

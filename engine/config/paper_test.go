@@ -29,7 +29,7 @@ func TestThePaperPresetIsTheOfficialRecipeAndNoMore(t *testing.T) {
 		if slices.Contains([]string{"docid", "model", "pseudo", "sft", "ddro", "search"}, section) && !slices.Contains(unused, key) {
 			got, _ := paper.Get(key)
 			right, _ := want.Get(key)
-			t.Errorf("%s is %q, and the authors' is %q: pin it in assets/presets/paper.toml", key, got, right)
+			t.Errorf("%s is %q, and the authors' is %q: set it in assets/presets/paper.toml", key, got, right)
 		}
 	}
 }

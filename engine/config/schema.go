@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -14,19 +15,22 @@ type setting struct {
 	index         []int
 	typ           reflect.Type
 	tag           reflect.StructTag
+	shapes        []string // the words of its shapes tag, or else of its section's
+	path          string
 }
 
 // schema is every setting, in the order of Config's fields.
-var schema = settingsOf(reflect.TypeFor[Config](), "", nil)
+var schema = settingsOf(reflect.TypeFor[Config](), "", nil, "")
 
-func settingsOf(group reflect.Type, section string, index []int) []setting {
+func settingsOf(group reflect.Type, section string, index []int, sectionShapes string) []setting {
 	var settings []setting
 	for field := range group.Fields() {
 		name, index := field.Tag.Get("toml"), slices.Concat(index, field.Index)
+		shapes := cmp.Or(field.Tag.Get("shapes"), sectionShapes)
 		if field.Type.Kind() == reflect.Struct {
-			settings = append(settings, settingsOf(field.Type, name, index)...)
+			settings = append(settings, settingsOf(field.Type, name, index, shapes)...)
 		} else {
-			settings = append(settings, setting{joinKey(section, name), section, name, index, field.Type, field.Tag})
+			settings = append(settings, setting{joinKey(section, name), section, name, index, field.Type, field.Tag, strings.Fields(shapes), field.Tag.Get("path")})
 		}
 	}
 	return settings
@@ -56,6 +60,12 @@ func Keys() []string {
 func Describe(key string) (help string, words []string) {
 	s, _ := find(key)
 	return s.tag.Get("help"), strings.Fields(s.tag.Get("one"))
+}
+
+// IsSetting reports whether a key, such as "ddro.beta", names a setting.
+func IsSetting(key string) bool {
+	_, known := find(key)
+	return known
 }
 
 func isSection(name string) bool {

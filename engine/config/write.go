@@ -17,7 +17,7 @@ func Write(path string, c Config) error {
 	}
 	var text strings.Builder
 	text.WriteString("# The settings of a ddro workspace. Override one for a single command with --set key=value.\n")
-	fmt.Fprintf(&text, "%s = %d\n", formatKey, format)
+	fmt.Fprintf(&text, "%s = %d\n", FormatKey, Format)
 	section := ""
 	for _, s := range schema {
 		text.WriteString("\n")
