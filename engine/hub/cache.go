@@ -52,8 +52,10 @@ func (s snapshot) lacks(name string) bool { return s.commit != "" && isFile(s.ma
 // markLacking may fail, at the cost of one more request next time.
 func (s snapshot) markLacking(name string) { _ = writeFile(s.marker(name), "") }
 
+// pointAt records the snapshot as the revision's. It writes only a change, so that a read-only cache serves.
 func (s snapshot) pointAt(revision string) error {
-	if revision == s.commit {
+	recorded, _ := os.ReadFile(s.ref(revision))
+	if revision == s.commit || string(recorded) == s.commit {
 		return nil
 	}
 	return writeFile(s.ref(revision), s.commit)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -18,6 +19,7 @@ import (
 const (
 	defaultEndpoint = "https://huggingface.co"
 	defaultPatience = 30 * time.Second
+	defaultHeadWait = 10 * time.Second
 	maxRedirects    = 10
 )
 
@@ -31,7 +33,8 @@ type client struct {
 	cache    string
 	token    string
 	offline  bool
-	patience time.Duration // with a silent server
+	patience time.Duration // how long a download may be silent
+	headWait time.Duration // how long a file's description may take
 }
 
 func newClient(repo repository, progress Progress) (*client, error) {
@@ -41,9 +44,11 @@ func newClient(repo repository, progress Progress) (*client, error) {
 	setting := func(name string) string { return expandHome(os.ExpandEnv(os.Getenv(name))) }
 	home := cmp.Or(setting("HF_HOME"), filepath.Join(cmp.Or(setting("XDG_CACHE_HOME"), expandHome("~/.cache")), "huggingface"))
 	c := &client{
-		repo: repo, progress: progress, patience: defaultPatience,
-		cache:   cmp.Or(setting("HF_HUB_CACHE"), setting("HUGGINGFACE_HUB_CACHE"), filepath.Join(home, "hub")),
-		offline: isSet("HF_HUB_OFFLINE") || isSet("TRANSFORMERS_OFFLINE"),
+		repo: repo, progress: progress,
+		patience: seconds("HF_HUB_DOWNLOAD_TIMEOUT", defaultPatience),
+		headWait: seconds("HF_HUB_ETAG_TIMEOUT", defaultHeadWait),
+		cache:    cmp.Or(setting("HF_HUB_CACHE"), setting("HUGGINGFACE_HUB_CACHE"), filepath.Join(home, "hub")),
+		offline:  isSet("HF_HUB_OFFLINE") || isSet("TRANSFORMERS_OFFLINE"),
 	}
 	if strings.HasPrefix(c.cache, "~") {
 		return nil, errors.New("there is no home folder for the Hugging Face cache: set HF_HOME")
@@ -61,10 +66,15 @@ func newClient(repo repository, progress Progress) (*client, error) {
 		stored, _ := os.ReadFile(cmp.Or(setting("HF_TOKEN_PATH"), filepath.Join(home, "token"))) // absent unless logged in
 		c.token = strings.TrimSpace(cmp.Or(os.Getenv("HF_TOKEN"), os.Getenv("HUGGING_FACE_HUB_TOKEN"), string(stored)))
 	}
-	if patience, err := time.ParseDuration(os.Getenv("HF_HUB_DOWNLOAD_TIMEOUT") + "s"); err == nil && patience > 0 {
-		c.patience = patience
-	}
 	return c, nil
+}
+
+func seconds(variable string, otherwise time.Duration) time.Duration {
+	duration, err := time.ParseDuration(os.Getenv(variable) + "s")
+	if err != nil || duration <= 0 {
+		return otherwise
+	}
+	return duration
 }
 
 func isSet(name string) bool {
@@ -105,7 +115,7 @@ func (c *client) request(ctx context.Context, method, revision, name string, off
 	response, err := follower.Do(request)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		// The address is left out: after a redirect it holds a signature.
-		return nil, transient{fmt.Errorf("cannot reach %s (%w): check the network, HTTPS_PROXY and HF_ENDPOINT", c.endpoint.Host, failure.Err)}
+		return nil, transient{error: fmt.Errorf("cannot reach %s (%w): check the network, HTTPS_PROXY and HF_ENDPOINT", c.endpoint.Host, failure.Err)}
 	}
 	return response, err
 }
@@ -122,8 +132,12 @@ func (c *client) refusal(response *http.Response) error {
 		return fmt.Errorf("%s refused (HTTP %d): check the name and, if the repository is private, HF_TOKEN", c.endpoint.Host, status)
 	case status == http.StatusNotFound:
 		return fmt.Errorf("%w: check the name", errAbsent)
-	case status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
-		return transient{fmt.Errorf("%s is busy or failing (HTTP %d): try again later", c.endpoint.Host, status)}
+	case status == http.StatusRequestTimeout, status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
+		when, wait := "later", requestedWait(response)
+		if wait > 0 {
+			when = "in " + wait.Round(time.Second).String()
+		}
+		return transient{fmt.Errorf("%s is busy or failing (HTTP %d): try again %s", c.endpoint.Host, status, when), wait}
 	}
 	return fmt.Errorf("%s gave the unexpected answer HTTP %d", c.endpoint.Host, status)
 }
@@ -134,39 +148,54 @@ type remoteFile struct {
 	size               int64 // negative if unknown
 }
 
-func (c *client) describe(ctx context.Context, revision, name string) (remoteFile, error) {
-	if c.offline {
-		return remoteFile{}, fmt.Errorf("not in the cache at %s, or only in part, and HF_HUB_OFFLINE is set: fetch it once with the network", c.cache)
-	}
-	file := remoteFile{name: name, size: -1}
-	err := retry(ctx, func() (advanced bool, err error) {
-		ctx, cancel := context.WithTimeout(ctx, c.patience)
-		defer cancel()
-		response, err := c.request(ctx, http.MethodHead, revision, name, 0)
-		if silent, ok := errors.AsType[transient](err); ok && ctx.Err() != nil {
-			return false, silent.error // a node with no route out should not wait four times
-		} else if err != nil {
-			return false, err
-		}
-		_ = response.Body.Close()
-		if response.StatusCode >= http.StatusBadRequest {
-			return false, c.refusal(response)
-		}
-		header := response.Header
-		file.commit = header.Get("X-Repo-Commit")
-		file.hash = strings.Trim(strings.TrimPrefix(cmp.Or(header.Get("X-Linked-Etag"), header.Get("Etag")), "W/"), `"`)
-		if size, err := strconv.ParseInt(header.Get("X-Linked-Size"), 10, 64); err == nil {
-			file.size = size
-		} else if response.StatusCode == http.StatusOK {
-			file.size = response.ContentLength
-		}
-		if !commitHash.MatchString(file.commit) || !blobName.MatchString(file.hash) {
-			return false, fmt.Errorf("%s gave no valid commit and ETag, so it is not a Hugging Face hub: check HF_ENDPOINT and HTTPS_PROXY", c.endpoint.Host)
-		}
-		return false, nil
+// describe asks the hub about a file, and retries while the hub is busy.
+func (c *client) describe(ctx context.Context, revision, name string) (file remoteFile, err error) {
+	err = c.retry(ctx, name, func() (err error) {
+		file, err = c.describeOnce(ctx, revision, name)
+		return err
 	})
 	if err != nil {
 		return file, fmt.Errorf("%s: %w", name, err)
 	}
 	return file, nil
+}
+
+func (c *client) describeOnce(ctx context.Context, revision, name string) (remoteFile, error) {
+	file := remoteFile{name: name, size: -1}
+	if c.offline {
+		return file, fmt.Errorf("not in the cache at %s, or only in part, and HF_HUB_OFFLINE is set: fetch it once with the network", c.cache)
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.headWait)
+	defer cancel()
+	response, err := c.request(ctx, http.MethodHead, revision, name, 0)
+	if failure, ok := errors.AsType[transient](err); ok && (ctx.Err() != nil || cannotConnect(err)) {
+		return file, failure.error // a machine with no network is told at once
+	} else if err != nil {
+		return file, err
+	}
+	_ = response.Body.Close()
+	header := response.Header
+	file.commit = header.Get("X-Repo-Commit")
+	if response.StatusCode >= http.StatusBadRequest {
+		// Python trusts this mark for ever, so a bare 404, which may be a proxy's, does not earn it.
+		if header.Get("X-Error-Code") == "EntryNotFound" && commitHash.MatchString(file.commit) {
+			c.snapshot(file.commit).markLacking(name)
+		}
+		return file, c.refusal(response)
+	}
+	file.hash = strings.Trim(strings.TrimPrefix(cmp.Or(header.Get("X-Linked-Etag"), header.Get("Etag")), "W/"), `"`)
+	if size, err := strconv.ParseInt(header.Get("X-Linked-Size"), 10, 64); err == nil {
+		file.size = size
+	} else if response.StatusCode == http.StatusOK {
+		file.size = response.ContentLength
+	}
+	if !commitHash.MatchString(file.commit) || !blobName.MatchString(file.hash) {
+		return file, fmt.Errorf("%s gave no valid commit and ETag, so it is not a Hugging Face hub: check HF_ENDPOINT and HTTPS_PROXY", c.endpoint.Host)
+	}
+	return file, nil
+}
+
+func cannotConnect(err error) bool {
+	failure, ok := errors.AsType[*net.OpError](err)
+	return ok && (failure.Op == "dial" || failure.Op == "proxyconnect")
 }

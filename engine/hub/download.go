@@ -17,39 +17,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-const (
-	attempts      = 4
-	progressEvery = 100 * time.Millisecond
-)
-
-var firstPause = 250 * time.Millisecond
-
-// A transient error is worth another attempt.
-type transient struct{ error }
-
-func (t transient) Unwrap() error { return t.error }
-
-// retry gives up after several attempts in a row that got no further.
-func retry(ctx context.Context, attempt func() (advanced bool, err error)) error {
-	for failures := 0; ; {
-		advanced, err := attempt()
-		if err != nil && ctx.Err() != nil {
-			return ctx.Err()
-		}
-		failures++
-		if advanced {
-			failures = 1
-		}
-		if _, ok := errors.AsType[transient](err); !ok || failures == attempts {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(firstPause << (failures - 1)):
-		}
-	}
-}
+const progressEvery = 100 * time.Millisecond
 
 // store puts a file in a snapshot, under the lock that Python takes for it.
 func (c *client) store(ctx context.Context, s snapshot, file remoteFile) error {
@@ -60,8 +28,7 @@ func (c *client) store(ctx context.Context, s snapshot, file remoteFile) error {
 			return fmt.Errorf("%w: set HF_HUB_CACHE to a folder that you can write", err)
 		}
 	}
-	// Some cluster file systems have no locks. Two writers then put the same
-	// bytes at the same offsets, and the hash is the judge.
+	// Where the file system has no locks, two processes each download the file.
 	if _, err := lock.TryLockContext(ctx, progressEvery); err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		return err
 	}
@@ -77,50 +44,63 @@ func (c *client) store(ctx context.Context, s snapshot, file remoteFile) error {
 	return s.link(file.name, file.hash)
 }
 
-// download goes on from whatever an earlier attempt left beside the blob.
+// download resumes from whatever an earlier attempt left beside the blob.
 func (c *client) download(ctx context.Context, commit string, file remoteFile, blob string) error {
-	partial, err := os.OpenFile(blob+".incomplete", os.O_RDWR|os.O_CREATE, 0o666)
+	partial, err := openPartial(blob)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = partial.Close() }()
-	done, err := partial.Seek(0, io.SeekEnd)
+	if err := c.fillAndVerify(ctx, commit, file, partial); err != nil {
+		partial.leave()
+		return err
+	}
+	return partial.finish()
+}
+
+func (c *client) fillAndVerify(ctx context.Context, commit string, file remoteFile, partial *partial) error {
+	inherited, err := partial.Seek(0, io.SeekEnd)
 	if err != nil {
 		return err
 	}
-	for resumed := done > 0; ; resumed, done = false, 0 {
-		err := retry(ctx, func() (advanced bool, err error) {
-			before := done
-			if file.size < 0 || done < file.size {
-				var reached int64
-				reached, err = c.transfer(ctx, commit, file, partial, done)
-				done = max(done, reached)
+	if err := c.fill(ctx, commit, file, partial, inherited); err != nil {
+		return err
+	}
+	mismatch := verify(partial, file)
+	if mismatch == nil {
+		return nil
+	}
+	if err := partial.Truncate(0); err != nil {
+		return err
+	}
+	if inherited > 0 { // the damage may lie in those bytes, so start afresh
+		return c.fillAndVerify(ctx, commit, file, partial)
+	}
+	return mismatch
+}
+
+// fill downloads the file from an offset. An attempt that breaks off counts as a failure only if it got no further.
+func (c *client) fill(ctx context.Context, commit string, file remoteFile, partial *partial, done int64) error {
+	finished := file.size >= 0 && done >= file.size
+	for !finished {
+		err := c.retry(ctx, file.name, func() error {
+			reached, err := c.transfer(ctx, commit, file, partial, done)
+			advanced := reached > done
+			done, finished = max(done, reached), err == nil
+			if advanced && isTransient(err) {
+				return nil
 			}
-			return done > before, err
+			return err
 		})
 		if err != nil {
 			return err
 		}
-		err = verify(partial, file)
-		if err == nil {
-			break
-		}
-		if err := partial.Truncate(0); err != nil {
-			return err
-		}
-		if !resumed { // otherwise the fault may lie in the earlier part
-			return errors.Join(err, os.Remove(partial.Name()))
-		}
 	}
 	c.progress(file.name, done, done)
-	if err := partial.Sync(); err != nil {
-		return err
-	}
-	return os.Rename(partial.Name(), blob)
+	return nil
 }
 
 // transfer writes the file from an offset, and returns how far it got.
-func (c *client) transfer(ctx context.Context, commit string, file remoteFile, partial *os.File, offset int64) (int64, error) {
+func (c *client) transfer(ctx context.Context, commit string, file remoteFile, partial *partial, offset int64) (int64, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	silence := time.AfterFunc(c.patience, func() { cancel(fmt.Errorf("no data for %v", c.patience)) })
@@ -156,7 +136,7 @@ func (c *client) transfer(ctx context.Context, commit string, file remoteFile, p
 		if errors.Is(readErr, io.EOF) && offset >= file.size {
 			break
 		} else if readErr != nil {
-			return offset, transient{fmt.Errorf("the download broke off after %d bytes (%w): run the command again to resume", offset, readErr)}
+			return offset, transient{error: fmt.Errorf("the download broke off after %d bytes (%w): run the command again to resume", offset, readErr)}
 		}
 	}
 	return offset, nil
@@ -164,7 +144,7 @@ func (c *client) transfer(ctx context.Context, commit string, file remoteFile, p
 
 // verify checks the size, and the hash if the ETag is one: SHA-256 for a large
 // file, or git's SHA-1 of a blob.
-func verify(partial *os.File, file remoteFile) error {
+func verify(partial *partial, file remoteFile) error {
 	size, err := partial.Seek(0, io.SeekEnd)
 	if err != nil {
 		return err

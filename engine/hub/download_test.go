@@ -147,6 +147,41 @@ func TestCallersShareOneDownload(t *testing.T) {
 	}
 }
 
+func TestAKilledProcessesPartIsResumedAndCleared(t *testing.T) {
+	s := newStandIn(t, smallModel())
+	left := s.weightsBlob() + ownedBy + "KILLED" + incomplete
+	if err := writeFile(left, weights[:10]); err != nil {
+		t.Fatal(err)
+	}
+	wantFile(t, filepath.Join(fetch(t), "model.safetensors"), weights)
+	if got := s.ranges(); !slices.Equal(got, []string{"bytes=10-"}) || isFile(left) {
+		t.Errorf("asked for the ranges %q; the part remains: %v", got, isFile(left))
+	}
+}
+
+// Where flock does nothing, two processes download at once, and either may finish first.
+func TestWritersWithoutALockBothSucceed(t *testing.T) {
+	blob := filepath.Join(t.TempDir(), "blob")
+	var writers []*partial
+	for range 2 {
+		p, err := openPartial(blob)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := p.WriteAt([]byte(weights), 0); err != nil {
+			t.Fatal(err)
+		}
+		writers = append(writers, p)
+	}
+	if err := errors.Join(writers[0].finish(), writers[1].finish()); err != nil {
+		t.Fatal(err)
+	}
+	wantFile(t, blob, weights)
+	if names := listing(t, filepath.Dir(blob)); len(names) != 1 {
+		t.Errorf("left %q", names)
+	}
+}
+
 func TestPythonsLockIsRespected(t *testing.T) {
 	s := newStandIn(t, smallModel())
 	lock := flock.New(filepath.Join(s.cache, ".locks", "models--lab--t5", largeHash(weights)+".lock"))

@@ -4,7 +4,6 @@ package hub
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,8 +18,18 @@ type Progress func(file string, done, total int64)
 
 // Model returns a folder that holds a T5 model. A folder that exists is returned
 // as it is. Otherwise the argument is owner/name or owner/name@revision on the
-// hub, and whatever the cache lacks is fetched. progress may be nil.
+// hub, and whatever the cache lacks is fetched. A branch or tag is looked up each
+// time, and the cache answers if the hub does not. progress may be nil.
 func Model(ctx context.Context, nameOrFolder string, progress Progress) (dir string, err error) {
+	return model(ctx, nameOrFolder, generators, progress)
+}
+
+// Encoder is Model for a T5 or a BERT.
+func Encoder(ctx context.Context, nameOrFolder string, progress Progress) (dir string, err error) {
+	return model(ctx, nameOrFolder, encoders, progress)
+}
+
+func model(ctx context.Context, nameOrFolder string, wanted family, progress Progress) (dir string, err error) {
 	local := expandHome(nameOrFolder)
 	if info, err := os.Stat(local); err == nil && info.IsDir() {
 		return local, nil
@@ -35,7 +44,7 @@ func Model(ctx context.Context, nameOrFolder string, progress Progress) (dir str
 	if err != nil {
 		return "", err
 	}
-	dir, err = c.model(ctx)
+	dir, err = c.model(ctx, wanted)
 	if err != nil {
 		return "", fmt.Errorf("model %s: %w", nameOrFolder, err)
 	}
@@ -70,62 +79,70 @@ func File(ctx context.Context, ref string, progress Progress) (path string, err 
 	return path, nil
 }
 
+// latest describes a file as the revision has it now. If the cache could answer instead, a busy hub is not waited for.
+func (c *client) latest(ctx context.Context, name string, cached bool) (remoteFile, error) {
+	if cached {
+		return c.describeOnce(ctx, c.repo.revision, name)
+	}
+	return c.describe(ctx, c.repo.revision, name)
+}
+
 func (c *client) file(ctx context.Context, name string) (string, error) {
-	if cached := c.cached(); cached.has(name) {
+	cached := c.cached()
+	if cached.has(name) && c.repo.pinned() {
 		return cached.path(name), nil
 	}
-	file, err := c.describe(ctx, c.repo.revision, name)
-	if err != nil {
+	file, err := c.latest(ctx, name, cached.has(name))
+	if err != nil && ctx.Err() == nil && cached.has(name) {
+		return cached.path(name), nil
+	} else if err != nil {
 		return "", err
 	}
 	s := c.snapshot(file.commit)
-	if err := c.store(ctx, s, file); err != nil {
-		return "", err
+	if !s.has(name) {
+		if err := c.store(ctx, s, file); err != nil {
+			return "", err
+		}
 	}
 	return s.path(name), s.pointAt(c.repo.revision)
 }
 
-func (c *client) model(ctx context.Context) (string, error) {
-	// A snapshot is complete if each file is either there or known not to exist.
+func (c *client) model(ctx context.Context, wanted family) (string, error) {
 	cached := c.cached()
-	fromCache := func(strict bool) bool {
-		return gatherModel(cached, func(name string) error {
-			switch {
-			case cached.has(name):
-				return nil
-			case strict && !cached.lacks(name):
-				return errors.New("not cached")
-			}
-			return errAbsent
-		}) == nil
-	}
-	if fromCache(true) {
-		return cached.dir(), nil
-	}
-	dir, err := c.fetchModel(ctx)
-	// Python does not ask for every optional file, so its snapshots can be usable
-	// without being provably complete.
-	if err != nil && ctx.Err() == nil && fromCache(false) {
+	usable := gatherModel(cached, wanted, func(name string) error {
+		if cached.has(name) {
+			return nil
+		}
+		return errAbsent
+	}) == nil
+	dir, err := c.fetchModel(ctx, wanted, usable)
+	if err != nil && ctx.Err() == nil && usable {
 		return cached.dir(), nil
 	}
 	return dir, err
 }
 
-func (c *client) fetchModel(ctx context.Context) (string, error) {
-	config, err := c.describe(ctx, c.repo.revision, "config.json")
-	if err != nil {
-		return "", err
+// fetchModel takes every file from one commit, even if the branch moves meanwhile.
+func (c *client) fetchModel(ctx context.Context, wanted family, cached bool) (string, error) {
+	s := c.snapshot(c.repo.revision)
+	if !c.repo.pinned() {
+		config, err := c.latest(ctx, "config.json", cached)
+		if err != nil {
+			return "", err
+		}
+		s = c.snapshot(config.commit)
 	}
-	// Every file comes from one commit, even if the branch moves meanwhile.
-	s := c.snapshot(config.commit)
-	err = gatherModel(s, func(name string) error {
+	describe := c.describe
+	if cached && s == c.cached() {
+		describe = c.describeOnce // only optional files can be missing
+	}
+	err := gatherModel(s, wanted, func(name string) error {
 		if s.has(name) {
 			return nil
+		} else if s.lacks(name) {
+			return fmt.Errorf("%s: %w", name, errAbsent)
 		}
-		file, err := c.describe(ctx, s.commit, name)
-		if errors.Is(err, errAbsent) {
-			s.markLacking(name)
-		}
+		file, err := describe(ctx, s.commit, name)
 		if err != nil {
 			return err
 		}

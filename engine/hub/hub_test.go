@@ -32,8 +32,8 @@ func TestModelIsCachedInPythonsLayout(t *testing.T) {
 		}
 	}
 	pinned, err := Model(t.Context(), "lab/t5@"+commit, nil)
-	if again, requests := fetch(t), s.seen(); again != dir || pinned != dir || len(requests) > 0 {
-		t.Errorf("a cached model gave %s and %s (%v) after %d requests", again, pinned, err, len(requests))
+	if requests := s.seen(); pinned != dir || len(requests) > 0 {
+		t.Errorf("a cached commit gave %s (%v) after %d requests", pinned, err, len(requests))
 	}
 }
 
@@ -68,11 +68,65 @@ func TestWhichFilesAreFetched(t *testing.T) {
 			}
 			s.seen()
 			fetch(t)
-			if len(s.seen()) > 0 {
-				t.Error("the second call used the network")
+			if requests := s.seen(); len(requests) != 1 {
+				t.Errorf("the second call made %d requests, and need only ask after the branch", len(requests))
 			}
 		})
 	}
+}
+
+func TestABranchIsFollowedAndACommitIsNot(t *testing.T) {
+	s := newStandIn(t, smallModel())
+	first := fetch(t)
+	s.commit, s.files["model.safetensors"] = strings.Repeat("b", 40), "newer"
+	wantFile(t, filepath.Join(fetch(t), "model.safetensors"), "newer")
+	if dir, err := Model(t.Context(), "lab/t5@"+commit, nil); dir != first {
+		t.Errorf("the first commit gave %s, %v", dir, err)
+	}
+	wantFile(t, filepath.Join(first, "model.safetensors"), weights)
+
+	s.commit, s.files["spiece.model"] = strings.Repeat("c", 40), "newest"
+	path, err := File(t.Context(), "hf://lab/t5/spiece.model", nil)
+	wantFile(t, path, "newest")
+	s.seen()
+	s.intercept = func(w http.ResponseWriter, _ *http.Request) bool {
+		w.WriteHeader(http.StatusTooManyRequests)
+		return true
+	}
+	if again, _ := File(t.Context(), "hf://lab/t5/spiece.model", nil); err != nil || again != path || len(s.seen()) != 1 {
+		t.Errorf("with the hub busy: %s, %v", again, err)
+	}
+}
+
+func TestOnlyTheHubsOwnWordMarksAFileAbsent(t *testing.T) {
+	for name, headers := range map[string]map[string]string{
+		"a bare 404": {}, "no commit": {"X-Error-Code": "EntryNotFound"}, "no code": {"X-Repo-Commit": commit},
+	} {
+		s := newStandIn(t, smallModel())
+		s.intercept = func(w http.ResponseWriter, r *http.Request) bool {
+			if !strings.HasSuffix(r.URL.Path, "added_tokens.json") {
+				return false
+			}
+			for key, value := range headers {
+				w.Header().Set(key, value)
+			}
+			w.WriteHeader(http.StatusNotFound)
+			return true
+		}
+		fetch(t)
+		if isFile(filepath.Join(s.cache, "models--lab--t5", ".no_exist", commit, "added_tokens.json")) {
+			t.Errorf("%s was recorded", name)
+		}
+	}
+}
+
+func TestAnEncoderMayBeABERT(t *testing.T) {
+	newStandIn(t, map[string]string{"config.json": `{"model_type": "bert"}`, "vocab.txt": "[UNK]", "model.safetensors": weights})
+	if _, err := Encoder(t.Context(), "lab/bert", nil); err != nil {
+		t.Error(err)
+	}
+	_, err := Model(t.Context(), "lab/bert", nil)
+	wantError(t, err, `a "bert" model, and ddro needs a T5`)
 }
 
 func TestOffline(t *testing.T) {
@@ -110,14 +164,17 @@ func TestFile(t *testing.T) {
 	for _, c := range []struct{ ref, address, folder string }{
 		{"hf://datasets/lab/ids/ids/tu #1.txt", "/datasets/lab/ids/resolve/main/ids/tu%20%231.txt", "datasets--lab--ids"},
 		{"hf://lab/t5@v1.0/ids/tu #1.txt", "/lab/t5/resolve/v1.0/ids/tu%20%231.txt", "models--lab--t5"},
+		{"hf://datasets/lab/ids@refs/convert/parquet/ids/tu #1.txt", "/datasets/lab/ids/resolve/refs%2Fconvert%2Fparquet/ids/tu%20%231.txt", "datasets--lab--ids"},
+		{"hf://lab/t5@refs/pr/7/ids/tu #1.txt", "/lab/t5/resolve/refs%2Fpr%2F7/ids/tu%20%231.txt", "models--lab--t5"},
+		{"hf://spaces/lab/demo@a%2Fb/ids/tu #1.txt", "/spaces/lab/demo/resolve/a%2Fb/ids/tu%20%231.txt", "spaces--lab--demo"},
 	} {
 		path, err := File(t.Context(), c.ref, nil)
 		if err != nil || path != filepath.Join(cache, c.folder, "snapshots", commit, "ids/tu #1.txt") || s.seen()[0].RequestURI != c.address {
 			t.Fatalf("%s gave %s, %v", c.ref, path, err)
 		}
 		wantFile(t, path, "[d1]\t5,1\n")
-		for _, ref := range []string{c.ref, path} {
-			if again, err := File(t.Context(), ref, nil); again != path || len(s.seen()) > 0 {
+		for ref, requests := range map[string]int{c.ref: 1, path: 0} {
+			if again, err := File(t.Context(), ref, nil); again != path || len(s.seen()) != requests {
 				t.Errorf("%s again gave %s, %v", ref, again, err)
 			}
 		}
@@ -179,6 +236,7 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		{403, map[string]string{"X-Error-Code": "GatedRepo"}, "accept its terms"},
 		{404, map[string]string{"X-Error-Code": "RevisionNotFound"}, `no branch, tag or commit "main"`},
 		{429, nil, "try again later"},
+		{429, map[string]string{"Retry-After": "3600"}, "try again in 1h0m0s"},
 		{200, nil, "not a Hugging Face hub"},
 		{200, map[string]string{"X-Repo-Commit": commit, "Etag": `"../../x"`}, "not a Hugging Face hub"},
 		{200, map[string]string{"X-Repo-Commit": "../../x", "Etag": commit}, "not a Hugging Face hub"},

@@ -17,20 +17,34 @@ const maxListing = 16 << 20 // bytes of a JSON file that names other files
 var (
 	optionalFiles = []string{
 		"generation_config.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json",
-		"sentence_bert_config.json",
+		"sentence_bert_config.json", "config_sentence_transformers.json",
 	}
-	tokenizerFiles = []string{"tokenizer.json", "spiece.model"}
-	weightFiles    = []string{"model.safetensors", "model.safetensors.index.json", "pytorch_model.bin", "pytorch_model.bin.index.json"}
+	weightFiles = []string{"model.safetensors", "model.safetensors.index.json", "pytorch_model.bin", "pytorch_model.bin.index.json"}
 )
 
-// A gatherer decides which files of a snapshot a T5 model needs.
+// A family is the architectures that can do one job.
+type family struct {
+	types      []string // as config.json's model_type
+	tokenizers []string // any one of these files will do
+	needs      string
+}
+
+var (
+	generators = family{[]string{"t5", "mt5"}, []string{"tokenizer.json", "spiece.model"}, "a T5, such as google-t5/t5-small"}
+	encoders   = family{
+		[]string{"t5", "mt5", "bert"}, []string{"tokenizer.json", "spiece.model", "vocab.txt"},
+		"a BERT or a T5, such as sentence-transformers/all-MiniLM-L6-v2",
+	}
+)
+
+// A gatherer decides which files of a snapshot a model needs.
 type gatherer struct {
 	snapshot
 	obtain func(name string) error // puts a file in the snapshot, or returns errAbsent
 }
 
 // gatherModel takes the main weights last, so that a snapshot that has them has the rest.
-func gatherModel(s snapshot, obtain func(name string) error) error {
+func gatherModel(s snapshot, wanted family, obtain func(name string) error) error {
 	g := gatherer{s, obtain}
 	var config struct {
 		ModelType string `json:"model_type"`
@@ -38,16 +52,16 @@ func gatherModel(s snapshot, obtain func(name string) error) error {
 	if err := g.read("config.json", &config); err != nil {
 		return err
 	}
-	if config.ModelType != "" && !strings.Contains(config.ModelType, "t5") {
-		return fmt.Errorf("it is a %.40q model, and ddro needs a T5, such as google-t5/t5-small", config.ModelType)
+	if config.ModelType != "" && !slices.Contains(wanted.types, config.ModelType) {
+		return fmt.Errorf("it is a %.40q model, and ddro needs %s", config.ModelType, wanted.needs)
 	}
-	for _, name := range slices.Concat(optionalFiles, tokenizerFiles) {
+	for _, name := range slices.Concat(optionalFiles, wanted.tokenizers) {
 		if err := obtain(name); err != nil && !errors.Is(err, errAbsent) {
 			return err
 		}
 	}
-	if !slices.ContainsFunc(tokenizerFiles, s.has) {
-		return fmt.Errorf("it has no tokenizer (%s): download it to a folder, and add its base model's", strings.Join(tokenizerFiles, " or "))
+	if !slices.ContainsFunc(wanted.tokenizers, s.has) {
+		return fmt.Errorf("it has no tokenizer (%s): download it to a folder, and add its base model's", strings.Join(wanted.tokenizers, " or "))
 	}
 	if err := g.sentenceModules(); err != nil {
 		return err

@@ -14,12 +14,15 @@ import (
 const (
 	models   = "models"
 	datasets = "datasets"
+	spaces   = "spaces"
 )
 
 var (
 	repositoryName = regexp.MustCompile(`^(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}$`)
 	commitHash     = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
-	blobName       = regexp.MustCompile(`^\w[\w-]{0,127}$`)
+	// specialRef matches a name up to the end of a revision whose slashes need no escaping.
+	specialRef = regexp.MustCompile(`^[^/@]+(?:/[^/@]+)?@refs/(?:convert/[\w.-]+|pr/\d+)`)
+	blobName   = regexp.MustCompile(`^\w[\w-]{0,127}$`)
 )
 
 type repository struct{ kind, name, revision string }
@@ -43,19 +46,26 @@ func parseRepository(kind, text string) (repository, error) {
 // parseFile reads what follows hf://.
 func parseFile(text string) (repo repository, name string, err error) {
 	kind := models
-	if first, rest, _ := strings.Cut(text, "/"); first == datasets || first == models {
+	if first, rest, _ := strings.Cut(text, "/"); first == datasets || first == models || first == spaces {
 		kind, text = first, rest
 	}
-	parts := strings.SplitN(text, "/", 3)
-	if len(parts) < 3 {
+	head := specialRef.FindString(text)
+	if parts := strings.SplitN(text, "/", 3); head == "" && len(parts) == 3 {
+		head = parts[0] + "/" + parts[1]
+	}
+	name, named := strings.CutPrefix(text, head+"/")
+	if !named {
 		return repo, "", errors.New("name a file, as hf://datasets/owner/name/path or hf://owner/name/path")
 	}
-	repo, err = parseRepository(kind, parts[0]+"/"+parts[1])
+	repo, err = parseRepository(kind, head)
 	if err != nil {
 		return repo, "", err
 	}
-	return repo, parts[2], checkName(parts[2])
+	return repo, name, checkName(name)
 }
+
+// pinned reports whether the revision is a commit, which never changes.
+func (r repository) pinned() bool { return commitHash.MatchString(r.revision) }
 
 // checkName refuses a name that could leave its folder or upset a terminal.
 func checkName(name string) error {

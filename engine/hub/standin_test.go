@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,6 +26,7 @@ var weights = strings.Repeat("0123456789", 10_000)
 type standIn struct {
 	hub, storage *httptest.Server
 	cache        string
+	commit       string
 	files        map[string]string
 	// intercept sees each request first, and reports whether it answered.
 	intercept func(w http.ResponseWriter, r *http.Request) bool
@@ -38,7 +40,7 @@ func smallModel() map[string]string {
 }
 
 func newStandIn(t *testing.T, files map[string]string) *standIn {
-	s := &standIn{files: files}
+	s := &standIn{commit: commit, files: files}
 	s.hub, s.storage = httptest.NewServer(s), httptest.NewServer(s)
 	t.Cleanup(s.hub.Close)
 	t.Cleanup(s.storage.Close)
@@ -66,9 +68,10 @@ func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	name, stored := strings.CutPrefix(r.URL.Path, "/stored/")
 	if !stored {
-		_, rest, _ := strings.Cut(r.URL.Path, "/resolve/")
+		_, rest, _ := strings.Cut(r.URL.EscapedPath(), "/resolve/")
 		_, name, _ = strings.Cut(rest, "/")
-		w.Header().Set("X-Repo-Commit", commit)
+		name, _ = url.PathUnescape(name)
+		w.Header().Set("X-Repo-Commit", s.commit)
 	}
 	content, ok := s.files[name]
 	switch {

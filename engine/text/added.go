@@ -3,23 +3,28 @@ package text
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // An addedToken is matched whole, before the text is split into words.
 type addedToken struct {
 	ID         int32  `json:"id"`
 	Content    string `json:"content"`
-	SingleWord bool   `json:"single_word"`
-	LStrip     bool   `json:"lstrip"`
-	RStrip     bool   `json:"rstrip"`
-	Normalized bool   `json:"normalized"`
+	SingleWord bool   `json:"single_word"` // it does not match inside a word
+	LStrip     bool   `json:"lstrip"`      // it takes the blanks before it
+	RStrip     bool   `json:"rstrip"`      // and those after it
+	Normalized bool   `json:"normalized"`  // it is matched after normalising, and not in the text as written
 	Special    bool   `json:"special"`
 }
 
+// addedTokens finds tokens in a text.
 type addedTokens struct {
-	ids     map[string]int32
-	lengths [256][]int // by first byte, longest first
+	bySpelling map[string]addedToken
+	lengths    [256][]int // by first byte, longest first
 }
 
 func controlTokens() []addedToken {
@@ -31,8 +36,7 @@ func controlTokens() []addedToken {
 }
 
 // add records tokens that either repeat the vocabulary or continue it.
-func (t *Tokenizer) add(tokens []addedToken) error {
-	t.added.ids = make(map[string]int32, len(tokens))
+func (t *Tokenizer) add(tokens []addedToken, normalizer splitter) error {
 	for _, token := range slices.SortedStableFunc(slices.Values(tokens), func(a, b addedToken) int { return cmp.Compare(a.ID, b.ID) }) {
 		if _, known := t.ids[token.Content]; !known && int(token.ID) == len(t.pieces) {
 			t.pieces = append(t.pieces, token.Content)
@@ -42,26 +46,76 @@ func (t *Tokenizer) add(tokens []addedToken) error {
 			return fmt.Errorf("the added token %.40q has id %d, which neither repeats the vocabulary nor follows its %d tokens: use the tokenizer files of one checkpoint",
 				token.Content, token.ID, len(t.pieces))
 		}
-		t.added.ids[token.Content] = token.ID
-		if lengths := &t.added.lengths[token.Content[0]]; !slices.Contains(*lengths, len(token.Content)) {
-			*lengths = append(*lengths, len(token.Content))
-			slices.SortFunc(*lengths, func(a, b int) int { return b - a })
+		if token.Normalized {
+			t.normalizedTokens.put(normalizer.rewrite(token.Content), token)
+		} else {
+			t.literalTokens.put(token.Content, token)
 		}
 	}
 	return nil
 }
 
-// cut splits text around its first added token. If it has none, id is -1.
-func (a *addedTokens) cut(text string) (before string, id int32, after string) {
-	for i := range len(text) {
-		for _, length := range a.lengths[text[i]] {
-			if i+length > len(text) {
+func (a *addedTokens) put(spelling string, token addedToken) {
+	if spelling == "" {
+		return
+	}
+	if a.bySpelling == nil {
+		a.bySpelling = map[string]addedToken{}
+	}
+	a.bySpelling[spelling] = token
+	if lengths := &a.lengths[spelling[0]]; !slices.Contains(*lengths, len(spelling)) {
+		*lengths = append(*lengths, len(spelling))
+		slices.SortFunc(*lengths, func(a, b int) int { return b - a })
+	}
+}
+
+// noToken follows the last section of a text.
+const noToken = -1
+
+// sections yields the text before each added token with that token's id, and then the rest with noToken.
+func (a *addedTokens) sections(text string) iter.Seq2[string, int32] {
+	return func(yield func(string, int32) bool) {
+		from := 0
+		for at := 0; at < len(text); {
+			token, length := a.longestPrefix(text[at:])
+			if length == 0 || token.SingleWord && touchesWord(text[:at], text[at+length:]) {
+				at += max(length, 1)
 				continue
 			}
-			if id, ok := a.ids[text[i:i+length]]; ok {
-				return text[:i], id, text[i+length:]
+			before, after := text[from:at], text[at+length:]
+			if token.LStrip {
+				before = strings.TrimRightFunc(before, unicode.IsSpace)
 			}
+			if token.RStrip {
+				after = strings.TrimLeftFunc(after, unicode.IsSpace)
+			}
+			if !yield(before, token.ID) {
+				return
+			}
+			from = len(text) - len(after)
+			at = from
+		}
+		yield(text[from:], noToken)
+	}
+}
+
+// longestPrefix gives the length 0 if the text starts with no token.
+func (a *addedTokens) longestPrefix(text string) (token addedToken, length int) {
+	for _, length := range a.lengths[text[0]] {
+		if length > len(text) {
+			continue
+		}
+		if token, ok := a.bySpelling[text[:length]]; ok {
+			return token, length
 		}
 	}
-	return text, -1, ""
+	return addedToken{}, 0
+}
+
+// touchesWord reports whether a character of the Unicode class \w lies on either side of a match.
+func touchesWord(before, after string) bool {
+	word := []*unicode.RangeTable{unicode.L, unicode.M, unicode.Nd, unicode.Nl, unicode.Pc, unicode.Other_Alphabetic, unicode.Join_Control}
+	last, _ := utf8.DecodeLastRuneInString(before)
+	next, _ := utf8.DecodeRuneInString(after)
+	return unicode.In(last, word...) || unicode.In(next, word...)
 }

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,17 +25,25 @@ const (
 
 // A specification is the part of tokenizer.json that decides the ids.
 type specification struct {
-	Version      string       `json:"version"`
-	AddedTokens  []addedToken `json:"added_tokens"`
-	Normalizer   *step        `json:"normalizer"`
-	PreTokenizer *step        `json:"pre_tokenizer"`
-	Model        struct {
+	Version       string         `json:"version"`
+	AddedTokens   []addedToken   `json:"added_tokens"`
+	Normalizer    *step          `json:"normalizer"`
+	PreTokenizer  *step          `json:"pre_tokenizer"`
+	PostProcessor *postProcessor `json:"post_processor"` // T5's is implied
+	Model         struct {
 		Type         string `json:"type"` // absent from old files
 		UnknownID    int    `json:"unk_id"`
 		ByteFallback bool   `json:"byte_fallback"`
 		Vocab        pieces `json:"vocab"`
+
+		// WordPiece's settings.
+		UnknownToken string `json:"unk_token,omitempty"`
+		Continuation string `json:"continuing_subword_prefix,omitempty"`
+		LongestWord  int    `json:"max_input_chars_per_word,omitempty"`
 	} `json:"model"`
 }
+
+func (s *specification) isWordPiece() bool { return s.Model.LongestWord > 0 }
 
 type piece struct {
 	text  string
@@ -43,8 +52,20 @@ type piece struct {
 
 type pieces []piece
 
+// UnmarshalJSON reads Unigram's list of pieces with scores, or WordPiece's ids by piece.
 func (p *pieces) UnmarshalJSON(data []byte) error {
-	notUnigram := errors.New("not a Unigram tokenizer, as T5's is: its vocabulary must list pieces with scores")
+	var ids map[string]int
+	if bytes.HasPrefix(data, []byte("{")) && json.Unmarshal(data, &ids) == nil {
+		*p = make(pieces, len(ids))
+		for text, id := range ids {
+			if id < 0 || id >= len(ids) {
+				return fmt.Errorf("the token %.40q has id %d, in a vocabulary of %d", text, id, len(ids))
+			}
+			(*p)[id].text = text
+		}
+		return nil
+	}
+	notUnigram := errors.New("the vocabulary must list pieces with scores, or give each an id")
 	var rows [][2]any
 	if json.Unmarshal(data, &rows) != nil {
 		return notUnigram
@@ -83,22 +104,14 @@ func spellScore(score float64) json.Number {
 	return json.Number(strconv.FormatFloat(score, 'e', -1, 64))
 }
 
-// Load reads the tokenizer of a Hugging Face folder: its tokenizer.json, or else
-// its spiece.model with the tokens that the files beside it add.
+// Load reads the tokenizer of a T5's folder: its tokenizer.json, or else its
+// spiece.model with the tokens that the files beside it add.
 func Load(dir string) (*Tokenizer, error) {
-	path := filepath.Join(dir, "tokenizer.json")
-	var source specification
-	err := readJSON(path, &source)
-	if errors.Is(err, fs.ErrNotExist) {
-		path = filepath.Join(dir, "spiece.model")
-		source, err = readSentencePiece(path)
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s has neither tokenizer.json nor spiece.model; copy one there from the base model: %w", dir, fs.ErrNotExist)
-	} else if err != nil {
+	source, path, err := readSpecification(dir, "spiece.model", readSentencePiece)
+	if err != nil {
 		return nil, err
 	}
-	if err := source.check(); err != nil {
+	if err := source.checkT5(); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	t, err := newTokenizer(source)
@@ -108,28 +121,48 @@ func Load(dir string) (*Tokenizer, error) {
 	return t, nil
 }
 
-func (s *specification) check() error {
+// readSpecification reads a folder's tokenizer.json, or else a file in an older format.
+func readSpecification(dir, older string, readOlder func(path string) (specification, error)) (source specification, path string, err error) {
+	path = filepath.Join(dir, "tokenizer.json")
+	err = readJSON(path, &source)
+	if errors.Is(err, fs.ErrNotExist) {
+		path = filepath.Join(dir, older)
+		source, err = readOlder(path)
+	}
 	switch {
-	case s.Version != formatVersion:
-		return fmt.Errorf("the format version is %q, and this ddro reads %q", s.Version, formatVersion)
-	case s.Model.Type != "" && s.Model.Type != "Unigram":
-		return fmt.Errorf("a %.40q tokenizer, but T5's is Unigram", s.Model.Type)
-	case s.Model.ByteFallback || s.Model.UnknownID != Unknown:
+	case errors.Is(err, fs.ErrNotExist):
+		err = fmt.Errorf("%s has neither tokenizer.json nor %s; copy one there from the base model: %w", dir, older, fs.ErrNotExist)
+	case err != nil:
+	case source.Version != formatVersion:
+		err = fmt.Errorf("%s: the format version is %q, and this ddro reads %q", path, source.Version, formatVersion)
+	case !slices.Contains([]string{"", "Unigram", "WordPiece"}, source.Model.Type):
+		err = fmt.Errorf("%s: a %.40q tokenizer, and ddro runs only Unigram and WordPiece", path, source.Model.Type)
+	}
+	return source, path, err
+}
+
+func (s *specification) checkT5() error {
+	vocabulary := s.Model.Vocab
+	startsRight := slices.EqualFunc(vocabulary[:min(len(vocabulary), len(controlPieces))], controlPieces, func(p piece, want string) bool { return p.text == want })
+	switch {
+	case s.isWordPiece():
+		return errors.New("a WordPiece tokenizer, but T5's is Unigram")
+	case !startsRight:
+		return errors.New("not a T5 vocabulary: it must start with <pad>, </s> and <unk>")
+	case s.Model.UnknownID != Unknown:
 		return errors.New("not a T5 tokenizer: unknown characters must become token 2")
-	case !slices.ContainsFunc(s.PreTokenizer.flatten(), func(s step) bool { return s.Replacement == boundary && s.PrependScheme != "never" }):
+	case !slices.ContainsFunc(s.PreTokenizer.flatten(), func(s step) bool { return s.Replacement == boundary }):
 		return errors.New("not a T5 tokenizer: it must start each word with ▁")
 	}
 	return nil
 }
 
-// Save writes tokenizer.json and tokenizer_config.json into dir, creating it if
+// Save writes a T5's tokenizer.json and tokenizer_config.json into dir, creating it if
 // need be. [Load] and transformers' AutoTokenizer both read them.
 func (t *Tokenizer) Save(dir string) error {
 	source := t.source
 	source.Model.Type = "Unigram"
-	// Write out the splitting that Encode does, which some files leave implicit.
-	splits := slices.DeleteFunc(source.PreTokenizer.flatten(), func(s step) bool { return s.Type == "Metaspace" || s.Type == "WhitespaceSplit" })
-	source.PreTokenizer = &step{Type: "Sequence", PreTokenizers: slices.Concat([]step{{Type: "WhitespaceSplit"}}, splits, []step{metaspace})}
+	source.PreTokenizer = t.marking.spell(source.PreTokenizer)
 	files := map[string]any{
 		"tokenizer.json": struct {
 			specification

@@ -112,7 +112,7 @@ func (s *specification) readAddedTokens(dir string) error {
 		tokens[content] = addedToken{ID: int32(len(s.Model.Vocab) + i), Content: content, Special: true}
 	}
 	for content, id := range listed {
-		tokens[content] = addedToken{ID: id, Content: content, Special: tokens[content].Special}
+		tokens[content] = addedToken{ID: id, Content: content, Special: tokens[content].Special, Normalized: !tokens[content].Special}
 	}
 	for key, token := range settings.Added {
 		id, err := strconv.ParseInt(key, 10, 32)

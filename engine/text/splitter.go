@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/rivo/uniseg"
 	"github.com/sugarme/tokenizer/spm"
@@ -16,18 +15,25 @@ import (
 
 // A step is a normaliser or a pre-tokenizer, as tokenizer.json spells it.
 type step struct {
-	Type          string   `json:"type"`
-	Normalizers   []step   `json:"normalizers,omitzero"`
-	PreTokenizers []step   `json:"pretokenizers,omitzero"`
-	Charsmap      []byte   `json:"precompiled_charsmap,omitempty"`
-	Pattern       *pattern `json:"pattern,omitempty"`
-	Content       *string  `json:"content,omitempty"`
-	Behavior      string   `json:"behavior,omitempty"`
-	Invert        *bool    `json:"invert,omitempty"`
-	StripLeft     *bool    `json:"strip_left,omitempty"`
-	StripRight    *bool    `json:"strip_right,omitempty"`
-	Replacement   string   `json:"replacement,omitempty"`
-	PrependScheme string   `json:"prepend_scheme,omitempty"`
+	Type           string   `json:"type"`
+	Normalizers    []step   `json:"normalizers,omitzero"`
+	PreTokenizers  []step   `json:"pretokenizers,omitzero"`
+	Charsmap       []byte   `json:"precompiled_charsmap,omitempty"`
+	Pattern        *pattern `json:"pattern,omitempty"`
+	Content        *string  `json:"content,omitempty"`
+	Behavior       string   `json:"behavior,omitempty"`
+	Invert         *bool    `json:"invert,omitempty"`
+	StripLeft      *bool    `json:"strip_left,omitempty"`
+	StripRight     *bool    `json:"strip_right,omitempty"`
+	Replacement    string   `json:"replacement,omitempty"`
+	PrependScheme  string   `json:"prepend_scheme,omitempty"`
+	AddPrefixSpace *bool    `json:"add_prefix_space,omitempty"`
+
+	// BertNormalizer's options.
+	CleanText    *bool `json:"clean_text,omitempty"`
+	SpaceHan     *bool `json:"handle_chinese_chars,omitempty"`
+	StripAccents *bool `json:"strip_accents,omitempty"`
+	Lowercase    *bool `json:"lowercase,omitempty"`
 }
 
 type pattern struct {
@@ -54,13 +60,18 @@ func newSplitter(normalizer, preTokenizer *step) (splitter, error) {
 	return s, nil
 }
 
-func (s splitter) words(text string) []string {
+func (s splitter) rewrite(text string) string {
+	if len(s) == 0 {
+		return text
+	}
 	text = strings.ToValidUTF8(text, "\uFFFD")
 	for _, rewrite := range s {
 		text = rewrite(text)
 	}
-	return strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '▁' })
+	return text
 }
+
+func (s splitter) words(text string) []string { return strings.Fields(s.rewrite(text)) }
 
 func (s *step) flatten() []step {
 	if s == nil {
@@ -79,8 +90,16 @@ func (s *step) flatten() []step {
 // compile returns nil for a step that splitting at blanks has already done.
 func (s step) compile() (func(string) string, error) {
 	switch s.Type {
-	case "Strip", "WhitespaceSplit", "Metaspace":
+	case "Strip", "WhitespaceSplit":
 		return nil, nil
+	case "Metaspace":
+		if s.Replacement == boundary {
+			return func(text string) string { return strings.ReplaceAll(text, boundary, " ") }, nil
+		}
+	case "BertNormalizer":
+		return s.bertNormalizer(), nil
+	case "BertPreTokenizer":
+		return func(text string) string { return isolate(text, isPunctuation) }, nil
 	case "NFC":
 		return norm.NFC.String, nil
 	case "NFD":
@@ -90,7 +109,7 @@ func (s step) compile() (func(string) string, error) {
 	case "NFKD":
 		return norm.NFKD.String, nil
 	case "Lowercase":
-		return func(text string) string { return strings.ToLower(strings.ReplaceAll(text, "İ", "i\u0307")) }, nil
+		return lowercase, nil
 	case "Precompiled":
 		return compileCharsmap(s.Charsmap)
 	case "Replace":
@@ -102,8 +121,11 @@ func (s step) compile() (func(string) string, error) {
 			return s.Pattern.replaceWith(" ${0} ")
 		}
 	}
-	return nil, fmt.Errorf("the step %.40q is not one that a T5 tokenizer uses, or not in that form", s.Type)
+	return nil, fmt.Errorf("the step %.40q is not one that ddro runs, or not in that form", s.Type)
 }
+
+// lowercase maps each character alone, as Hugging Face does, so a final sigma is not special.
+func lowercase(text string) string { return strings.ToLower(strings.ReplaceAll(text, "İ", "i\u0307")) }
 
 func (p *pattern) replaceWith(template string) (func(string) string, error) {
 	expression, err := regexp.Compile(p.Regex + regexp.QuoteMeta(p.String))

@@ -1,12 +1,12 @@
-// Package text turns text into the tokens of a T5 model, with the same ids as
-// Hugging Face's tokenizers, and builds the vocabulary of a model that is
+// Package text turns text into the tokens of a T5 or a BERT, with the same ids
+// as Hugging Face's tokenizers, and builds the vocabulary of a model that is
 // trained from scratch.
 package text
 
 import (
-	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"strings"
 	"sync"
 )
@@ -30,15 +30,20 @@ var cachedWords = 1 << 21
 
 var controlPieces = []string{Pad: "<pad>", EOS: "</s>", Unknown: "<unk>"}
 
-// A Tokenizer is a Unigram vocabulary with its normaliser. It is safe for
-// concurrent use.
+// A Tokenizer is a Unigram or WordPiece vocabulary with its normaliser. It is
+// safe for concurrent use.
 type Tokenizer struct {
-	source   specification
-	pieces   []string
-	ids      map[string]int32
-	added    addedTokens
-	splitter splitter
-	unigram  *unigram
+	source specification
+	pieces []string
+	ids    map[string]int32
+
+	// The stages of Encode, in order.
+	literalTokens    addedTokens
+	normalizer       splitter // empty if no token needs it, and then splitter has its steps
+	normalizedTokens addedTokens
+	splitter         splitter
+	marking          marking
+	model            interface{ encode(word string) []int32 }
 
 	mutex sync.RWMutex
 	cache map[string][]int32
@@ -49,25 +54,34 @@ func newTokenizer(source specification) (*Tokenizer, error) {
 	if len(vocabulary)+len(source.AddedTokens) > maxVocabulary {
 		return nil, fmt.Errorf("the vocabulary has more than %d tokens, which is the limit", maxVocabulary)
 	}
-	for id, want := range controlPieces {
-		if id >= len(vocabulary) || vocabulary[id].text != want {
-			return nil, errors.New("not a T5 vocabulary: it must start with <pad>, </s> and <unk>")
-		}
+	t := &Tokenizer{
+		source: source, marking: newMarking(source.PreTokenizer),
+		ids: make(map[string]int32, len(vocabulary)), cache: map[string][]int32{},
 	}
-	t := &Tokenizer{source: source, ids: make(map[string]int32, len(vocabulary)), cache: map[string][]int32{}}
 	for id, piece := range vocabulary {
 		t.pieces = append(t.pieces, piece.text)
 		t.ids[piece.text] = int32(id)
 	}
-	if err := t.add(source.AddedTokens); err != nil {
-		return nil, err
-	}
 	var err error
-	t.splitter, err = newSplitter(source.Normalizer, source.PreTokenizer)
+	t.normalizer, err = newSplitter(source.Normalizer, nil)
 	if err != nil {
 		return nil, err
 	}
-	t.unigram, err = newUnigram(vocabulary, t.ids, t.added.ids)
+	t.splitter, err = newSplitter(nil, source.PreTokenizer)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.add(source.AddedTokens, t.normalizer); err != nil {
+		return nil, err
+	}
+	if len(t.normalizedTokens.bySpelling) == 0 { // so normalising can wait until a word misses the cache
+		t.normalizer, t.splitter = nil, append(t.normalizer, t.splitter...)
+	}
+	if source.isWordPiece() {
+		t.model, err = newWordPiece(source, t.ids)
+	} else {
+		t.model, err = newUnigram(source, t.ids)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -94,19 +108,30 @@ func (t *Tokenizer) ID(piece string) (int32, bool) {
 
 // Encode returns the tokens of text, with no EOS after them. As in Hugging
 // Face's tokenizers, text that spells a special token, such as </s>, becomes it.
-func (t *Tokenizer) Encode(text string) []int32 {
-	ids := make([]int32, 0, len(text)/4+1)
-	for text != "" {
-		before, id, after := t.added.cut(text)
-		for field := range fields(before) {
-			ids = append(ids, t.encodeField(field)...)
+func (t *Tokenizer) Encode(text string) []int32 { return t.encodeUpTo(text, math.MaxInt) }
+
+// encodeUpTo returns the first tokens of a text, and spends no time on the words after them.
+func (t *Tokenizer) encodeUpTo(text string, limit int) []int32 {
+	ids := make([]int32, 0, min(len(text)/4+1, limit))
+	for literal, literalToken := range t.literalTokens.sections(text) {
+		for section, token := range t.normalizedTokens.sections(t.normalizer.rewrite(literal)) {
+			followsBlank := strings.IndexFunc(section, isBlank) == 0
+			for field := range fields(section) {
+				if len(ids) >= limit {
+					return ids[:limit]
+				}
+				ids = append(ids, t.encodeField(field, t.marking.marks(len(ids) == 0 && !followsBlank, followsBlank))...)
+				followsBlank = true
+			}
+			if token != noToken {
+				ids = append(ids, token)
+			}
 		}
-		if id >= 0 {
-			ids = append(ids, id)
+		if literalToken != noToken {
+			ids = append(ids, literalToken)
 		}
-		text = after
 	}
-	return ids
+	return ids[:min(len(ids), limit)]
 }
 
 // Decode returns the text of ids, leaving out Pad, EOS and any id that is not
@@ -122,30 +147,40 @@ func (t *Tokenizer) Decode(ids []int32) string {
 }
 
 // encodeField caches text as it was written, so that a repeated word is not
-// even normalised again.
-func (t *Tokenizer) encodeField(field string) []int32 {
+// even normalised again. marked says whether its first word starts with ▁.
+func (t *Tokenizer) encodeField(field string, marked bool) []int32 {
+	usual := t.marking.marks(false, true)
+	if marked != usual || len(field) > longestCached {
+		return t.encodeWords(field, marked, usual)
+	}
 	t.mutex.RLock()
 	ids, cached := t.cache[field]
 	t.mutex.RUnlock()
 	if cached {
 		return ids
 	}
-	for _, word := range t.splitter.words(field) {
-		ids = append(ids, t.unigram.encode(boundary+word)...)
+	ids = t.encodeWords(field, usual, usual)
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if len(t.cache) >= cachedWords {
+		clear(t.cache)
 	}
-	if len(field) <= longestCached {
-		t.mutex.Lock()
-		if len(t.cache) >= cachedWords {
-			clear(t.cache)
+	t.cache[strings.Clone(field)] = ids
+	return ids
+}
+
+func (t *Tokenizer) encodeWords(field string, markFirst, markRest bool) (ids []int32) {
+	for i, word := range t.splitter.words(field) {
+		if i == 0 && markFirst || i > 0 && markRest {
+			word = boundary + word
 		}
-		t.cache[strings.Clone(field)] = ids
-		t.mutex.Unlock()
+		ids = append(ids, t.model.encode(word)...)
 	}
 	return ids
 }
 
 // fields splits at the blanks that every normaliser leaves blank. T5's deletes
 // some others, such as the vertical tab, and so joins their neighbours.
-func fields(text string) iter.Seq[string] {
-	return strings.FieldsFuncSeq(text, func(r rune) bool { return r == ' ' || r == '\n' || r == '\t' || r == '\r' })
-}
+func fields(text string) iter.Seq[string] { return strings.FieldsFuncSeq(text, isBlank) }
+
+func isBlank(r rune) bool { return r == ' ' || r == '\n' || r == '\t' || r == '\r' }

@@ -86,7 +86,7 @@ func TestSpellingIsTheMostProbable(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		scores := rapid.MapOfN(rapid.StringMatching(`▁?`+letter+`{1,4}`), rapid.Float64Range(-12, -1), 0, 40).Draw(t, "pieces")
 		scores[boundary], scores["𝐚𝐚"], scores["𝐛𝐛"], scores["c"] = -5, -5, -5, -5
-		source := specification{AddedTokens: controlTokens()}
+		source := specification{AddedTokens: controlTokens(), PreTokenizer: &metaspace}
 		source.Model.Vocab = pieces{{"<pad>", 0}, {"</s>", 0}, {"<unk>", 0}}
 		for text, score := range scores {
 			source.Model.Vocab = append(source.Model.Vocab, piece{text, score})
@@ -147,10 +147,10 @@ func TestLoadRefuses(t *testing.T) {
 	for _, c := range []struct{ name, content, want string }{
 		{"tokenizer.json", smallFile[:50], "damaged at byte 50"},
 		{"tokenizer.json", edit(`"1.0"`, `"2.0"`), `version is "2.0"`},
-		{"tokenizer.json", `{"model": {"type": "BPE", "vocab": {"a": 0}}}`, "not a Unigram"},
+		{"tokenizer.json", `{"version": "1.0", "model": {"type": "BPE", "vocab": {"a": 0}}}`, `a "BPE" tokenizer`},
 		{"tokenizer.json", edit(`["<pad>", 0]`, `["<s>", 0]`), "must start with <pad>"},
 		{"tokenizer.json", edit(`"id": 6`, `"id": 2000000000`), "has id 2000000000"},
-		{"tokenizer.json", edit("NFKC", "BertNormalizer"), "BertNormalizer"},
+		{"tokenizer.json", edit("NFKC", "ByteLevel"), "ByteLevel"},
 		{"tokenizer.json", edit(`"NFKC"`, `"Precompiled", "precompiled_charsmap": "BAAAAAAAAAA="`), "character map is damaged"},
 		{"tokenizer.json", edit(`"replacement": "▁"`, `"replacement": "_"`), "start each word with ▁"},
 		{"spiece.model", "version 1\noid sha256:d60acb\nsize 791656\n", "git lfs pull"},

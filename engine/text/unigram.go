@@ -1,6 +1,7 @@
 package text
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -25,9 +26,9 @@ const (
 	longestWord = 2048
 	// The library remembers every word for minutes, so a model is replaced after this many.
 	wordsPerModel = 1 << 14
-	// The library scans its whole vocabulary for every word. So words are dealt
-	// by their first letter among several models, each without the pieces that
-	// could only start the others' words.
+	// The library scans its whole vocabulary for every word. So there are several
+	// smaller models, and a word's first letter chooses one. Each leaves out the
+	// word-starting pieces whose first letter belongs to another.
 	shards = 8
 )
 
@@ -36,6 +37,7 @@ const (
 type unigram struct {
 	vocabulary   []piece
 	ids          map[string]int32 // may go on past the vocabulary
+	unknown      int32
 	unknownScore float64
 	bestSplit    float64 // no two pieces score more
 	longLengths  []int   // of the pieces beyond the library's reach
@@ -45,14 +47,22 @@ type unigram struct {
 	}
 }
 
-func newUnigram(vocabulary []piece, ids, added map[string]int32) (*unigram, error) {
-	u := &unigram{vocabulary: vocabulary, ids: ids, bestSplit: math.Inf(-1)}
-	for _, p := range vocabulary {
+func newUnigram(source specification, ids map[string]int32) (*unigram, error) {
+	model := source.Model
+	if model.ByteFallback || model.UnknownID < 0 || model.UnknownID >= len(model.Vocab) {
+		return nil, errors.New("unknown characters must become the vocabulary's unknown token, and not bytes")
+	}
+	u := &unigram{vocabulary: model.Vocab, ids: ids, unknown: int32(model.UnknownID), bestSplit: math.Inf(-1)}
+	neverSplit := map[string]bool{} // the tokens that are cut out before a word gets here
+	for _, token := range source.AddedTokens {
+		neverSplit[token.Content] = !token.SingleWord
+	}
+	for _, p := range model.Vocab {
 		if !(p.score <= 0 && p.score > -math.MaxFloat32) {
 			return nil, fmt.Errorf("the piece %.40q has the score %v, which is not a log-probability", p.text, p.score)
 		}
 		u.unknownScore = min(u.unknownScore, p.score-unknownPenalty)
-		if _, ok := added[p.text]; !ok {
+		if !neverSplit[p.text] {
 			u.bestSplit = max(u.bestSplit, 2*p.score)
 		}
 		if len(p.text) > libraryReach && !slices.Contains(u.longLengths, len(p.text)) {
@@ -67,7 +77,7 @@ func (u *unigram) id(piece string) (int32, bool) {
 	return id, ok && int(id) < len(u.vocabulary)
 }
 
-// shardOf also reports whether text starts a word, and so has only that shard.
+// shardOf gives the shard of a piece or word that starts with ▁. Other pieces are in every shard.
 func shardOf(text string) (shard int, only bool) {
 	rest, starts := strings.CutPrefix(text, boundary)
 	if !starts || rest == "" {
@@ -109,7 +119,7 @@ func (u *unigram) encode(word string) []int32 {
 		ids = append(ids, u.best(word[:end], map[int]spelling{}).ids...)
 		word = word[end:]
 	}
-	return slices.CompactFunc(ids, func(a, b int32) bool { return a == Unknown && b == Unknown })
+	return slices.CompactFunc(ids, func(a, b int32) bool { return a == u.unknown && b == u.unknown })
 }
 
 type spelling struct {
@@ -117,8 +127,8 @@ type spelling struct {
 	score float64
 }
 
-// best weighs the library's spelling against each that uses a piece beyond its
-// reach. tails remembers the answers for the word's endings, by length.
+// best compares the library's spelling with each spelling that uses a piece longer
+// than libraryReach. tails caches the answers for the word's endings, by length.
 func (u *unigram) best(word string, tails map[int]spelling) spelling {
 	if known, ok := tails[len(word)]; ok {
 		return known
@@ -150,7 +160,7 @@ func (u *unigram) withShortPieces(word string) spelling {
 		if id, ok := u.id(token.Value); ok {
 			s.ids[i], s.score = id, s.score+u.vocabulary[id].score
 		} else {
-			s.ids[i], s.score = Unknown, s.score+u.unknownScore*float64(utf8.RuneCountInString(token.Value))
+			s.ids[i], s.score = u.unknown, s.score+u.unknownScore*float64(utf8.RuneCountInString(token.Value))
 		}
 	}
 	return s
