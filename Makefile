@@ -10,7 +10,7 @@ venv := $(abspath $(DDRO_CACHE))/python
 requirements := tools/requirements.txt
 ldflags = -X ddro/app/cli.version=$(VERSION)
 # The packages that may reach libtorch. All others must build and pass without cgo.
-cgo_packages := ^ddro(/engine|/engine/(tensor|t5|policy|train)(/.*)?|/app(/.*)?|/tools/.*)?$$
+cgo_packages := ^ddro(/engine|/engine/(tensor|t5|bert|policy|train)(/.*)?|/app(/.*)?|/tools/.*)?$$
 sources = $(shell git ls-files --cached --others --exclude-standard $(1))
 tagged = $(sort $(dir $(addprefix ./,$(shell git grep -l --untracked '^//go:build $(1)' -- '*_test.go'))))
 
@@ -28,7 +28,7 @@ build: setup
 # The second pass goes a GPU's way. The variable is read too early for Go's test cache to notice it.
 test: setup
 	go test ./...
-	DDRO_KERNELS=libtorch go test -count=1 ./engine/tensor/... ./engine/t5/... ./engine/policy/... ./engine/train/...
+	DDRO_KERNELS=libtorch go test -count=1 ./engine/tensor/... ./engine/t5/... ./engine/bert/... ./engine/policy/... ./engine/train/...
 
 pure: export CGO_ENABLED = 0
 pure: export GOWORK = off

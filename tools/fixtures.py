@@ -1,8 +1,8 @@
 """Write the reference values that the Go tests compare with.
 
-    python tools/fixtures.py [t5] [search] [train] [weights] [hub]
+    python tools/fixtures.py [t5] [search] [train] [weights] [tokenizers] [bert] [hub] [encoders]
 
-With no argument it writes all but `hub`, which downloads t5-small and flan-t5-small.
+With no argument it writes all but `hub` and `encoders`, which download pretrained models.
 """
 
 import importlib
@@ -11,11 +11,11 @@ import sys
 import torch
 import transformers
 
-OFFLINE = ["t5", "search", "train", "weights"]
+OFFLINE = ["t5", "search", "train", "weights", "tokenizers", "bert"]
 
 
 def main(parts: list[str]) -> None:
-    if not set(parts) <= {*OFFLINE, "hub"}:
+    if not set(parts) <= {*OFFLINE, "hub", "encoders"}:
         sys.exit(__doc__)
     torch.set_num_threads(1)
     transformers.logging.set_verbosity_error()

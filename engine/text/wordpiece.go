@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -82,11 +83,19 @@ func (s step) bertNormalizer() func(string) string {
 	}
 }
 
-// knownToTokenizers holds the characters that Hugging Face's tokenizers has categories for.
-var knownToTokenizers = rangetable.Assigned("8.0.0")
+// Hugging Face's tokenizers takes characters' categories from Unicode 8.
+var (
+	unicode8      = rangetable.Assigned("8.0.0")
+	changedSince8 = map[rune]*unicode.RangeTable{
+		0x166D: unicode.P, 0x1734: unicode.Mn, 0x1885: unicode.Lo, 0x1886: unicode.Lo, 0xA9BD: unicode.Mc, 0x111C9: unicode.P,
+	}
+)
 
 func inCategory(r rune, categories ...*unicode.RangeTable) bool {
-	return unicode.In(r, categories...) && unicode.Is(knownToTokenizers, r)
+	if category, changed := changedSince8[r]; changed {
+		return slices.Contains(categories, category)
+	}
+	return unicode.In(r, categories...) && unicode.Is(unicode8, r)
 }
 
 func isUnprintable(r rune) bool {

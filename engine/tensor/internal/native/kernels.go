@@ -51,3 +51,16 @@ func Dropout(x Handle, share float64) (Handle, string) {
 func LookUp(table, index Handle) (Handle, string) {
 	return result(func(out *Handle) *C.char { return C.ddro_look_up(out, table, index) })
 }
+
+// AddGELU is the exact GELU of x + bias.
+func AddGELU(x, bias Handle) (Handle, string) {
+	return result(func(out *Handle) *C.char { return C.ddro_add_gelu(out, x, bias) })
+}
+
+// AttendWhole takes the row at which each sequence's queries and keys start, and then the row at which the last ends.
+func AttendWhole(queries, keysValues Handle, queryStarts, keyStarts []int64, heads int) (Handle, string) {
+	return result(func(out *Handle) *C.char {
+		return C.ddro_attend_whole(out, queries, keysValues, (*C.int64_t)(&queryStarts[0]), (*C.int64_t)(&keyStarts[0]),
+			C.int64_t(len(keyStarts)-1), C.int64_t(heads))
+	})
+}
