@@ -45,7 +45,7 @@ func (r Report) conditions() []string {
 	case len(settings) == 1:
 		notes = append(notes, "Search: "+settings[0].value+".")
 	}
-	return notes
+	return append(notes, r.Notes...)
 }
 
 // notes adds to the conditions how the systems were compared, and the verdicts.

@@ -17,6 +17,8 @@ type Report struct {
 	Pseudo      bool         `json:"pseudo,omitempty"`
 	Systems     []System     `json:"systems"`
 	Comparisons []Comparison `json:"comparisons,omitempty"`
+	// Notes are whatever else a reader must know. They stand beneath the table.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Write writes one row for each system as "text", "markdown", "csv" or "latex".

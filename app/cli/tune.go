@@ -2,7 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -10,14 +10,19 @@ import (
 	"github.com/spf13/cobra"
 
 	"ddro/engine"
-	"ddro/engine/run"
+	"ddro/engine/corpus"
+	"ddro/internal/sweep"
 )
+
+type tuneOptions struct {
+	grid                            sweep.Grid
+	control, report, write, onSlurm bool
+	format                          string
+}
 
 func tuneCommand(c *call) *cobra.Command {
 	var betas, seeds, axes []string
-	var control, write, onSlurm bool
-	var format string
-	var g grid
+	var o tuneOptions
 	cmd := &cobra.Command{
 		Use:   "tune",
 		Short: "Train one DDRO run for each β, or each point of a grid",
@@ -25,6 +30,7 @@ func tuneCommand(c *call) *cobra.Command {
 dev. Trials that are done are not trained again.`,
 		Example: `  ddro tune --beta 0.1,0.4,1
   ddro tune --beta 0.2,0.4 --seeds 0,1,2 --control --write
+  ddro tune --beta 0.1,0.4,1 --seeds 0,1,2 --report --format latex
   ddro tune --grid ddro.objective=pairwise,softmax --grid control.learning_rate=1e-4,5e-4`,
 		Args: cobra.NoArgs,
 		PreRunE: func(*cobra.Command, []string) (err error) {
@@ -32,109 +38,74 @@ dev. Trials that are done are not trained again.`,
 				axes = slices.Insert(axes, 0, "ddro.beta="+strings.Join(betas, ","))
 			}
 			if len(seeds) > 0 {
-				axes = append(axes, seedKey+"="+strings.Join(seeds, ","))
+				axes = append(axes, sweep.SeedKey+"="+strings.Join(seeds, ","))
 			}
 			if len(axes) == 0 {
 				return wrong("tune needs values to try: --beta 0.1,0.4, --seeds 0,1,2 or --grid key=a,b")
 			}
-			g, err = parseGrid(axes)
-			return err
+			o.grid, err = sweep.ParseGrid(axes)
+			if err != nil {
+				return wrongCall{err}
+			}
+			return nil
 		},
-		RunE: c.inWorkspace(func(ctx context.Context, w *engine.Workspace, _ []string) error {
-			c.warnOfData(w)
-			s, err := planStudy(w, g, control)
-			if err != nil {
-				return err
-			}
-			if onSlurm {
-				return c.submit(ctx, w, s.runs, format)
-			}
-			t := &training{progress: c.progress, workspace: w}
-			if err := w.Train(ctx, s.runs, t.observe); err != nil {
-				return outcome(err)
-			}
-			result, err := s.measure(ctx, w, c.progress.task)
-			if err != nil {
-				return err
-			}
-			if write && len(result.Settings) > 0 {
-				if err := w.Configure(result.Settings...); err != nil {
-					return err
-				}
-				result.Written = true
-			}
-			return c.print(result, func(out io.Writer) error { return result.table(w, write).Write(out, format) })
-		}),
+		RunE: c.inWorkspace(func(ctx context.Context, w *engine.Workspace, _ []string) error { return c.tune(ctx, w, o) }),
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&betas, "beta", nil, "the `values` of β to try")
 	flags.StringSliceVar(&seeds, "seeds", nil, "repeat it all, SFT included, with these `seeds`, and give mean and spread")
 	flags.StringArrayVar(&axes, "grid", nil, "try a setting's values, as `key=a,b`; repeatable; control.* settings make controls")
-	flags.BoolVar(&control, "control", false, "also train each trial's matched control")
-	flags.BoolVar(&write, "write", false, "write the winner's settings into ddro.toml")
-	flags.BoolVar(&onSlurm, "slurm", false, "submit the trials as a Slurm job array that waits for SFT, and return")
+	flags.BoolVar(&o.control, "control", false, "also train each trial's matched control")
+	flags.BoolVar(&o.report, "report", false, "score only the winner, its SFT and its control on test, over the same seeds")
+	flags.BoolVar(&o.write, "write", false, "write the winner's settings into ddro.toml")
+	flags.BoolVar(&o.onSlurm, "slurm", false, "submit the trials as a Slurm job array that waits for SFT, and return")
 	cmd.MarkFlagsMutuallyExclusive("slurm", "write")
-	formatFlag(cmd, &format)
+	cmd.MarkFlagsMutuallyExclusive("slurm", "report")
+	formatFlag(cmd, &o.format)
 	must(cmd.RegisterFlagCompletionFunc("grid", completeSettings))
 	return cmd
 }
 
-// A study is the runs of a grid.
-type study struct {
-	runs   []*run.Run          // to train, in order
-	points map[string][]string // by run ID: its assignments, but for the seed
+func (c *call) tune(ctx context.Context, w *engine.Workspace, o tuneOptions) error {
+	c.warnOfData(w)
+	if err := o.grid.Check(w.Config()); err != nil {
+		return wrongCall{err}
+	}
+	if o.report && len(w.Corpus().Split(corpus.Test)) == 0 {
+		return errors.New("the collection has no test queries, so there is nothing to report on: leave out --report")
+	}
+	plan, err := sweep.NewPlan(w, o.grid, o.control)
+	if err != nil {
+		return err
+	}
+	if o.onSlurm {
+		return c.submit(ctx, w, plan.Runs, o.format)
+	}
+	result, err := c.trainAndMeasure(ctx, w, plan)
+	if err == nil && o.report {
+		result, err = c.reportOnTest(ctx, w, plan, result)
+	}
+	if err != nil {
+		return err
+	}
+	if o.write && len(result.Settings) > 0 {
+		if err := w.Configure(result.Settings...); err != nil {
+			return err
+		}
+		result.Written = true
+	}
+	return c.print(result, func(out io.Writer) error {
+		if o.report {
+			return result.testReport(w, o.write).Write(out, o.format)
+		}
+		return result.devTable(w, o.write).Write(out, o.format)
+	})
 }
 
-// planStudy makes or finds the runs.
-func planStudy(w *engine.Workspace, g grid, control bool) (*study, error) {
-	if err := g.check(w.Config()); err != nil {
-		return nil, err
+func (c *call) trainAndMeasure(ctx context.Context, w *engine.Workspace, plan *sweep.Plan) (*tuneResult, error) {
+	t := &training{progress: c.progress, workspace: w}
+	if err := w.Train(ctx, plan.Runs, t.observe); err != nil {
+		return nil, outcome(err)
 	}
-	s := &study{points: map[string][]string{}}
-	add := func(r *run.Run, point []string) {
-		if _, known := s.points[r.ID]; !known {
-			s.runs, s.points[r.ID] = append(s.runs, r), point
-		}
-	}
-	for _, seed := range points(g.seeds) {
-		for _, point := range points(g.trials...) {
-			trial, err := w.Trial(slices.Concat(point, seed)...)
-			if err != nil {
-				return nil, err
-			}
-			add(trial, point)
-		}
-	}
-	if !control && len(g.controls) == 0 {
-		return s, nil
-	}
-	for _, trial := range toMatch(s.runs, w.Config().DDRO.Beta) {
-		for _, point := range points(g.controls...) {
-			r, err := w.Control(trial, point...)
-			if err != nil {
-				return nil, err
-			}
-			add(r, point)
-		}
-	}
-	return s, nil
-}
-
-// toMatch picks the trials that need a control of their own. β plays no part in a control unless it
-// stops a trial early, so trials that differ only in β share one: that of today's β, if it is there.
-func toMatch(trials []*run.Run, beta float64) (picked []*run.Run) {
-	places := map[string]int{}
-	for _, trial := range trials {
-		settings := trial.Settings
-		if settings.DDRO.Patience == 0 {
-			settings.DDRO.Beta = 0
-		}
-		key := fmt.Sprint(trial.Parent, settings.Assignments("ddro", "bm25", "seed"))
-		if i, found := places[key]; !found {
-			places[key], picked = len(picked), append(picked, trial)
-		} else if trial.Settings.DDRO.Beta == beta {
-			picked[i] = trial
-		}
-	}
-	return picked
+	return measureOnDev(ctx, w, plan, c.progress.task)
 }

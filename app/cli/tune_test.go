@@ -69,11 +69,15 @@ type studied struct {
 	}
 }
 
-func TestTuneWritesItsWinner(t *testing.T) {
-	// Where SFT has learnt nothing and dev is train, a trial that learns is sure to win.
+// learnable is a workspace in which SFT learns nothing and dev asks what train does, so that a trial that learns is sure to win.
+func learnable(t *testing.T) string {
 	data := copyOf(t, kitchen)
 	write(t, data+"/qrels/dev.tsv", read(t, data, "qrels/train.tsv"))
-	dir := workspace(t, data, "sft.learning_rate=1e-6", "sft.embedding_learning_rate=1e-5", "ddro.learning_rate=0.01")
+	return workspace(t, data, "sft.learning_rate=1e-6", "sft.embedding_learning_rate=1e-5", "ddro.learning_rate=0.01")
+}
+
+func TestTuneWritesItsWinner(t *testing.T) {
+	dir := learnable(t)
 	s := decode[studied](t, "-C", dir, "tune", "--beta", "0.1,0.4", "--grid", "ddro.learning_rate=0.01,1e-12", "--control")
 	want := []string{"sft", "control", "control-learning_rate-1e-12", "beta-0.1", "beta-0.1-learning_rate-1e-12", "ddro", "beta-0.4-learning_rate-1e-12"}
 	if !slices.Equal(names(s.Report), want) || len(s.Comparisons) != 6 {
@@ -134,4 +138,45 @@ func TestSeeds(t *testing.T) {
 			t.Errorf("want %d wins, got %+v", wins, got)
 		}
 	}
+}
+
+func TestTuneShowsNoControlOfFewerSeeds(t *testing.T) {
+	dir := trainedWorkspace(t)
+	sweep := []string{"-C", dir, "tune", "--beta", "0.2", "--seeds", "0,1"}
+	if got := names(decode[studied](t, sweep...).Report); !slices.Equal(got, []string{"sft", "beta-0.2"}) {
+		t.Errorf("with a control of one seed, the rows are %v", got)
+	}
+	contains(t, succeed(t, sweep...).stdout, "means over 2 seeds", "add --control")
+	succeed(t, "-C", dir, "train", "--set", "seed=1")
+	if s := decode[studied](t, sweep...); len(s.Trials) != 3 || s.Trials[1].Kind != run.Control || len(s.Trials[1].Runs) != 2 {
+		t.Errorf("with a control of both seeds, the rows are %v", names(s.Report))
+	}
+}
+
+func TestTuneReportsOnlyTheWinnerOnTest(t *testing.T) {
+	dir := learnable(t)
+	sweep := []string{"-C", dir, "tune", "--beta", "0.1", "--grid", "ddro.learning_rate=1e-12,0.01", "--seeds", "0,1"}
+	onDev := succeed(t, sweep...).stdout
+	contains(t, onDev, "Best trial on dev: beta-0.1,", "ddro.learning_rate = 0.01 is at the edge of the grid, the highest tried")
+	if strings.Contains(onDev, "beat") {
+		t.Errorf("dev chose the winner, yet:\n%s", onDev)
+	}
+
+	sweep = append(sweep, "--report")
+	s := decode[studied](t, sweep...)
+	if s.Split != "test" || len(s.Trials) != 3 || s.Trials[1].Kind != run.Control || s.Systems[2].Name != "beta-0.1" {
+		t.Fatalf("it scored %v on %s", names(s.Report), s.Split)
+	}
+	for _, system := range s.Systems {
+		alone := decode[eval.Report](t, "-C", dir, "eval", "--split", "test", "--run", strings.Join(system.MeanOf, ",")).Systems
+		if len(alone) != 2 || math.Abs(system.Metrics["MRR@10"]-(alone[0].Metrics["MRR@10"]+alone[1].Metrics["MRR@10"])/2) > 1e-9 {
+			t.Errorf("%+v is not the mean of two seeds: %+v", system, alone)
+		}
+	}
+	for i, c := range s.Comparisons {
+		if c.Baseline != s.Systems[i].Name || math.Abs(c.Delta-(s.Systems[2].Metrics["MRR@10"]-s.Systems[i].Metrics["MRR@10"])) > 1e-9 {
+			t.Errorf("the winner against %s is %+v", s.Systems[i].Name, c)
+		}
+	}
+	contains(t, succeed(t, sweep...).stdout, "Results on test", "among 2 trials", "edge of the grid")
 }

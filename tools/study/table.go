@@ -4,37 +4,48 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"ddro/engine"
 	"ddro/engine/corpus"
 	"ddro/engine/run"
 	"ddro/eval"
+	"ddro/internal/sweep"
 	"ddro/internal/table"
 )
 
-const metric = "MRR@10"
+const metric = sweep.Metric
 
 // course is what a row's logs say: means over its seeds, and their peak memory.
-type course struct{ best, last, drift, steps, seconds, megabytes float64 }
+type course struct {
+	sweep.Outcome
+	steps, seconds, megabytes float64
+}
 
-func courseOf(runs []*run.Run) (c course, err error) {
-	n := float64(len(runs))
-	for _, r := range runs {
-		h, err := r.History()
-		if err != nil {
-			return c, err
-		}
-		best, _ := h.Best()
-		last, _ := h.Last(run.DevMRR)
-		drift, _ := h.Last(run.DevKL)
-		c.best, c.last, c.drift = c.best+best.Value/n, c.last+last.Value/n, c.drift+drift.Value/n
-		c.steps, c.seconds = c.steps+float64(h.Step)/n, c.seconds+h.Elapsed.Seconds()/n
+func courseOf(a sweep.Arm) course {
+	c, n := course{Outcome: a.Outcome()}, float64(len(a.Runs))
+	for _, h := range a.Runs {
+		c.steps += float64(h.Step) / n
+		c.seconds += h.Elapsed.Seconds() / n
 		for _, memory := range h.Series[run.Memory] {
 			c.megabytes = max(c.megabytes, memory.Value)
 		}
 	}
-	return c, nil
+	return c
+}
+
+// armOf reads the logs of some runs that differ only in their seed.
+func armOf(name string, runs ...*run.Run) (sweep.Arm, error) {
+	a := sweep.Arm{Name: name}
+	for _, r := range runs {
+		h, err := r.History()
+		if err != nil {
+			return a, err
+		}
+		a.Runs = append(a.Runs, h)
+	}
+	return a, nil
 }
 
 // table reports test, with each query's mean over seeds paired against SFT's.
@@ -42,16 +53,19 @@ func (l lab) table(rows []row) (table.Table, error) {
 	t := table.Table{Header: []string{"System", "Rate", "Steps", "Test MRR@10", "nDCG@10", "Δ SFT", "p", "Holm", "Dev, best", "Dev, last", "KL"}}
 	groups, courses := make([]engine.SeedGroup, len(rows)), make([]course, len(rows))
 	var systems []eval.System
+	var dev sweep.Table // its arms are named by their row numbers
 	for i, r := range rows {
 		groups[i] = engine.SeedGroup{Name: r.name, Runs: r.runs}
 		report, err := l.EvaluateGroups(l.ctx, groups[i:i+1], corpus.Test, nil)
 		if err != nil {
 			return t, err
 		}
-		courses[i], err = courseOf(r.runs)
+		a, err := armOf(strconv.Itoa(i), r.runs...)
 		if err != nil {
 			return t, err
 		}
+		courses[i] = courseOf(a)
+		dev.Arms = append(dev.Arms, a)
 		systems = append(systems, report.Systems[0])
 	}
 	bm25, err := l.bm25()
@@ -70,13 +84,13 @@ func (l lab) table(rows []row) (table.Table, error) {
 		if i < len(rows) {
 			c := courses[i]
 			cells[1], cells[2] = rows[i].rate, fmt.Sprintf("%.0f", c.steps)
-			cells[8], cells[9], cells[10] = fmt.Sprintf("%.4f", c.best), fmt.Sprintf("%.4f", c.last), fmt.Sprintf("%.3f", c.drift)
+			cells[8], cells[9], cells[10] = fmt.Sprintf("%.4f", c.Best), fmt.Sprintf("%.4f", c.Last), fmt.Sprintf("%.3f", c.Drift)
 		}
 		t.Rows = append(t.Rows, cells)
 	}
 	t.Rows[0][10] = ""
 	t.Caption = fmt.Sprintf("%s: %s, %d test queries", l.caption, cmp.Or(l.collection, "its own corpus"), bm25.Queries)
-	t.Notes = l.notes(rows, courses, systems)
+	t.Notes = l.notes(dev, rows, courses, systems)
 	return t, nil
 }
 
@@ -88,11 +102,12 @@ func spellP(p float64) string {
 }
 
 // notes sets the arm that dev favours against the control that it favours, and against BM25.
-func (l lab) notes(rows []row, courses []course, systems []eval.System) []string {
+func (l lab) notes(dev sweep.Table, rows []row, courses []course, systems []eval.System) []string {
 	favoured := map[run.Kind]int{}
-	for i, r := range rows {
-		if at, seen := favoured[r.runs[0].Kind]; !seen || courses[i].best > courses[at].best {
-			favoured[r.runs[0].Kind] = i
+	for _, kind := range []run.Kind{run.DDRO, run.Control} {
+		candidates := slices.DeleteFunc(slices.Clone(dev.Arms), func(a sweep.Arm) bool { return a.Kind() != kind })
+		if best, ok := dev.Best(candidates); ok {
+			favoured[kind] = slices.IndexFunc(dev.Arms, func(a sweep.Arm) bool { return a.Name == best.Name })
 		}
 	}
 	arm := systems[favoured[run.DDRO]]

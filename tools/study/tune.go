@@ -11,6 +11,7 @@ import (
 	"ddro/engine/corpus"
 	"ddro/engine/run"
 	"ddro/eval"
+	"ddro/internal/sweep"
 )
 
 // A lab conducts one experiment. Whatever it chooses, it chooses on dev.
@@ -62,36 +63,39 @@ func (l lab) rows() ([]row, error) {
 	return rows, nil
 }
 
-// tune chooses a learning rate with the first seed, by the best dev check and then by the last, and
-// trains the other seeds at that rate.
+// tune chooses a learning rate with the first seed, and trains the other seeds at that rate.
 func (l lab) tune(name string, rates []string, plan func(seed int, rate string) (*run.Run, error)) (row, error) {
-	chosen, top := row{name: name}, [2]float64{-1, -1}
-	train := func(seed int, rate string) (*run.Run, *run.History, error) {
+	train := func(seed int, rate string) (*run.Run, error) {
 		r, err := plan(seed, rate)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		start := time.Now()
 		if err := l.Train(l.ctx, []*run.Run{r}, nil); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		fmt.Fprintf(os.Stderr, "%s: %s, seed %d, rate %s: %.0f s\n", l.name, name, seed, rate, time.Since(start).Seconds())
-		h, err := r.History()
-		return r, h, err
+		return r, nil
 	}
+	var tried sweep.Table
 	for _, rate := range rates {
-		r, h, err := train(0, rate)
+		r, err := train(0, rate)
 		if err != nil {
-			return chosen, err
+			return row{}, err
 		}
-		best, _ := h.Best()
-		last, _ := h.Last(run.DevMRR)
-		if best.Value > top[0] || best.Value == top[0] && last.Value > top[1] {
-			chosen.rate, chosen.runs, top = rate, []*run.Run{r}, [2]float64{best.Value, last.Value}
+		a, err := armOf(rate, r)
+		if err != nil {
+			return row{}, err
 		}
+		tried.Arms = append(tried.Arms, a)
 	}
+	best, _ := tried.Best(tried.Arms)
+	for _, edge := range tried.Edges(best) {
+		fmt.Fprintf(os.Stderr, "%s: %s: %s\n", l.name, name, edge.Note())
+	}
+	chosen := row{name: name, rate: best.Name, runs: []*run.Run{best.Runs[0].Run}}
 	for seed := 1; seed < l.seeds; seed++ {
-		r, _, err := train(seed, chosen.rate)
+		r, err := train(seed, chosen.rate)
 		if err != nil {
 			return chosen, err
 		}

@@ -3,7 +3,6 @@ package compare
 import (
 	"slices"
 
-	"ddro/engine/run"
 	"ddro/views"
 	"ddro/views/systems"
 )
@@ -19,7 +18,7 @@ func (p *Pane) refreshSplit() views.Intent {
 	}
 	in := Evaluate{Split: p.split}
 	for _, r := range p.world.Runs {
-		today := r.Run.Kind == run.External || r.Run.Data.Documents == p.query.Collection.Fingerprint().Documents
+		today := !r.Run.Kind.HasModel() || r.Run.Data.Documents == p.query.Collection.Fingerprint().Documents
 		if r.Saved && (today && !r.Active() || r.Label == pair[baseline].System || r.Label == pair[system].System) {
 			in.Systems = append(in.Systems, systems.Current(p.world, r.Label))
 		}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"ddro/engine/run"
 	"ddro/eval"
 	"ddro/views/layout"
 	"ddro/views/systems"
@@ -69,7 +68,7 @@ func (p *Pane) drawSystems(w, h int) []string {
 func (p *Pane) systemCells(of eval.System, plot int) []string {
 	s := p.study
 	cells := []string{systems.Tag(p.world, of.Name), ""}
-	if r, ok := p.world.Find(of.Name); ok && of.Step != nil && r.Run.Kind != run.Imported {
+	if r, ok := p.world.Find(of.Name); ok && of.Step != nil && r.Run.Kind.TrainedHere() {
 		cells[1] = theme.Dim.Paint(layout.Count(*of.Step))
 	}
 	for _, metric := range eval.Metrics {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"ddro/engine/run"
 	"ddro/engine/search"
 	"ddro/internal/table"
 	"ddro/views"
@@ -157,7 +156,7 @@ func (l *Lookup) nothing(w, h int, world *views.World) []string {
 		return layout.Loading(w, h, "Searching", 0, 0, "")
 	case l.cancelled:
 		return layout.Empty(w, h, "The search was cancelled.", "`enter` in the query box tries again.")
-	case l.Err != nil && r.History != nil && r.Run.Kind == run.External:
+	case l.Err != nil && r.History != nil && !r.Run.Kind.HasModel():
 		return layout.Failed(w, h, l.Err, "`]` steps through the judged queries.")
 	case l.Err != nil:
 		return layout.Failed(w, h, l.Err, "`r` picks another run.")

@@ -24,7 +24,7 @@ func Ready(world *views.World, labels ...string) string {
 		}
 	}
 	for _, r := range slices.Backward(world.Runs) {
-		if r.Saved && r.Run.Kind != run.External {
+		if r.Saved && r.Run.Kind.HasModel() {
 			return r.Label
 		}
 	}
@@ -50,7 +50,7 @@ func Current(world *views.World, system string) Checkpoint {
 // Generative reports whether a system is a model, and so has beams and token probabilities.
 func Generative(world *views.World, system string) bool {
 	r, ok := world.Find(system)
-	return ok && r.Run.Kind != run.External
+	return ok && r.Run.Kind.HasModel()
 }
 
 // Tag names a system in its ink.
@@ -59,7 +59,7 @@ func Tag(world *views.World, system string) string { return world.Ink(system).Ta
 // Describe names a system in its ink, with the step of its checkpoint.
 func Describe(world *views.World, c Checkpoint) string {
 	text := Tag(world, c.System)
-	if r, ok := world.Find(c.System); ok && c.Saved && r.Run.Kind != run.External && r.Run.Kind != run.Imported {
+	if r, ok := world.Find(c.System); ok && c.Saved && r.Run.Kind.TrainedHere() {
 		text += theme.Dim.Paint(" step " + layout.Count(c.Step))
 		if r.State == run.Running {
 			text += theme.Warn.Paint(" so far")

@@ -145,7 +145,7 @@ func (p *Pane) outcome(r views.Run) string {
 		return fmt.Sprintf("Best on dev: MRR@10 %s at step %s.", layout.Metric(best.Value), layout.Count(best.Step))
 	}
 	if best.Step == 0 {
-		return fmt.Sprintf("The best on dev is step 0: nothing has beaten SFT's MRR@10 of %s.", layout.Metric(best.Value))
+		return fmt.Sprintf("The best on dev is step 0: no step has risen above SFT's MRR@10 of %s.", layout.Metric(best.Value))
 	}
 	text := fmt.Sprintf("Best on dev: MRR@10 %s at step %s, %s on SFT", layout.Metric(best.Value), layout.Count(best.Step), layout.Delta(best.Value-start.Value))
 	for _, control := range p.world.Runs {

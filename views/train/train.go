@@ -47,7 +47,7 @@ func New(world *views.World) *Pane {
 // runs returns the runs that were or will be trained here.
 func (p *Pane) runs() []views.Run {
 	return slices.DeleteFunc(slices.Clone(p.world.Runs), func(r views.Run) bool {
-		return r.Run.Kind == run.Imported || r.Run.Kind == run.External
+		return !r.Run.Kind.TrainedHere()
 	})
 }
 

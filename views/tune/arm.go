@@ -9,6 +9,7 @@ import (
 
 	"ddro/engine/config"
 	"ddro/engine/run"
+	"ddro/internal/sweep"
 	"ddro/internal/table"
 	"ddro/views"
 	"ddro/views/theme"
@@ -24,6 +25,17 @@ type arm struct {
 	runs    []views.Run
 }
 
+// seeds returns the arm as package sweep knows it.
+func (a arm) seeds() sweep.Arm {
+	histories := make([]*run.History, len(a.runs))
+	for i, r := range a.runs {
+		histories[i] = r.History
+	}
+	return sweep.Arm{Name: a.id, Runs: histories}
+}
+
+func (a arm) outcome() sweep.Outcome { return a.seeds().Outcome() }
+
 func (a arm) ink() theme.Ink { return a.runs[0].Ink }
 
 func (a arm) settings() config.Config { return a.runs[0].Run.Settings }
@@ -38,7 +50,7 @@ func (a arm) short(today config.Config) bool {
 	return a.kind == run.DDRO && (its.Steps != today.DDRO.Steps || its.DevQueries != today.DDRO.DevQueries)
 }
 
-// lead returns the run whose state speaks for the arm.
+// lead returns the run whose state is shown for the arm: the one that most needs attention.
 func (a arm) lead() views.Run {
 	order := []run.State{run.Running, run.Queued, run.Broken, run.Died, run.Halted, run.Done}
 	return slices.MinFunc(a.runs, func(x, y views.Run) int { return slices.Index(order, x.State) - slices.Index(order, y.State) })
@@ -130,30 +142,4 @@ func (p *Pane) family() []arm {
 	i := slices.IndexFunc(trials, func(a arm) bool { return a.id == selected.id || a.id == selected.trial })
 	variant := trials[max(i, 0)].variant
 	return slices.DeleteFunc(trials, func(a arm) bool { return a.variant != variant })
-}
-
-// control returns the finished control that took as many steps as a trial, from the same dev
-// figure: its own, if it has one.
-func (p *Pane) control(trial arm) (found arm, ok bool) {
-	its := trial.outcome()
-	for _, a := range p.arms {
-		if a.kind != run.Control || a.lead().State != run.Done {
-			continue
-		}
-		if a.trial == trial.id || !ok && a.runs[0].Total == trial.runs[0].Total && a.outcome().start == its.start {
-			found, ok = a, true
-		}
-	}
-	return found, ok
-}
-
-// winner returns the finished trial that gained most on its SFT, if any gained.
-func (p *Pane) winner() (winner arm, ok bool) {
-	most := 0.0
-	for _, a := range p.arms {
-		if o := a.outcome(); a.kind == run.DDRO && a.lead().State == run.Done && o.gain() > most {
-			winner, most, ok = a, o.gain(), true
-		}
-	}
-	return winner, ok
 }

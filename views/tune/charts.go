@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ddro/engine/run"
+	"ddro/internal/sweep"
 	"ddro/views/chart"
 	"ddro/views/layout"
 	"ddro/views/theme"
@@ -35,19 +36,19 @@ func (p *Pane) chart(title string) chart.Chart {
 	}
 	switch title {
 	case scoreChart:
-		p.againstBeta(&c, family, "best step", func(o outcome) float64 { return o.best })
-		last := chart.Line{Label: "last step", Ink: lastInk, Curve: across(family, func(o outcome) float64 { return o.last }), Dotted: true, Marked: true}
+		p.againstBeta(&c, family, "best step", func(o sweep.Outcome) float64 { return o.Best })
+		last := chart.Line{Label: "last step", Ink: lastInk, Curve: across(family, func(o sweep.Outcome) float64 { return o.Last }), Dotted: true, Marked: true}
 		c.Lines = append([]chart.Line{last}, c.Lines...)
 		for i, a := range family {
-			for _, r := range a.counted() {
-				if best, _ := r.Best(); len(a.counted()) > 1 {
+			for _, r := range a.seeds().Counted() {
+				if best, _ := r.Best(); len(a.seeds().Counted()) > 1 {
 					c.Dots = append([]chart.Dot{{Ink: theme.Ink{Style: a.ink().Style, Marker: "•"}, At: place(i), Value: best.Value}}, c.Dots...)
 				}
 			}
 		}
 		c.Levels = p.levels(family)
 	case driftChart:
-		p.againstBeta(&c, family, "last step", func(o outcome) float64 { return o.drift })
+		p.againstBeta(&c, family, "last step", func(o sweep.Outcome) float64 { return o.Drift })
 		if len(c.Dots) > 0 {
 			c.Dots = append(c.Dots, chart.Dot{}) // unseen, at 0, so that small differences look small
 		}
@@ -64,11 +65,11 @@ func place(i int) int { return i*slot + slot/2 }
 
 // trained reports whether an arm has been checked since step 0.
 func (a arm) trained() bool {
-	runs := a.counted()
+	runs := a.seeds().Counted()
 	return len(runs) > 0 && len(runs[0].Series[run.DevMRR]) > 1
 }
 
-func across(family []arm, figure func(outcome) float64) *chart.Curve {
+func across(family []arm, figure func(sweep.Outcome) float64) *chart.Curve {
 	var points []run.Point
 	for i, a := range family {
 		if a.trained() {
@@ -78,7 +79,7 @@ func across(family []arm, figure func(outcome) float64) *chart.Curve {
 	return chart.NewCurve(points...)
 }
 
-func (p *Pane) againstBeta(c *chart.Chart, family []arm, label string, figure func(outcome) float64) {
+func (p *Pane) againstBeta(c *chart.Chart, family []arm, label string, figure func(sweep.Outcome) float64) {
 	c.XTitle, c.To = "β", len(family)*slot
 	c.Lines = []chart.Line{{Label: label, Ink: bestInk, Curve: across(family, figure)}}
 	for i, a := range family {
@@ -117,12 +118,12 @@ func (p *Pane) byStep(c *chart.Chart, family []arm, series string) {
 func (p *Pane) levels(family []arm) []chart.Level {
 	var levels []chart.Level
 	for _, a := range family {
-		if a.outcome().seeds == 0 || levels != nil && a.id != p.chosen {
+		if a.outcome().Seeds == 0 || levels != nil && a.id != p.chosen {
 			continue
 		}
-		levels = []chart.Level{{Label: "sft", Ink: p.world.Ink("sft"), Value: a.outcome().start}}
+		levels = []chart.Level{{Label: "sft", Ink: p.world.Ink("sft"), Value: a.outcome().Start}}
 		if control, ok := p.control(a); ok {
-			levels = append(levels, chart.Level{Label: "control", Ink: p.world.Ink("control"), Value: control.outcome().best})
+			levels = append(levels, chart.Level{Label: "control", Ink: p.world.Ink("control"), Value: control.Best})
 		}
 	}
 	return levels

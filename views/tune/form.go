@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ddro/engine/config"
+	"ddro/internal/sweep"
 	"ddro/internal/table"
 	"ddro/views"
 	"ddro/views/layout"
@@ -97,23 +98,34 @@ func (f *form) trials() [][]string {
 	if f.count() > maxTrials {
 		return nil
 	}
-	trials := [][]string{nil}
-	for _, each := range fields {
-		var wider [][]string
+	var axes [][]string
+	for _, each := range slices.Backward(fields) {
+		var axis []string
 		for _, value := range each.values(f.text(each)) {
-			for _, trial := range trials {
-				if value != f.today(each) || each.key == betaKey {
-					trial = append(slices.Clone(trial), each.key+"="+value)
-				}
-				if each.key == sourceKey && value != "triples" && f.world.Config.DDRO.Triples != "" {
-					trial = append(slices.Clone(trial), "ddro.triples=")
-				}
-				wider = append(wider, trial)
-			}
+			axis = append(axis, each.key+"="+value)
 		}
-		trials = wider
+		axes = append(axes, axis)
+	}
+	var trials [][]string
+	for _, point := range sweep.Points(axes...) {
+		slices.Reverse(point)
+		trials = append(trials, f.changes(point))
 	}
 	return trials
+}
+
+// changes keeps β, and those other assignments of a point that differ from ddro.toml.
+func (f *form) changes(point []string) (trial []string) {
+	for _, assignment := range point {
+		key, value, _ := strings.Cut(assignment, "=")
+		if key == betaKey || value != f.today(field{key: key}) {
+			trial = append(trial, assignment)
+		}
+		if key == sourceKey && value != "triples" && f.world.Config.DDRO.Triples != "" {
+			trial = append(trial, "ddro.triples=")
+		}
+	}
+	return trial
 }
 
 func (f *form) reset() {

@@ -7,6 +7,7 @@ import (
 
 	"ddro/engine/config"
 	"ddro/engine/run"
+	"ddro/internal/sweep"
 	"ddro/views"
 )
 
@@ -27,7 +28,7 @@ func (p *Pane) Keys() []views.Binding {
 	editing := func() bool { return p.form.input != nil }
 	isTrial := func(a arm) bool { return a.kind == run.DDRO }
 	form, writeHint := []string{formBox}, ""
-	if _, ok := p.winner(); ok {
+	if p.winner != "" {
 		writeHint = "write ★"
 	}
 	return []views.Binding{
@@ -107,7 +108,7 @@ func (p *Pane) recipe(a arm) []string {
 func (p *Pane) promote(a arm) views.Intent {
 	var q Queue
 	for _, r := range a.runs {
-		q.Trials = append(q.Trials, append(p.recipe(a), fmt.Sprintf("%s=%d", seedKey, r.Run.Settings.Seed)))
+		q.Trials = append(q.Trials, append(p.recipe(a), fmt.Sprintf("%s=%d", sweep.SeedKey, r.Run.Settings.Seed)))
 	}
 	p.stay = false
 	return q
@@ -125,11 +126,11 @@ func (p *Pane) adopt(a arm) views.Intent {
 }
 
 func (p *Pane) adoptWinner(string) views.Intent {
-	winner, ok := p.winner()
-	if !ok {
-		return views.Say{Text: "No finished trial has beaten SFT; W writes the chosen one anyway"}
+	i := slices.IndexFunc(p.arms, func(a arm) bool { return a.id == p.winner })
+	if i < 0 {
+		return views.Say{Text: "No finished trial has improved on SFT; W writes the chosen one anyway"}
 	}
-	return p.adopt(winner)
+	return p.adopt(p.arms[i])
 }
 
 // Exportables returns the table of trials and the charts, the focused one first.

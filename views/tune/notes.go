@@ -25,9 +25,15 @@ func (p *Pane) drawNotes(w, h int) []string {
 			say(theme.Warn, "‖", fmt.Sprintf("%s was stopped at step %s. Press R to resume it.", a.title(), layout.Count(r.Step)))
 		}
 		say(theme.Text, a.ink().Marker, p.verdict(a))
+		if o := a.outcome(); o.Improved() && a.lead().State == run.Done {
+			say(theme.Warn, "!", o.UnimprovedNote(a.title()))
+		}
 		for _, note := range a.lead().Notes {
 			say(theme.Warn, "!", note.Text)
 		}
+	}
+	for _, edge := range p.edges {
+		say(theme.Warn, "★", edge.Note())
 	}
 	if p.testErr != nil {
 		say(theme.Bad, "✗", "No paired tests: "+p.testErr.Error())
@@ -37,42 +43,40 @@ func (p *Pane) drawNotes(w, h int) []string {
 	return p.notes.Marked(all, w, h)
 }
 
-// verdict says what an arm's figures show, and no more.
+// verdict says what an arm's figures show. It claims no win, since dev also chose the checkpoints.
 func (p *Pane) verdict(a arm) string {
 	o, over := a.outcome(), a.lead().State == run.Done
 	switch {
 	case a.kind == run.SFT:
 		return "Every trial trains from SFT's best checkpoint, with its seed."
-	case o.seeds == 0 && a.lead().Active():
+	case o.Seeds == 0 && a.lead().Active():
 		return a.title() + " has not been checked on dev yet."
-	case o.seeds == 0:
+	case o.Seeds == 0:
 		return ""
-	case o.bestStep == 0 && over:
-		return fmt.Sprintf("The best of %s is step 0: training never beat SFT's %s, and it ended at %s.", a.title(), layout.Metric(o.start), layout.Metric(o.last))
-	case o.bestStep == 0:
-		return fmt.Sprintf("%s has not beaten SFT's %s so far.", a.title(), layout.Metric(o.start))
+	case !o.Improved() && over:
+		return fmt.Sprintf("The best of %s is step 0: training never rose above SFT's %s, and it ended at %s.", a.title(), layout.Metric(o.Start), layout.Metric(o.Last))
+	case !o.Improved():
+		return fmt.Sprintf("%s has not risen above SFT's %s so far.", a.title(), layout.Metric(o.Start))
 	}
-	text := fmt.Sprintf("%s gains %s on SFT", a.title(), layout.Metric(o.gain()))
+	text := fmt.Sprintf("%s gains %s on SFT", a.title(), layout.Metric(o.Gain()))
 	switch test, tested := p.tests[a.id]; {
 	case !over:
 		return text + " so far."
-	case tested && test.PHolm < 0.05 && test.Delta > 0:
-		text += ", significantly"
-	case tested && test.PHolm < 0.05:
-		text += " at its checks, but on all of dev it is significantly worse"
-	case tested:
+	case tested && test.Delta < 0:
+		text += " at its checks, but on all of dev it is below SFT"
+	case tested && test.PHolm >= 0.05:
 		text += ", which could be chance"
 	}
 	control, matched := p.control(a)
-	switch lead := o.best - control.outcome().best; {
+	switch lead := o.Best - control.Best; {
 	case a.kind == run.Control:
 		return text + ": that is what more SFT alone gives."
 	case matched && lead >= 0.0005:
 		text += ", and leads the control by " + layout.Metric(lead) + "."
 	case matched:
-		text += ", and does not beat the control's " + layout.Metric(control.outcome().best) + "."
+		text += ", and is not above the control's " + layout.Metric(control.Best) + "."
 	default:
-		text += ". Press c to train a control for as many steps."
+		text += ". Press c to train a control with the same steps and seeds."
 	}
 	if a.short(p.world.Config) {
 		text += " Press p to promote it to a full run."

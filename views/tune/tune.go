@@ -7,6 +7,7 @@ import (
 
 	"ddro/engine/run"
 	"ddro/eval"
+	"ddro/internal/sweep"
 	"ddro/views"
 	"ddro/views/layout"
 )
@@ -45,10 +46,11 @@ type Pane struct {
 	notes  layout.Scroll
 	drawn  map[string][2]int // the size at which each chart was last drawn
 
+	standing
+
 	written string // what Adopt last changed, in words
 
 	scored  []string // the runs that were last asked to be scored
-	tests   map[string]eval.Comparison
 	testErr error
 }
 
@@ -71,6 +73,7 @@ func (p *Pane) Update(msg any) views.Intent {
 	switch msg := msg.(type) {
 	case views.Opened, views.Changed:
 		p.arms = armsOf(p.world)
+		p.judge()
 		p.follow()
 	case views.Shown:
 		p.visible = true
@@ -109,7 +112,8 @@ func (p *Pane) done(msg views.Done) views.Intent {
 	case Score:
 		p.testErr = msg.Err
 		if msg.Err == nil {
-			p.tests = pairedTests(p.arms, intent.IDs, msg.Value.(eval.Report))
+			p.takeScores(sweep.ScoresOf(intent.IDs, msg.Value.(eval.Report)))
+			p.follow()
 		}
 		return nil
 	}
@@ -136,12 +140,11 @@ func (p *Pane) selected() (arm, bool) {
 
 // follow keeps the cursor on what matters most: the trial in training, else the winner.
 func (p *Pane) follow() {
-	winner, _ := p.winner()
 	for _, wanted := range []func(arm) bool{
 		func(a arm) bool { return p.stay && a.id == p.chosen },
 		func(a arm) bool { return a.kind == run.DDRO && a.lead().State == run.Running },
 		func(a arm) bool { return p.world.Working && a.id == p.chosen },
-		func(a arm) bool { return a.id == winner.id },
+		func(a arm) bool { return a.id == p.winner },
 		func(a arm) bool { return a.kind == run.DDRO },
 	} {
 		if i := slices.IndexFunc(p.arms, wanted); i >= 0 {

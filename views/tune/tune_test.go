@@ -12,6 +12,7 @@ import (
 	"ddro/engine/config"
 	"ddro/engine/run"
 	"ddro/eval"
+	"ddro/internal/sweep"
 	"ddro/views"
 	"ddro/views/screentest"
 )
@@ -30,9 +31,9 @@ func opened(world *views.World) *Pane {
 			for _, id := range intent.IDs {
 				system := eval.System{PerQuery: map[string]map[string]float64{}}
 				for q := range 40 {
-					system.PerQuery[fmt.Sprint(q)] = map[string]float64{metric: 0.5}
+					system.PerQuery[fmt.Sprint(q)] = map[string]float64{sweep.Metric: 0.5}
 					if q < 20 || q < 30 && !strings.HasPrefix(id, "sft") {
-						system.PerQuery[fmt.Sprint(q)][metric] = 1
+						system.PerQuery[fmt.Sprint(q)][sweep.Metric] = 1
 					}
 				}
 				report.Systems = append(report.Systems, system)
@@ -43,7 +44,7 @@ func opened(world *views.World) *Pane {
 	return p
 }
 
-func sweep() *views.World {
+func sweeping() *views.World {
 	return screentest.Trained(screentest.Trial(0.1, 100, 0.68), screentest.Trial(0.2, 100, 0.732), screentest.Trial(0.8, 40, 0.715), screentest.Trial(1.6, 0, 0))
 }
 
@@ -73,7 +74,7 @@ func enter(p *Pane, key, text string) []views.Intent {
 }
 
 func TestScreens(t *testing.T) {
-	for name, world := range map[string]*views.World{"empty": screentest.World(), "trained": screentest.Trained(), "sweep": sweep()} {
+	for name, world := range map[string]*views.World{"empty": screentest.World(), "trained": screentest.Trained(), "sweep": sweeping()} {
 		t.Run(name, func(t *testing.T) { screentest.Golden(t, opened(world)) })
 	}
 }
@@ -83,7 +84,7 @@ func TestEveryFieldAndSuggestionIsAValidSetting(t *testing.T) {
 		if !slices.Contains(config.Keys(), f.key) {
 			t.Fatalf("there is no setting %s", f.key)
 		}
-		for _, value := range f.values(strings.Join(f.ladder, " ")) {
+		for _, value := range f.values(strings.Join(f.usual, " ")) {
 			if _, err := screentest.Settings().With(f.key + "=" + value); err != nil {
 				t.Error(err)
 			}
@@ -117,7 +118,7 @@ func TestAWrongValueIsRefusedAndKeptForMending(t *testing.T) {
 
 func TestTooManyTrialsAreRefused(t *testing.T) {
 	p := opened(screentest.Trained())
-	for _, key := range []string{betaKey, seedKey, "ddro.steps"} {
+	for _, key := range []string{betaKey, sweep.SeedKey, "ddro.steps"} {
 		enter(p, key, "1 2 3 4 5 6")
 	}
 	if said, _ := screentest.Press(p, "r")[0].(views.Say); !said.Failed {
@@ -134,7 +135,7 @@ func TestStepping(t *testing.T) {
 }
 
 func TestOnlyAFinishedGainWins(t *testing.T) {
-	asks(t, opened(sweep()), "w", Adopt{[]string{"ddro.beta=0.2"}})
+	asks(t, opened(sweeping()), "w", Adopt{[]string{"ddro.beta=0.2"}})
 	asks(t, opened(screentest.Trained(screentest.Trial(0.8, 90, 0.9))), "w", Adopt{[]string{"ddro.beta=0.4"}})
 
 	p := opened(screentest.World(screentest.Trained().Runs[0], screentest.Trial(0.1, 100, 0.68)))
@@ -155,8 +156,8 @@ func TestPromotingAndWritingDropTheBudget(t *testing.T) {
 }
 
 func TestCancelling(t *testing.T) {
-	asks(t, opened(sweep()), "x", views.Stop{IDs: []string{"beta-0.8-id"}})
-	asks(t, opened(sweep()), "X", views.Stop{IDs: []string{"beta-0.8-id", "beta-1.6-id"}})
+	asks(t, opened(sweeping()), "x", views.Stop{IDs: []string{"beta-0.8-id"}})
+	asks(t, opened(sweeping()), "X", views.Stop{IDs: []string{"beta-0.8-id", "beta-1.6-id"}})
 }
 
 func TestSeedsAreOneRowWithMeanAndSpread(t *testing.T) {
@@ -181,10 +182,40 @@ func TestTrialsOfAnotherSFTAreLeftOut(t *testing.T) {
 	}
 }
 
-func TestSaysWhenTheControlIsNotBeaten(t *testing.T) {
+func TestSaysWhenTheControlIsAhead(t *testing.T) {
 	p := opened(screentest.Trained(screentest.Trial(0.8, 100, 0.71)))
 	p.SetFocus(trialsBox)
 	screentest.Press(p, "G")
-	shows(t, p, "does not beat the control's .718")
+	shows(t, p, "is not above the control's .718")
 	asks(t, p, "enter", views.Open{Pane: "Compare", System: "beta-0.8", Against: "sft"})
+}
+
+// twoSeeds has β 0.2 with seeds 0 and 1, of which the second only gets worse, and a control with seed 0 alone.
+func twoSeeds() *Pane {
+	again := screentest.Trial(0.2, 100, 0.65, "seed=1")
+	again.Run.ID, again.Run.Parent = "beta-0.2-seed-1-id", "sft-seed-1-id"
+	return opened(screentest.Trained(screentest.Trial(0.2, 100, 0.8), screentest.Made("sft-seed-1", run.SFT, 400, 400, 0.1, 0.7, "seed=1"), again))
+}
+
+func TestAMeanOverSeedsShowsTheSeedThatDidNotImprove(t *testing.T) {
+	p := twoSeeds()
+	shows(t, p, "! 0–70", "with 1 of 2 seeds (seed 1)")
+	if notes := strings.Join(p.trialsTable().Notes, " "); !strings.Contains(notes, "(seed 1)") {
+		t.Errorf("the exported table's notes are %q", notes)
+	}
+}
+
+func TestAControlOfOtherSeedsIsNotCompared(t *testing.T) {
+	p := twoSeeds()
+	shows(t, p, ".718 1 seed", "Press c to train a control")
+	if levels := p.levels(p.family()); len(levels) != 1 {
+		t.Errorf("the chart's levels are %+v", levels)
+	}
+}
+
+func TestAWinnerAtTheEdgeIsFlagged(t *testing.T) {
+	shows(t, opened(screentest.Trained(screentest.Trial(0.2, 100, 0.74))), "ddro.beta = 0.2 is at the edge of the grid, the lowest tried")
+	if screen := screentest.Text(opened(sweeping()), 160, 48); strings.Contains(screen, "edge") || strings.Contains(screen, "beat") {
+		t.Errorf("β 0.2 lies between 0.1 and 0.4, and the screen is\n%s", screen)
+	}
 }

@@ -173,7 +173,7 @@ func (w *Watcher) poll() (changed bool, err error) {
 		}
 		history, _, pollErr := w.followers[r.Run.ID].Poll()
 		best, saved := r.Run.Best()
-		saved = saved || r.Run.Kind == run.External
+		saved = saved || !r.Run.Kind.HasModel()
 		changed = changed || history != r.History || saved != r.Saved || best.Step != r.BestStep
 		r.History, r.Saved, r.BestStep, err = history, saved, best.Step, errors.Join(err, pollErr)
 	}

@@ -1,6 +1,7 @@
-package cli
+package sweep
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -8,19 +9,22 @@ import (
 	"ddro/engine/config"
 )
 
-const seedKey = "seed"
+// SeedKey is the setting that repeats a trial.
+const SeedKey = "seed"
 
 // shapesNoRun matches the settings whose every value gives the same run.
 var shapesNoRun = regexp.MustCompile(`^((data|search|tui|slurm)\..*|device|threads|precision|train\.(micro_batch|checkpoint_seconds))$`)
 
-// A grid is the values that tune tries. Each axis is a list of assignments to one setting.
-type grid struct {
+func isOfControl(key string) bool { return strings.HasPrefix(key, "control.") }
+
+// A Grid is the values that a sweep tries. Each axis is a list of assignments to one setting.
+type Grid struct {
 	trials, controls [][]string
 	seeds            []string
 }
 
-// parseGrid reads axes such as "ddro.beta=0.1,0.4".
-func parseGrid(axes []string) (g grid, err error) {
+// ParseGrid reads axes such as "ddro.beta=0.1,0.4".
+func ParseGrid(axes []string) (g Grid, err error) {
 	var keys []string
 	for _, axis := range axes {
 		key, values, _ := strings.Cut(axis, "=")
@@ -33,18 +37,19 @@ func parseGrid(axes []string) (g grid, err error) {
 			}
 		}
 		if len(assignments) == 0 {
-			return g, wrong("%q has no values: write key=a,b, as in ddro.negatives=4,8", axis)
+			return g, fmt.Errorf("%q has no values: write key=a,b, as in ddro.negatives=4,8", axis)
 		}
 		if shapesNoRun.MatchString(key) {
-			return g, wrong("every value of %s gives the same run, so there are no trials to compare: give one value at a time with --set, as to ddro eval", key)
+			return g, fmt.Errorf("every value of %s gives the same run, so there are no trials to compare: give one value at a time with --set, as to ddro eval", key)
 		}
 		if slices.Contains(keys, key) {
-			return g, wrong("%s is given twice: list its values once, with commas", key)
+			return g, fmt.Errorf("%s is given twice: list its values once, with commas", key)
 		}
-		switch keys = append(keys, key); {
-		case key == seedKey:
+		keys = append(keys, key)
+		switch {
+		case key == SeedKey:
 			g.seeds = assignments
-		case strings.HasPrefix(key, "control."):
+		case isOfControl(key):
 			g.controls = append(g.controls, assignments)
 		default:
 			g.trials = append(g.trials, assignments)
@@ -53,20 +58,20 @@ func parseGrid(axes []string) (g grid, err error) {
 	return g, nil
 }
 
-// A study of more runs than this is surely a slip.
+// A grid of more points than this is taken for a mistake.
 const maxGrid = 1000
 
-// check tries every point on the settings, so that a wrong one is refused before any run is made.
-func (g grid) check(settings config.Config) error {
+// Check tries every point on the settings, so that a wrong one is refused before any run is made.
+func (g Grid) Check(settings config.Config) error {
 	axes := slices.Concat(g.trials, g.controls, [][]string{g.seeds})
 	size := 1
 	for _, axis := range axes {
 		size *= max(1, len(axis))
 		if size > maxGrid {
-			return wrong("the grid has more than %d points: try it in parts", maxGrid)
+			return fmt.Errorf("the grid has more than %d points: try it in parts", maxGrid)
 		}
 	}
-	for _, point := range points(axes...) {
+	for _, point := range Points(axes...) {
 		if _, err := settings.With(point...); err != nil {
 			return err
 		}
@@ -74,8 +79,8 @@ func (g grid) check(settings config.Config) error {
 	return nil
 }
 
-// points gives every way to take one assignment from each axis that has any.
-func points(axes ...[]string) [][]string {
+// Points gives every way to take one assignment from each axis that has any. The last axis changes fastest.
+func Points(axes ...[]string) [][]string {
 	all := [][]string{{}}
 	for _, axis := range axes {
 		if len(axis) == 0 {

@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ddro/engine"
+	"ddro/eval"
+	"ddro/internal/sweep"
+	"ddro/internal/table"
+)
+
+func (r *tuneResult) devTable(w *engine.Workspace, write bool) table.Table {
+	queries := "queries"
+	if r.Pseudo {
+		queries = "pseudo-queries"
+	}
+	t := table.Table{
+		Caption: fmt.Sprintf("Exploratory results on dev, %d %s", r.Systems[0].Queries, queries),
+		Header:  []string{"run", "MRR@10", "Δ sft", "W/T/L", "p", "best step", "at best", "last step", "at last", "KL", "settings"},
+		Notes:   withCaveat(w, r.devNotes(write)),
+	}
+	for i, row := range r.Trials {
+		var delta, tally, p string
+		if c, ok := r.comparison(row.Name); ok {
+			delta, _, tally, p = c.Cells()
+		}
+		best, last := row.checks(func(r trained) *check { return r.Best }), row.checks(func(r trained) *check { return r.Last })
+		t.Rows = append(t.Rows, []string{row.Name, r.Systems[i].Figure(sweep.Metric), delta, tally, p,
+			best.steps, best.mrr, last.steps, last.mrr, last.drift, strings.Join(row.Settings, " ")})
+	}
+	return t
+}
+
+func (r *tuneResult) comparison(system string) (eval.Comparison, bool) {
+	i := slices.IndexFunc(r.Comparisons, func(c eval.Comparison) bool { return c.System == system })
+	if i < 0 {
+		return eval.Comparison{}, false
+	}
+	return r.Comparisons[i], true
+}
+
+type checkCells struct{ steps, mrr, drift string }
+
+// checks spells one dev check of each seed's run: their steps, and the means of their values.
+func (t trial) checks(pick func(trained) *check) (cells checkCells) {
+	var steps []string
+	var mrr, drift float64
+	for _, r := range t.Runs {
+		c := pick(r)
+		if c == nil {
+			return checkCells{}
+		}
+		steps, mrr = append(steps, strconv.Itoa(c.Step)), mrr+c.MRR/float64(len(t.Runs))
+		if c.KL != nil {
+			drift += *c.KL / float64(len(t.Runs))
+			cells.drift = fmt.Sprintf("%.4f", drift)
+		}
+	}
+	if len(slices.Compact(slices.Clone(steps))) == 1 {
+		steps = steps[:1]
+	}
+	cells.steps, cells.mrr = strings.Join(steps, ","), fmt.Sprintf("%.4f", mrr)
+	return cells
+}
+
+func (r *tuneResult) devNotes(write bool) []string {
+	notes := []string{
+		"These queries also chose each checkpoint and the winner, so Δ and p flatter them. Add --report for figures on test.",
+		"MRR@10 is the best checkpoint's on all of dev. \"At best\" and \"at last\" are the checks made in training.",
+		"KL is the last step's drift from SFT. p is from a paired t-test, with Holm's correction.",
+	}
+	if seeds := len(r.Trials[len(r.Trials)-1].Runs); seeds > 1 {
+		notes = append(notes, fmt.Sprintf("Figures are means over %d seeds, ± one standard deviation; the test pairs each query's means.", seeds))
+	}
+	notes = append(notes, r.Notes...)
+	for _, a := range r.dev.Arms {
+		notes = append(notes, a.Outcome().UnimprovedNote(a.Name))
+	}
+	notes = append(notes, r.winnerNote())
+	if _, ok := r.bestControl(); !ok {
+		notes = append(notes, "There is no control with the same steps and seeds here: add --control.")
+	}
+	return withoutEmpty(append(notes, r.choiceNotes(write)...))
+}
+
+// winnerNote gives the winner's distance from SFT and from its control. It claims no more, since dev chose it.
+func (r *tuneResult) winnerNote() string {
+	winner, ok := r.dev.Winner()
+	if !ok {
+		return "No trial improved on SFT, so there is no winner."
+	}
+	from := func(other sweep.Arm) string {
+		lead := r.dev.Scores.Mean(winner).Metrics[sweep.Metric] - r.dev.Scores.Mean(other).Metrics[sweep.Metric]
+		switch {
+		case lead >= 0.00005:
+			return fmt.Sprintf("%.4f above %s", lead, other.Name)
+		case lead <= -0.00005:
+			return fmt.Sprintf("%.4f below %s", -lead, other.Name)
+		}
+		return "level with " + other.Name
+	}
+	sft, _ := r.dev.Reference(winner)
+	note := fmt.Sprintf("Best trial on dev: %s, %s", winner.Name, from(sft))
+	if control, ok := r.bestControl(); ok {
+		note += " and " + from(control)
+	}
+	return note + "."
+}
+
+// choiceNotes says which chosen values are at an edge of the grid, and what --write did.
+func (r *tuneResult) choiceNotes(write bool) (notes []string) {
+	for _, edge := range r.Edges {
+		notes = append(notes, edge.Note())
+	}
+	if r.Written {
+		notes = append(notes, "Written to ddro.toml: "+strings.Join(r.Settings, " "))
+	} else if write {
+		notes = append(notes, "ddro.toml is unchanged.")
+	}
+	return notes
+}
+
+func withoutEmpty(notes []string) []string {
+	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
+}
