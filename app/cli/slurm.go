@@ -37,8 +37,13 @@ func (c *call) submit(ctx context.Context, w *engine.Workspace, runs []*run.Run,
 	for _, assignment := range c.set {
 		command = append(command, "--set", assignment)
 	}
+	settings := w.Config()
+	onGPU := slurm.AsksForGPU(settings.Slurm)
+	if onGPU && settings.Device == "auto" { // a job that holds a GPU must not fall back on the CPU
+		command = append(command, "--set", "device=cuda")
+	}
 	// Not every cluster confines a job to its CPUs.
-	if settings := w.Config(); settings.Threads == 0 && settings.Slurm.CPUs > 0 {
+	if settings.Threads == 0 && settings.Slurm.CPUs > 0 {
 		command = append(command, "--set", fmt.Sprint("threads=", settings.Slurm.CPUs))
 	}
 	runs, err = w.Submit(ctx, runs, append(command, "--"))
@@ -62,6 +67,9 @@ func (c *call) submit(ctx context.Context, w *engine.Workspace, runs []*run.Run,
 			}
 		}
 		t.Rows = append(t.Rows, []string{w.Label(r), h.State.String(), h.Job.String(), r.ID})
+	}
+	if t.Notes != nil && !onGPU && settings.Device != "cpu" {
+		t.Notes = append(t.Notes, "The jobs ask for no GPU. To train on one, cancel them and set slurm.gpus = 1.")
 	}
 	return c.print(map[string]any{"runs": submissions}, func(out io.Writer) error { return t.Write(out, format) })
 }

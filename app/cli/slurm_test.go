@@ -45,6 +45,13 @@ func TestTheCommandsOfSubmittedJobsTrainTheirRuns(t *testing.T) {
 	}
 }
 
+func TestAJobThatAsksForAGPUMustUseIt(t *testing.T) {
+	bin := standIns(t, map[string]string{"sbatch": `printf '%s\n' "$*" >>"$0.calls"; wc -l <"$0.calls" | tr -d ' '`})
+	contains(t, succeed(t, "-C", workspace(t, kitchen), "train", "--slurm", "--set", "device=auto").stdout, "ask for no GPU")
+	succeed(t, "-C", workspace(t, kitchen), "train", "--slurm", "--set", "device=auto", "--set", "slurm.gpus=1")
+	contains(t, read(t, bin, "sbatch.calls"), "--gres=gpu:1", "--set device=cuda")
+}
+
 func TestRunsThatSlurmRefusesLeaveTheQueue(t *testing.T) {
 	standIns(t, map[string]string{"sbatch": "echo 'Invalid account' >&2; exit 1"})
 	dir := workspace(t, kitchen)

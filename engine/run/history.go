@@ -55,6 +55,14 @@ type History struct {
 		Stage       string
 		Done, Total int
 	}
+	// Prepared is the last that was heard of that work, in any attempt.
+	Prepared struct {
+		Stage string
+		Done  int
+	}
+	// Starts counts the latest attempts that all began at one step.
+	Starts struct{ Step, Count int }
+
 	Series         map[string][]Point // each in order of step
 	Notes          []Note
 	Failure        string        // why the run is Broken or Died

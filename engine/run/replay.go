@@ -46,10 +46,15 @@ func (p *replay) apply(e Event) {
 	case Started:
 		p.State, p.Device, p.Step = Running, e.Text, e.Step
 		p.supersede(e.Step)
+		if e.Step != p.Starts.Step {
+			p.Starts.Step, p.Starts.Count = e.Step, 0
+		}
+		p.Starts.Count++
 	case Planned:
 		p.Total, p.Plan = e.Total, slices.Clip(e.Plan)
 	case Preparing:
 		p.Preparing.Stage, p.Preparing.Done, p.Preparing.Total = e.Stage, e.Done, e.Total
+		p.Prepared.Stage, p.Prepared.Done = e.Stage, e.Done
 	case Stepped:
 		if e.Stage != p.Stage || p.marks == nil {
 			p.marks = []mark{{e.Step, e.Time}}

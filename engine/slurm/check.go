@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 
 	"ddro/engine/run"
 )
@@ -16,8 +18,8 @@ import (
 // ended holds the states that a job does not leave.
 var ended = []string{"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"}
 
-// Check brings the runs' records of their jobs up to date, with one squeue a cluster. A run whose job
-// has ended and left it unfinished is marked as stopped or failed.
+// Check brings the runs' records of their jobs up to date, with one squeue a cluster, and one sacct
+// if that has forgotten some. A run whose job has ended and left it unfinished is marked as stopped or failed.
 //
 // It leaves alone what it cannot know about: other users' jobs, which a site may hide, and all jobs
 // on a host without squeue.
@@ -36,6 +38,11 @@ func Check(ctx context.Context, workspace string, runs []*run.Run) error {
 		if errors.Is(err, exec.ErrNotFound) {
 			break
 		} else if err != nil {
+			return err
+		}
+		forgotten := slices.DeleteFunc(ids[cluster], func(id string) bool { return queue[id].State != "" })
+		maps.Copy(queue, sacct(ctx, cluster, forgotten))
+		if err := ctx.Err(); err != nil {
 			return err
 		}
 		for r, job := range held {
@@ -76,6 +83,28 @@ func squeue(ctx context.Context, cluster string, ids []string) (map[string]run.J
 	return queue, nil
 }
 
+// sacct gives the last state of jobs that have left the queue, as they do five minutes after their end.
+// It gives nothing on a cluster that keeps no accounts, where the command fails.
+func sacct(ctx context.Context, cluster string, ids []string) map[string]run.Job {
+	if len(ids) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	out, _ := command(ctx, "", "sacct", onCluster(cluster, "--noheader", "--parsable2", "--format=JobID,State", "--jobs="+strings.Join(ids, ","))...)
+	jobs := map[string]run.Job{}
+	for line := range strings.Lines(out) {
+		id, state, _ := strings.Cut(strings.TrimSpace(line), "|")
+		id, step, _ := strings.Cut(id, ".")
+		state, _, _ = strings.Cut(state, " ") // as in "CANCELLED by 1000"
+		// A job's steps follow it, and a kill for memory may show only in the step that it hit.
+		if slices.Contains(ids, id) && (step == "" && slices.Contains(ended, state) || state == "OUT_OF_MEMORY") {
+			jobs[id] = run.Job{State: state}
+		}
+	}
+	return jobs
+}
+
 // settle releases a run from a job that has ended, or that has no State because Slurm has forgotten it.
 func settle(workspace string, r *run.Run, job run.Job) error {
 	if recorded, err := r.Job(); recorded.ID != job.ID {
@@ -91,8 +120,8 @@ func settle(workspace string, r *run.Run, job run.Job) error {
 	case job.State == "CANCELLED":
 		return errors.Join(r.Cancel(), replace(r, job.ID, run.Job{}))
 	}
-	if words := lastLine(log); words != "" {
-		why += fmt.Sprintf("; %s ends: %s", log, words)
+	if line := lastLine(log); line != "" {
+		why += fmt.Sprintf("; %s ends: %s", log, line)
 	}
 	if err := r.Lose(why); err != nil {
 		return err

@@ -3,6 +3,7 @@ package slurm
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,6 +56,24 @@ func TestCheckTellsWhatBecameOfEachJob(t *testing.T) {
 	}
 }
 
+func TestAccountingKeepsTheVerdictOfAForgottenJob(t *testing.T) {
+	s := newSite(t)
+	t.Setenv("SLURM_CLUSTERS", "elsewhere")
+	runs := []*run.Run{s.held("live", "1"), s.held("memory", "2"), s.held("step", "3_1"), s.held("cancelled", "4"), s.held("lagging", "5")}
+	s.answer("squeue.out", "1|RUNNING|node7|None\n")
+	s.answer("sacct.out", "2|OUT_OF_MEMORY\n2.extern|COMPLETED\n3_1|FAILED\n3_1.batch|OUT_OF_MEMORY\n4|CANCELLED by 1000\n5|RUNNING\n")
+	s.ok(Check(t.Context(), s.Workspace, runs))
+	s.expect(runs[0], run.Queued, "job 1 running on node7", "")
+	s.expect(runs[1], run.Broken, "", "job 2 ended as OUT_OF_MEMORY")
+	s.expect(runs[2], run.Broken, "", "job 3_1 ended as OUT_OF_MEMORY")
+	s.expect(runs[3], run.Halted, "", "")
+	s.expect(runs[4], run.Broken, "", "job 5 has left the queue")
+	s.ok(Check(t.Context(), s.Workspace, runs))
+	if calls := s.calls("sacct"); len(calls) != 1 || !slices.Contains(calls[0], "--jobs=2,3_1,4,5") {
+		t.Errorf("sacct was called as %q", calls)
+	}
+}
+
 func TestSilenceFromSlurmIsNotAVanishedJob(t *testing.T) {
 	s := newSite(t)
 	r, others := s.held("mine", "1"), s.run("theirs", run.SFT, nil)
@@ -71,6 +90,7 @@ func TestSilenceFromSlurmIsNotAVanishedJob(t *testing.T) {
 
 	t.Setenv("PATH", path)
 	s.answer("squeue.err", "slurm_load_jobs error: Invalid job id specified\n")
+	s.answer("sacct.err", "Slurm accounting storage is disabled\n")
 	s.ok(Check(t.Context(), s.Workspace, runs))
 	s.expect(r, run.Broken, "", "job 1 has left the queue")
 	s.expect(others, run.Queued, "job 2 pending", "")

@@ -13,8 +13,7 @@ import (
 	"ddro/engine/run"
 )
 
-// idleRestarts is how often a job may be restarted before one that takes no step is given up. The
-// first attempts may well go to preparing, which is kept.
+// idleRestarts is how many attempts in a row may save nothing before their job is given up.
 const idleRestarts = 3
 
 // Task is this process's share of a job.
@@ -67,23 +66,25 @@ func (t *Task) Serve(ctx context.Context, r *run.Run, train func(context.Context
 		case <-training.Done():
 		}
 	}()
-	// SIGKILL follows SIGTERM within seconds, so the requeue cannot wait for the save.
 	evicted := make(chan error, 1)
-	unwatch := context.AfterFunc(ctx, func() { evicted <- t.afterSIGTERM() })
+	unwatch := context.AfterFunc(ctx, func() { evicted <- t.afterSIGTERM(r, before) })
 
 	err = train(training)
 	if !unwatch() {
-		if fate := <-evicted; errors.Is(err, context.Canceled) && fate != nil {
+		fate := <-evicted
+		if !errors.Is(err, context.Canceled) || fate == nil {
+			return err
+		}
+		if !errors.Is(fate, errStalled) {
 			return fate
 		}
-		return err
 	}
 	if errors.Is(err, context.Canceled) {
-		after, _ := r.History()
-		if after.Step > before.Step || t.restarts < idleRestarts {
+		if !t.stalled(r, before) {
 			return t.requeue()
 		}
-		err = fmt.Errorf("job %s reached its time limit without taking a step: raise slurm.time", t.id)
+		err = fmt.Errorf("job %s was interrupted %d times in a row with nothing saved: raise slurm.time, or lower train.checkpoint_seconds",
+			t.id, idleRestarts+1)
 		return errors.Join(err, r.Lose(err.Error()), replace(r, t.id, run.Job{}))
 	}
 	if after, _ := r.History(); err != nil && after.State == run.Queued && after.Elapsed == before.Elapsed {
@@ -93,14 +94,36 @@ func (t *Task) Serve(ctx context.Context, r *run.Run, train func(context.Context
 	return errors.Join(err, replace(r, t.id, run.Job{}))
 }
 
-// afterSIGTERM requeues a job that was pre-empted or overran, but not one that was cancelled.
-func (t *Task) afterSIGTERM() error {
+// stalled reports whether this attempt and the last few have all left the run where they found it.
+// before is the run's history when this one began.
+func (t *Task) stalled(r *run.Run, before *run.History) bool {
+	if t.restarts < idleRestarts || before.Starts.Count < idleRestarts {
+		return false
+	}
+	latest, _ := r.Latest()
+	now, err := r.History()
+	if err != nil {
+		return true
+	}
+	// Embedding and generating queries keep their work, and may outlast several attempts.
+	prepared := now.Prepared.Stage == before.Prepared.Stage && now.Prepared.Done > before.Prepared.Done
+	return latest.Step == before.Starts.Step && !prepared
+}
+
+var errStalled = errors.New("the job is not advancing")
+
+// afterSIGTERM requeues a job that was pre-empted or overran, but not one that was cancelled. SIGKILL
+// follows within seconds, so it does not wait for the save. A stalled job must wait: it gets errStalled.
+func (t *Task) afterSIGTERM(r *run.Run, before *run.History) error {
 	out, err := command(context.Background(), "", "squeue", "--noheader", "--all", "--states=all", "--jobs="+t.id, "--Format=PreemptTime,Reason")
 	if err != nil {
 		return err
 	}
 	if preempted := strings.IndexAny(out, "0123456789") == 0; !preempted && !strings.Contains(out, "TimeLimit") {
 		return nil
+	}
+	if t.stalled(r, before) {
+		return errStalled
 	}
 	return t.requeue()
 }

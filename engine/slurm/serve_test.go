@@ -46,15 +46,53 @@ func TestAWarnedJobSavesAndRequeues(t *testing.T) {
 	s.expect(r, run.Queued, "job 40_1 pending", "")
 }
 
-func TestAJobThatNeverStepsIsNotRequeuedForEver(t *testing.T) {
-	for restarts, requeued := range map[string]bool{"2": true, "3": false} {
-		s := newSite(t)
-		task, r := s.enter(restarts)
-		if err := task.Serve(t.Context(), r, s.untilStopped(r, 0, s.warn)); err == nil || errors.Is(err, ErrRequeued) != requeued {
-			t.Errorf("after %s restarts: %v", restarts, err)
-		}
-		if !requeued {
-			s.expect(r, run.Broken, "", "raise slurm.time")
+func TestAJobThatNeverAdvancesIsNotRequeuedForEver(t *testing.T) {
+	embedded := func(done int) run.Event {
+		return run.Event{Kind: run.Preparing, Stage: "embedding", Done: done, Total: 99}
+	}
+	save := func(s *site, r *run.Run) {
+		a, err := r.Begin()
+		s.ok(err)
+		s.ok(errors.Join(a.Save(5, false, func(string) error { return nil }), a.Close()))
+	}
+	for name, c := range map[string]struct {
+		restarts string
+		idle     int // earlier attempts
+		work     func(*site, *run.Run)
+		requeued bool
+	}{
+		"too soon to tell":      {"2", 2, nil, true},
+		"newly submitted":       {"0", 9, nil, true},
+		"advanced until lately": {"9", 1, nil, true},
+		"saved at last":         {"3", 3, save, true},
+		"still embedding":       {"3", 3, func(s *site, r *run.Run) { s.attempt(r, embedded(20)) }, true},
+		"embedding afresh":      {"3", 3, func(s *site, r *run.Run) { s.attempt(r, embedded(10)) }, false},
+		"steps, never saved":    {"3", 3, nil, false},
+	} {
+		for _, signal := range []string{"USR1", "TERM"} {
+			t.Run(name+"/"+signal, func(t *testing.T) {
+				s := newSite(t)
+				task, r := s.enter(c.restarts)
+				for range c.idle {
+					s.attempt(r, embedded(10))
+				}
+				s.answer("squeue.out", "N/A TimeLimit\n")
+				ctx, terminate := context.WithCancel(t.Context())
+				defer terminate()
+				err := task.Serve(ctx, r, func(ctx context.Context) error {
+					_ = s.untilStopped(r, 5, map[string]func(){"USR1": s.warn, "TERM": terminate}[signal])(ctx)
+					if c.work != nil {
+						c.work(s, r)
+					}
+					return ctx.Err()
+				})
+				if err == nil || errors.Is(err, ErrRequeued) != c.requeued || (len(s.calls("scontrol")) == 1) != c.requeued {
+					t.Errorf("got %v, after scontrol %q", err, s.calls("scontrol"))
+				}
+				if !c.requeued {
+					s.expect(r, run.Broken, "", "raise slurm.time")
+				}
+			})
 		}
 	}
 }

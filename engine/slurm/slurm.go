@@ -30,11 +30,7 @@ func command(ctx context.Context, input, program string, args ...string) (string
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
-	// A user's own filters and formats would hide jobs from us.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return strings.HasPrefix(variable, "SQUEUE_") || strings.HasPrefix(variable, "SCANCEL_") ||
-			strings.HasPrefix(variable, "SLURM_TIME_FORMAT=")
-	})
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return interferes(program, variable) })
 	switch err := cmd.Run(); {
 	case errors.Is(err, exec.ErrNotFound):
 		return "", fmt.Errorf("%w: run this on the cluster's login node", err)
@@ -44,6 +40,15 @@ func command(ctx context.Context, input, program string, args ...string) (string
 		return "", fmt.Errorf("%s failed: %w", program, err)
 	}
 	return stdout.String(), nil
+}
+
+// interferes reports whether one of the user's variables would hide jobs from us, or make jobs that we cannot follow.
+func interferes(program, variable string) bool {
+	prefixes := []string{"SQUEUE_", "SCANCEL_", "SACCT_", "SLURM_TIME_FORMAT=", "SLURM_CLUSTERS="}
+	if program == "sbatch" {
+		prefixes = []string{"SBATCH_ARRAY_INX=", "SBATCH_WAIT=", "SBATCH_ERROR="}
+	}
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(variable, prefix) })
 }
 
 func onCluster(name string, args ...string) []string {

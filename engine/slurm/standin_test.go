@@ -16,7 +16,7 @@ at=$0
 { printf '%s\0' "$@"; printf '\n'; } >>"$at.calls"
 case $at in *sbatch) cat >"$at.input" ;; esac
 if [ -f "$at.err" ]; then cat "$at.err" >&2; exit 1; fi
-if [ -n "$SQUEUE_PARTITION" ]; then exit; fi
+case $at in *sbatch) ;; *) if [ -n "$SQUEUE_PARTITION$SLURM_CLUSTERS" ]; then exit; fi ;; esac
 if [ -f "$at.out" ]; then cat "$at.out"; exit; fi
 case $at in *sbatch) echo $((100 + $(wc -l <"$at.calls"))) ;; esac
 `
@@ -30,7 +30,7 @@ type site struct {
 
 func newSite(t *testing.T) *site {
 	s := &site{T: t, bin: t.TempDir(), Cluster: Cluster{Workspace: t.TempDir(), Command: []string{"ddro", "job"}}}
-	for _, name := range []string{"sbatch", "squeue", "scancel", "scontrol"} {
+	for _, name := range []string{"sbatch", "squeue", "scancel", "scontrol", "sacct"} {
 		s.ok(os.WriteFile(filepath.Join(s.bin, name), []byte(standIn), 0o777))
 	}
 	t.Setenv("PATH", s.bin+string(os.PathListSeparator)+os.Getenv("PATH"))

@@ -80,13 +80,13 @@ func TestUsersTextStaysText(t *testing.T) {
 	s := newSite(t)
 	const text = `it's "$(echo a)" ; ` + "`echo b` 100%"
 	s.Workspace = filepath.Join(s.Workspace, text)
-	s.Settings.Options, s.Command = "--comment="+text, []string{"printf", "%s|", text}
+	s.Settings.Options, s.Command = "--comment='$(echo a) b'", []string{"printf", "%s|", text}
 	r := s.run(text, run.SFT, nil)
 	err := s.submit(r)
 	s.ok(err)
 
 	call := s.calls("sbatch")[0]
-	s.expectOptions(call, "--output="+s.Workspace+"%/slurm/%j.log")
+	s.expectOptions(call, "--comment=$(echo a) b", "--output="+s.Workspace+"%/slurm/%j.log")
 	args := slices.Concat([]string{filepath.Join(s.bin, "sbatch.input")}, call[slices.Index(call, "/dev/stdin")+1:])
 	if out, err := exec.Command("sh", args...).CombinedOutput(); string(out) != text+"|"+r.ID+"|" {
 		t.Errorf("the job printed %q, %v", out, err)
@@ -95,11 +95,18 @@ func TestUsersTextStaysText(t *testing.T) {
 
 func TestBadSettingsAreRefusedBeforeSbatch(t *testing.T) {
 	s := newSite(t)
+	t.Setenv("SBATCH_TIMELIMIT", "3")
 	for settings, want := range map[config.Slurm]string{
-		{Time: "4h"}:                     "slurm.time must be minutes",
-		{Time: "2:00"}:                   "as 2m0s",
-		{Time: "10", GraceSeconds: 600}:  "no time to train",
-		{Options: "--mem=1G\necho more"}: "slurm.options must be one line",
+		{Time: "4h"}:                          "slurm.time must give the time limit as minutes",
+		{Time: "2:00"}:                        "as 2m0s",
+		{Time: "10", GraceSeconds: 600}:       "no time to train",
+		{Options: "--mem=1G\necho more"}:      "slurm.options must be one line",
+		{Options: "--time=2"}:                 "slurm.options leaves no time",
+		{Options: "-t 60 -t2"}:                "slurm.options leaves no time",
+		{Time: "60", Options: "--time-min 1"}: "slurm.options leaves no time",
+		{}:                                    `"SBATCH_TIMELIMIT" leaves no time`,
+		{Options: "--comment='open"}:          "quote that is not closed",
+		{Options: "--comment=two words"}:      `"words", which is not an option`,
 	} {
 		s.Settings = settings
 		if err := s.submit(s.run("sft", run.SFT, nil)); err == nil || !strings.Contains(err.Error(), want) {
@@ -108,6 +115,48 @@ func TestBadSettingsAreRefusedBeforeSbatch(t *testing.T) {
 	}
 	if calls := s.calls("sbatch"); len(calls) > 0 {
 		t.Errorf("sbatch was called as %q", calls)
+	}
+}
+
+func TestARequestForAGPUKeepsItsType(t *testing.T) {
+	for _, c := range []struct{ options, variable, want string }{
+		{"", "", "--gres=gpu:1"},
+		{"--gres=gpu:h100:1", "", "--gres=gpu:h100:1"},
+		{"--gres gpu:h100:1", "gpu:t4:1", "--gres gpu:h100:1"},
+		{"-G h100:1", "", "-G h100:1"},
+		{"--gpus-per-node=h100:1", "", "--gpus-per-node=h100:1"},
+		{"", "gpu:h100:1", ""},
+		{"--gres=scratch:9G", "", "--gres=scratch:9G --gres=scratch:9G,gpu:1"},
+		{"--mem=9G", "gpumem:9G", "--mem=9G --gres=gpumem:9G,gpu:1"},
+	} {
+		s := newSite(t)
+		t.Setenv("SBATCH_GRES", c.variable)
+		s.Settings = config.Slurm{GPUs: 1, Options: c.options}
+		s.ok(s.submit(s.run("sft", run.SFT, nil)))
+		call := s.calls("sbatch")[0]
+		if got := strings.Join(call[:slices.Index(call, "--parsable")], " "); got != c.want {
+			t.Errorf("%q with SBATCH_GRES=%s gave %q, want %q", c.options, c.variable, got, c.want)
+		}
+	}
+	if paper, err := config.Preset("paper"); err != nil || !AsksForGPU(paper.Slurm) {
+		t.Errorf("the paper preset asks for no GPU: %v", err)
+	}
+}
+
+func TestJobsFollowTheirDependenciesCluster(t *testing.T) {
+	s := newSite(t)
+	s.Settings.Options = "--clusters=south,north"
+	s.answer("sbatch.out", "55;north\n")
+	sft := s.run("sft", run.SFT, nil)
+	s.ok(s.submit(sft, s.run("ddro", run.DDRO, sft), s.run("apart", run.Control, nil)))
+	calls := s.calls("sbatch")
+	s.expectOptions(calls[1], "--clusters=north", "--dependency=afterok:55")
+	s.expectOptions(calls[2], "--clusters=north")
+
+	local := s.held("local", "7")
+	s.answer("squeue.out", "7|RUNNING|node1|None\n")
+	if err := s.submit(local, s.run("far", run.DDRO, local)); err == nil || !strings.Contains(err.Error(), "another cluster") {
+		t.Errorf("a job on one cluster may wait for an id on another: %v", err)
 	}
 }
 
