@@ -133,6 +133,17 @@ func (c Config) Get(key string) (string, bool) {
 	return plain(s.of(c)), true
 }
 
+// Values returns some settings' values, by key.
+func (c Config) Values(keys []string) map[string]any {
+	chosen := map[string]any{}
+	for _, key := range keys {
+		if s, known := find(key); known {
+			chosen[s.key] = s.of(c)
+		}
+	}
+	return chosen
+}
+
 var needsNoQuotes = regexp.MustCompile(`^[\w./+-]+$`)
 
 // Assignments returns key=value, sorted, for each non-zero setting whose key or section is among

@@ -39,6 +39,7 @@ type Data struct {
 	Path    string `toml:"path" help:"The collection's folder or corpus file; empty for the built-in demo corpus."`
 	Queries string `toml:"queries" help:"A queries file, where it is not found in the folder."`
 	Qrels   string `toml:"qrels" help:"A qrels file or folder, where it is not found in the folder."`
+	Resplit bool   `toml:"resplit" help:"Split a lone qrels file into train, dev and test even if it is named for dev or test."`
 }
 
 // Docid says how documents are named.

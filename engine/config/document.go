@@ -16,7 +16,7 @@ const (
 	// Format is the version of ddro.toml that is written, under FormatKey.
 	Format    = 2
 	FormatKey = "format"
-	// DefaultsKey gives the older format whose defaults a migrated file still has.
+	// DefaultsKey gives, in a migrated file, the format whose defaults it has.
 	DefaultsKey = "defaults"
 
 	// The TOML parser's time grows with the square of the nesting, which these three bound.

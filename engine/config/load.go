@@ -44,6 +44,12 @@ func Load(path string) (Config, error) {
 // Config lays the document over the preset that it names.
 func (d *Document) Config() (Config, error) { return d.resolve(nil) }
 
+// Check holds each of the document's values to its setting, whatever the preset has.
+func (d *Document) Check() error {
+	_, err := d.values(nil)
+	return err
+}
+
 // values checks the document's settings, except those that assigned replaces.
 func (d *Document) values(assigned values) (values, error) {
 	given := values{}

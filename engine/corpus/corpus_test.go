@@ -211,7 +211,7 @@ func TestReportOfFlaws(t *testing.T) {
 	lines := c.Report().Lines()
 	expect(t, "report", lines[5:], []string{
 		"Documents: 4 (3 with a title, 2 with a URL).",
-		"Queries in train: 2 (judgments: 3).",
+		"Queries in train: 1 (judgments: 2).",
 		"Queries in dev: 1 (judgments: 1).",
 		"Queries in test: 1 (judgments: 1).",
 		`Documents left out because an earlier one has their id: 1 ("7" at corpus.jsonl:3).`,
@@ -222,7 +222,7 @@ func TestReportOfFlaws(t *testing.T) {
 		`Judged queries left out because they have no text: 1 ("99").`,
 		`Queries left out because they have no judgments: 1 ("5").`,
 		`Training queries left out because the corpus has nothing relevant to them: 1 ("6").`,
-		`Queries that stand in two splits: 1 ("volcanic moon" in train and dev).`,
+		`Queries whose wording a later split has too, none of which is trained on: 1 ("Volcanic  MOON" in train and dev).`,
 	})
 	expect(t, "warnings", c.Report().Warnings(), []string{lines[9], lines[12], lines[13], lines[14]})
 	expect(t, "has an escape", strings.Contains(strings.Join(lines, ""), "\x1b"), false)
@@ -247,7 +247,7 @@ func TestSquadLead(t *testing.T) {
 		t.Skip("../shared/data is absent")
 	}
 	c := open(t, Source{Path: folder}, t.TempDir())
-	expect(t, "counts", []int{c.Len(), len(c.Split(Train)), len(c.Split(Dev)), len(c.Split(Test))}, []int{490, 11213, 1000, 1000})
+	expect(t, "counts", []int{c.Len(), len(c.Split(Train)), len(c.Split(Dev)), len(c.Split(Test))}, []int{490, 11207, 1000, 1000})
 }
 
 func BenchmarkReopen(b *testing.B) {

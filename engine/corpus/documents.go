@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"hash"
@@ -29,7 +30,7 @@ type documentWriter struct {
 	hash    hash.Hash
 	offsets []uint64
 	numbers map[string]uint32
-	texts   map[[sha256.Size]byte]string // the first id seen with each title and text
+	texts   map[[sha256.Size]byte]string // the first id seen with each title and text, whatever their case and spaces
 	buffer  []byte
 }
 
@@ -62,6 +63,7 @@ func (w *documentWriter) add(document Document) error {
 	text := sha256.Sum256(w.buffer)
 	hashStrings(w.hash, id, document.URL, string(text[:]))
 
+	text = sha256.Sum256(bytes.Map(lowerWithoutSpaces, w.buffer))
 	w.report.Documents++
 	if document.Title != "" {
 		w.report.Titles++

@@ -10,7 +10,8 @@ import (
 )
 
 // Fingerprint holds hashes of the parsed content, so a file's name, format,
-// encoding and line ends play no part. The order of the documents does.
+// encoding and line ends play no part. The order of the documents does. The splits
+// are hashed before their wordings are separated.
 type Fingerprint struct {
 	Documents string `toml:"documents" json:"documents"`
 	Train     string `toml:"train" json:"train"`
@@ -33,6 +34,9 @@ func (f Fingerprint) Changed(old Fingerprint) []string {
 	}
 	return changed
 }
+
+// NoQueries is the hash of an empty split.
+func NoQueries() string { return digest(sha256.New()) }
 
 func (c *Corpus) hashSplit(s split) string {
 	h := sha256.New()

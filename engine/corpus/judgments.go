@@ -26,7 +26,7 @@ func (t queryTexts) lookup(split, id string) string {
 }
 
 // readSplits joins the queries to their qrels and makes any split that the files do not give.
-func (c *Corpus) readSplits(files layout) error {
+func (c *Corpus) readSplits(files layout, resplit bool) error {
 	report := &c.summary.Report
 	texts, err := readQueries(files.queries, report)
 	if err != nil {
@@ -64,7 +64,7 @@ func (c *Corpus) readSplits(files layout) error {
 			}
 		}
 	}
-	c.completeSplits()
+	c.completeSplits(resplit)
 	c.dropUnanswerable()
 	return nil
 }

@@ -42,7 +42,7 @@ func TestFilesMayBeNamedOneByOne(t *testing.T) {
 	want := beir.open(t).Fingerprint()
 	for _, source := range []Source{
 		{Path: filepath.Join(folder, "corpus.jsonl")},
-		{filepath.Join(folder, "elsewhere/a.tsv"), filepath.Join(folder, "b.txt"), filepath.Join(folder, "qrels")},
+		{Path: filepath.Join(folder, "elsewhere/a.tsv"), Queries: filepath.Join(folder, "b.txt"), Qrels: filepath.Join(folder, "qrels")},
 	} {
 		expect(t, source.Path, open(t, source, t.TempDir()).Fingerprint(), want)
 	}

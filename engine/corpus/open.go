@@ -13,13 +13,16 @@ import (
 
 // A version rises when the layout changes, and when the same files would be read differently.
 var (
-	documentsFormat = mapped.Format{Kind: "documents", Version: 1}
-	queriesFormat   = mapped.Format{Kind: "queries", Version: 1}
+	documentsFormat = mapped.Format{Kind: "documents", Version: 2}
+	queriesFormat   = mapped.Format{Kind: "queries", Version: 2}
 )
 
 // Source says where a collection is. Path is its folder or its corpus file. Queries and
 // Qrels, each a file or a folder, are optional and replace what is found there.
-type Source struct{ Path, Queries, Qrels string }
+type Source struct {
+	Path, Queries, Qrels string
+	Resplit              bool // split a lone qrels file even if it is named for dev or test
+}
 
 // Open reads a collection through two stores in cacheDir, one of documents and one of
 // queries. Each is replaced when the size or time of one of its files changes. While
@@ -35,7 +38,7 @@ func Open(source Source, cacheDir string, progress func(documents int)) (*Corpus
 	c := &Corpus{}
 	err = c.openDocuments(files, cacheDir, progress)
 	if err == nil {
-		err = c.openQueries(files, cacheDir)
+		err = c.openQueries(files, source.Resplit, cacheDir)
 	}
 	if err != nil {
 		_ = c.Close()
@@ -72,16 +75,16 @@ func (c *Corpus) openDocuments(files layout, cacheDir string, progress func(int)
 	return decode(c.file, path, "summary", &c.summary)
 }
 
-func (c *Corpus) openQueries(files layout, cacheDir string) error {
-	key, err := stamp(c.summary.Fingerprint.Documents, files.documents, files.queries, files.qrels)
+func (c *Corpus) openQueries(files layout, resplit bool, cacheDir string) error {
+	key, err := stamp(fmt.Sprint(c.summary.Fingerprint.Documents, resplit), files.documents, files.queries, files.qrels)
 	if err != nil {
 		return err
 	}
 	path := filepath.Join(cacheDir, "queries.store")
 	file, err := mapped.Open(path, queriesFormat, key, func(w *mapped.Writer) error {
 		if len(files.qrels) == 0 {
-			c.samplePseudoQueries()
-		} else if err := c.readSplits(files); err != nil {
+			c.samplePseudoQueries(Dev, Test)
+		} else if err := c.readSplits(files, resplit); err != nil {
 			return err
 		}
 		c.summariseSplits()

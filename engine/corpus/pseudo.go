@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 )
 
@@ -34,9 +35,11 @@ func SampleSpan[T any](words []T, random *rand.Rand) []T {
 	return kept
 }
 
-// samplePseudoQueries fills dev and test by turns, from documents in a shuffled order.
-func (c *Corpus) samplePseudoQueries() {
-	c.summary.Report.Pseudo = true
+// IsPseudo reports whether a split was sampled from the text, for want of real queries.
+func (c *Corpus) IsPseudo(split string) bool { return c.splits[split].Origin == sampledFromText }
+
+// samplePseudoQueries fills dev, test or both. It draws for the two by turns, from documents in a shuffled order.
+func (c *Corpus) samplePseudoQueries(wanted ...string) {
 	random := rand.New(rand.NewPCG(pseudoSeed, pseudoSeed))
 	order := random.Perm(c.Len())
 	size := min(max(c.Len(), minPseudoQueries), maxPseudoQueries)
@@ -55,11 +58,19 @@ func (c *Corpus) samplePseudoQueries() {
 			Text:      strings.Join(SampleSpan(strings.Fields(cmp.Or(document.Text, document.Title)), random), " "),
 			Judgments: []Judgment{{doc, 1}},
 		}
-		if wording := query.wording(); !seen[wording] {
-			seen[wording] = true
+		if text := fold(query.Text); !seen[text] {
+			seen[text] = true
 			queries[turn] = append(queries[turn], query)
 			made++
 		}
 	}
-	c.splits = map[string]split{Dev: {Queries: queries[0]}, Test: {Queries: queries[1]}}
+	if c.splits == nil {
+		c.splits = map[string]split{}
+	}
+	for turn, name := range names {
+		if slices.Contains(wanted, name) {
+			c.splits[name] = split{Origin: sampledFromText, Queries: queries[turn]}
+		}
+	}
+	c.summary.Report.Pseudo = len(wanted) == len(names)
 }

@@ -3,6 +3,7 @@ package corpus
 import (
 	"maps"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -44,12 +45,29 @@ func (q Query) Best() []int {
 	return best
 }
 
-// wording is the same for queries that differ only in letter case, spacing and Unicode form.
-func (q Query) wording() string {
-	return strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(q.Text))), " ")
+// fold gives the same for texts that differ only in letter case, runs of spaces and Unicode form.
+func fold(text string) string {
+	return strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(text))), " ")
 }
 
+func lowerWithoutSpaces(r rune) rune {
+	if unicode.IsSpace(r) {
+		return -1
+	}
+	return unicode.ToLower(r)
+}
+
+// origin says where a split's queries come from.
+type origin int
+
+const (
+	givenByFiles origin = iota
+	drawnFromTrain
+	sampledFromText
+)
+
 type split struct {
+	Origin  origin
 	Queries []Query
 	// Missing holds the grades of documents that the corpus lacks, by query id and document id.
 	Missing map[string]map[string]int

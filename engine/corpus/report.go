@@ -19,7 +19,7 @@ type Report struct {
 	Titles    int         `json:"titles"` // documents that have one
 	URLs      int         `json:"urls"`
 	Splits    []SplitSize `json:"splits"`
-	Pseudo    bool        `json:"pseudo"`
+	Pseudo    bool        `json:"pseudo"`          // there are no real queries at all
 	Notes     []string    `json:"notes,omitempty"` // choices that were made for the user
 
 	DuplicateDocumentIDs Finding `json:"duplicate_document_ids"`
@@ -47,6 +47,7 @@ type SplitSize struct {
 	Name      string `json:"name"`
 	Queries   int    `json:"queries"`
 	Judgments int    `json:"judgments"`
+	Pseudo    bool   `json:"pseudo,omitempty"` // its queries were sampled from the text
 }
 
 // Finding counts the cases of one flaw in the data and describes the first few.
@@ -127,7 +128,7 @@ func (r Report) flaws() []flaw {
 		{r.MissingQueries, true, "Judged queries left out because they have no text"},
 		{r.UnjudgedQueries, false, "Queries left out because they have no judgments"},
 		{r.UnanswerableQueries, false, "Training queries left out because the corpus has nothing relevant to them"},
-		{r.SharedQueries, false, "Queries that stand in two splits"},
+		{r.SharedQueries, false, "Queries whose wording a later split has too, none of which is trained on"},
 	}, func(f flaw) bool { return f.Count == 0 })
 }
 

@@ -31,7 +31,6 @@ func TestMissingSplitsAreMade(t *testing.T) {
 		note  string
 	}{
 		{map[string][2]int{"qrels.txt": {0, 200}}, []int{160, 20, 20}, "one qrels file"},
-		{map[string][2]int{"qrels/test.tsv": {0, 200}}, []int{160, 20, 20}, "one qrels file"},
 		{map[string][2]int{"qrels/train.tsv": {0, 180}, "qrels/test.tsv": {180, 200}}, []int{162, 18, 20}, "no qrels for dev"},
 		{map[string][2]int{"qrels/train.tsv": {0, 180}, "qrels/dev.tsv": {180, 200}}, []int{162, 20, 18}, "no qrels for test"},
 		{map[string][2]int{"qrels/dev.tsv": {0, 180}, "qrels/test.tsv": {180, 200}}, []int{0, 180, 20}, "no qrels for train"},
@@ -72,7 +71,7 @@ func TestPseudoQueries(t *testing.T) {
 	}
 	c := f.open(t)
 	expect(t, "pseudo", c.Pseudo(), true)
-	expect(t, "sizes", c.Report().Splits, []SplitSize{{Train, 0, 0}, {Dev, 100, 100}, {Test, 100, 100}})
+	expect(t, "sizes", c.Report().Splits, []SplitSize{{Train, 0, 0, false}, {Dev, 100, 100, true}, {Test, 100, 100, true}})
 	expect(t, "queries in two splits", c.Report().SharedQueries.Count, 0)
 	expect(t, "a second reading", f.open(t).Fingerprint(), c.Fingerprint())
 	for _, name := range []string{Dev, Test} {

@@ -17,6 +17,9 @@ type Triples []List
 // queries are left out, and so is whatever stands above the first triple, such as a title or a header.
 func ReadTriples(path string, c *corpus.Corpus) (Triples, error) {
 	numbers := map[string]int{}
+	for _, query := range c.Candidates() {
+		numbers[query.ID] = -1 // unless it is trained on
+	}
 	for _, split := range []string{corpus.Test, corpus.Dev, corpus.Train} {
 		for i, query := range c.Split(split) {
 			numbers[query.ID] = i
