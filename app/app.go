@@ -45,6 +45,9 @@ func Run(ctx context.Context, o Options) error {
 	if err := t.Run(); err != nil {
 		return err
 	}
+	if err := m.saveHistory(); err != nil {
+		fmt.Fprintln(os.Stderr, "The history of queries was not saved:", err)
+	}
 	if m.exitMessage != "" {
 		fmt.Fprintln(os.Stderr, m.exitMessage)
 	}

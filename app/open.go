@@ -46,7 +46,7 @@ func (m *model) open() tea.Msg {
 
 // attach shows a workspace that has just been opened.
 func (m *model) attach(b *backend, first watch.Snapshot) {
-	m.backend = b
+	m.backend, m.world.History = b, b.savedHistory
 	for _, t := range tabs {
 		m.jobs.Add(t.jobs(b)...)
 	}
@@ -79,7 +79,7 @@ func (m *model) setWorld(s watch.Snapshot) {
 			m.say(views.Say{Text: fmt.Sprintf("%s has %s; the Train pane says why", r.Label, r.State), Failed: true})
 		}
 	}
-	s.World.Question = m.world.Question
+	s.World.Question, s.World.History = m.world.Question, m.world.History
 	m.world = s.World
 }
 

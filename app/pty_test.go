@@ -87,3 +87,24 @@ func TestWithoutATerminalItNamesTheCommands(t *testing.T) {
 		t.Errorf("it ends with %v, saying %s", err, output)
 	}
 }
+
+func TestTheHistoryOutlivesTheWorkbench(t *testing.T) {
+	dir := kitchen(t)
+	for _, query := range []string{"how to rinse rice", "whisk two eggs"} {
+		c := launch(t, 120, 36, program(t), "-C", dir)
+		c.shows("Nothing has been trained")
+		c.enter("2" + query)
+		c.shows(query)
+		c.enter("\x03")
+		if err := c.Wait(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	c := launch(t, 120, 36, program(t), "-C", dir)
+	c.shows("Nothing has been trained")
+	c.enter("2")
+	c.shows("(?s)History.*whisk two eggs.*how to rinse rice")
+	if info, err := os.Stat(filepath.Join(dir, "cache", "history.json")); err != nil || info.Mode().Perm() != 0o600 {
+		t.Errorf("the history is not private: %v (%v)", info, err)
+	}
+}

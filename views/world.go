@@ -8,7 +8,7 @@ import (
 	"ddro/views/theme"
 )
 
-// World is what every pane knows of the workspace. The app alone writes it, between updates.
+// World is what every pane knows of the workspace. The app writes it between updates, except for Question and History.
 type World struct {
 	Open     bool // until it is, the rest is empty
 	Config   config.Config
@@ -18,9 +18,9 @@ type World struct {
 	Working  bool   // a trainer that the app started is alive, though it may not have taken a run yet
 	Crash    *Crash // of the last trainer, if it ended badly
 
-	// Question is the one field that panes write: what was last asked, so that it follows the
-	// user between Explore and Compare.
-	Question Question
+	// Panes write these two, so that what the user asks follows them between Explore and Compare.
+	Question Question // the current one
+	History  History  // the earlier ones
 }
 
 // Crash is what is known of a trainer that died.
@@ -29,9 +29,6 @@ type Crash struct {
 	Excerpt []string
 	Log     string // the file that holds all its output
 }
-
-// Question is a query's text, and its id if it is a judged one.
-type Question struct{ Text, ID string }
 
 // Run is a run as it stands now.
 type Run struct {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"ddro/engine/run"
 	"ddro/engine/search"
 	"ddro/eval"
@@ -299,4 +301,40 @@ func BenchmarkFrame(b *testing.B) {
 	b.Run("split", func(b *testing.B) { panetest.Frames(b, p) })
 	bench.Press("enter")
 	b.Run("query", func(b *testing.B) { panetest.Frames(b, p) })
+}
+
+func TestARankAndItsCauseAreOfOneDocument(t *testing.T) {
+	// For dev-d00, Titan (d00) is the answer, and Saturn (d08) is only related.
+	p, b := open(t)
+	p.scores.Rankings["ddro"]["dev-d00"] = []eval.Hit{{Doc: "d08"}, {Doc: "d01"}}
+	p.scores.Rankings["sft"]["dev-d00"] = []eval.Hit{{Doc: "d08"}, {Doc: "d00"}}
+	p.restudy()
+	o := p.study.outcomes[slices.IndexFunc(p.study.outcomes, func(o outcome) bool { return o.ID == "dev-d00" })]
+	if o.ranks != [2]int{2, 0} || b.Corpus.ID(o.answer) != "d00" {
+		t.Errorf("the row has the ranks %v, of document %d", o.ranks, o.answer)
+	}
+}
+
+func TestSlicesByLengthHoldEachQueryOnce(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		lengths := rapid.SliceOf(rapid.IntRange(0, 6)).Draw(t, "lengths")
+		outcomes := make([]outcome, len(lengths))
+		for i, n := range lengths {
+			outcomes[i].Text = strings.Repeat("word ", n)
+		}
+		var held []int
+		thirds := byLength(outcomes)
+		for _, s := range thirds {
+			var its []int
+			for _, o := range s.outcomes {
+				its = append(its, len(o.Text)/5)
+			}
+			slices.Sort(its)
+			held = append(held, its...)
+		}
+		slices.Sort(lengths)
+		if len(thirds) > 3 || thirds != nil && !slices.Equal(held, lengths) || thirds == nil && len(lengths) > 2 && lengths[len(lengths)*2/3-1] != lengths[len(lengths)-1] {
+			t.Fatalf("%d slices hold %v", len(thirds), held)
+		}
+	})
 }

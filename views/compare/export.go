@@ -52,6 +52,7 @@ func (s *study) caption() string {
 func (s *study) queriesTable() table.Table {
 	a, b := s.pair[baseline].System, s.pair[system].System
 	t := table.Table{Caption: s.caption(), Header: []string{"id", "query", a, b, "delta", a + " rank", b + " rank"}}
+	t.Notes = []string{"A rank is that of the first document with the query's best grade, within the top ten."}
 	if s.causes != nil {
 		t.Header = append(t.Header, a+" verdict", b+" verdict")
 	}

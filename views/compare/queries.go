@@ -33,8 +33,8 @@ func (p *Pane) queriesBox() layout.Node {
 		return append([]string{"  " + t.Header()}, cursor.Lines(w, h-1, len(s.listed), p.Focused == queriesBox, func(i int) string {
 			o := s.listed[i]
 			answer := ""
-			if best := o.Best(); len(best) > 0 {
-				answer = p.query.Collection.Name(best[0])
+			if o.answer >= 0 {
+				answer = p.query.Collection.Name(o.answer)
 			}
 			return t.Row(delta(o.gain()), p.rankChange(o), table.Plain(o.Text), theme.Dim.Paint(answer), p.cause(o))
 		})...)

@@ -46,8 +46,12 @@ func (p *Pane) splitLayout(w, h int) layout.Node {
 		layout.Leaf(layout.Box{ID: causesBox, Title: "Causes of misses", Draw: p.drawCauses}),
 	}
 	if h >= 34 {
+		side[0].Size = 1 + min(len(s.slices), h/5)
 		side[0].Right, side[1].Size = "seen: the answer had training queries", 1+len(explanation.Causes)
 		side = append(side, layout.Leaf(layout.Box{ID: gainsBox, Title: "Gain and loss", Right: s.metric + ", query by query", Draw: p.drawGains}))
+	}
+	if len(s.slices) >= side[0].Size {
+		side[0].Title += " " + p.cursors[slicesBox].Position(len(s.slices))
 	}
 	return layout.Rows(metrics, notes, layout.Columns(p.queriesBox(), layout.Rows(side...).Sized(min(max(w*3/8, 30), 72))))
 }

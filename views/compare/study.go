@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"ddro/engine/corpus"
 	"ddro/engine/run"
 	"ddro/eval"
 	"ddro/views/collection"
@@ -33,42 +34,12 @@ type choices struct {
 type outcome struct {
 	collection.Judged
 	values [2]float64
-	ranks  [2]int // of the first relevant document; 0 if there is none in the ranking
+	ranks  [2]int // of the first answer, which is a document with the query's best grade; 0 if the top ten hold none
+	answer int    // the one that the row names, or −1
 	causes [2]string
 }
 
 func (o outcome) gain() float64 { return o.values[system] - o.values[baseline] }
-
-// A slice is some of the queries.
-type slice struct {
-	name         string
-	outcomes     []outcome
-	means        [2]float64
-	wins, losses int
-	misses       [2]int // where the slice is a cause: each side's misses that have it
-}
-
-func newSlice(name string, all []outcome, holds func(outcome) bool) slice {
-	s := slice{name: name}
-	for _, o := range all {
-		if !holds(o) {
-			continue
-		}
-		s.outcomes = append(s.outcomes, o)
-		if o.gain() > 0 {
-			s.wins++
-		} else if o.gain() < 0 {
-			s.losses++
-		}
-		for side := range o.values {
-			s.means[side] += (o.values[side] - s.means[side]) / float64(len(s.outcomes))
-			if o.causes[side] == name {
-				s.misses[side]++
-			}
-		}
-	}
-	return s
-}
 
 func (p *Pane) scored(name string) (eval.System, bool) {
 	i := slices.IndexFunc(p.scores.Report.Systems, func(s eval.System) bool { return s.Name == name })
@@ -97,12 +68,7 @@ func (p *Pane) restudy() {
 	}
 	s.report.Comparisons = p.against(s.sides[baseline])
 	s.verdicts, s.outcomes = p.verdicts(s), p.outcomes(s)
-	seen := func(o outcome) bool { return p.scores.Seen[o.ID] }
-	s.slices = []slice{
-		newSlice("all", s.outcomes, func(outcome) bool { return true }),
-		newSlice("seen", s.outcomes, seen),
-		newSlice("unseen", s.outcomes, func(o outcome) bool { return !seen(o) }),
-	}
+	s.slices = slicesOf(s.outcomes, p.scores)
 	if wanted := p.wantedCauses(); len(wanted) > 0 && !slices.ContainsFunc(wanted, func(c Cause) bool { return p.causes[c] == nil }) {
 		for _, verdict := range explanation.Causes {
 			name := explanation.CauseNames[verdict]
@@ -151,10 +117,11 @@ func (p *Pane) outcomes(s *study) []outcome {
 		for side, checkpoint := range s.pair {
 			o.values[side] = s.sides[side].PerQuery[q.ID][s.metric]
 			o.causes[side] = explanation.CauseNames[p.causes[Cause{checkpoint, split}][q.ID]]
-			o.ranks[side] = 1 + slices.IndexFunc(p.scores.Rankings[checkpoint.System][q.ID], func(h eval.Hit) bool {
-				doc, ok := c.Index(h.Doc)
-				return ok && q.Grade(doc) > 0
-			})
+			o.ranks[side], o.answer = firstAnswer(c, q, p.scores.Rankings[checkpoint.System][q.ID])
+		}
+		// The cause of a miss is about the query's first answer, so a row with a miss names that one.
+		if best := q.Best(); len(best) > 0 && slices.Contains(o.ranks[:], 0) {
+			o.answer = best[0]
 		}
 		if s.sides[system].PerQuery[q.ID] != nil {
 			outcomes = append(outcomes, o)
@@ -164,6 +131,17 @@ func (p *Pane) outcomes(s *study) []outcome {
 		return cmp.Or(cmp.Compare(b.gain(), a.gain()), cmp.Compare(a.values[system], b.values[system]))
 	})
 	return outcomes
+}
+
+// firstAnswer finds the first document in a top ten that has the query's best grade. With none it gives 0 and −1.
+func firstAnswer(c *collection.Collection, q corpus.Query, hits []eval.Hit) (rank, doc int) {
+	best := q.Best()
+	for i, hit := range hits[:min(len(hits), 10)] {
+		if doc, ok := c.Index(hit.Doc); ok && slices.Contains(best, doc) {
+			return i + 1, doc
+		}
+	}
+	return 0, -1
 }
 
 // list picks the queries of the chosen slice, in the chosen order.

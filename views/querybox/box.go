@@ -13,25 +13,20 @@ import (
 	"ddro/views/theme"
 )
 
-const (
-	// ID is the box's ID in a layout.
-	ID = "query"
-	// The most queries that the history keeps.
-	remembered = 200
-)
+// ID is the box's ID in a layout.
+const ID = "query"
 
-// Box holds the current query, and those asked before it.
+// Box holds the current query.
 type Box struct {
 	collection.Judged
 	Input      layout.Input
 	Collection *collection.Collection // nil until it is loaded
 
 	world    *views.World
-	shared   views.Question      // the world's Question, when it was last read or written here
-	history  []collection.Judged // oldest first
-	recalled int                 // how far back in it the arrows have gone
-	draft    collection.Judged   // what had been typed when the arrows left it
-	last     collection.Judged   // the judged query that was last stepped to
+	shared   views.Question    // the world's Question, when it was last read or written here
+	recalled int               // how far back in the world's History the arrows have gone
+	draft    collection.Judged // what had been typed when the arrows left it
+	last     collection.Judged // the judged query that was last stepped to
 }
 
 // New makes an empty box.
@@ -60,11 +55,16 @@ func (q *Box) Edited() {
 	q.share()
 }
 
-func (q *Box) share() {
-	q.shared = views.Question{Text: q.Text}
+// question gives the query as the world holds it: with an id only if its text is exactly the judged one.
+func (q *Box) question() views.Question {
 	if q.Split != "" && q.Collection.Queries[q.Split][q.Index].Text == q.Text {
-		q.shared.ID = q.ID
+		return views.Question{Text: q.Text, ID: q.ID}
 	}
+	return views.Question{Text: q.Text}
+}
+
+func (q *Box) share() {
+	q.shared = q.question()
 	q.world.Question = q.shared
 }
 
@@ -85,33 +85,34 @@ func (q *Box) Remember() {
 	if q.Blank() {
 		return
 	}
-	q.history = append(slices.DeleteFunc(q.history, func(j collection.Judged) bool { return j.Text == q.Text }), q.Judged)
-	q.history, q.recalled = q.history[max(len(q.history)-remembered, 0):], 0
+	q.world.History, q.recalled = q.world.History.With(q.question()), 0
 }
 
 // History lists the earlier queries, the newest first.
 func (q *Box) History() []collection.Judged {
-	queries := slices.Clone(q.history)
-	slices.Reverse(queries)
+	var queries []collection.Judged
+	for _, asked := range slices.Backward(q.world.History) {
+		queries = append(queries, q.Collection.Judge(asked))
+	}
 	return queries
 }
 
 // recall goes back in the history, or forward, and reports whether there was anywhere to go.
 func (q *Box) recall(by int) bool {
-	to := q.recalled + by
+	history, to := q.world.History, q.recalled+by
 	if q.recalled == 0 {
 		q.draft = q.Judged
-		if by > 0 && len(q.history) > 0 && q.history[len(q.history)-1].Text == q.Text {
+		if by > 0 && len(history) > 0 && history[len(history)-1].Text == q.Text {
 			to++
 		}
 	}
 	switch {
-	case to < 0 || to > len(q.history):
+	case to < 0 || to > len(history):
 		return false
 	case to == 0:
 		q.Set(q.draft)
 	default:
-		q.Set(q.history[len(q.history)-to])
+		q.Set(q.Collection.Judge(history[len(history)-to]))
 	}
 	q.recalled = to
 	return true

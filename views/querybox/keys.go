@@ -79,7 +79,7 @@ func (q *Box) Keys(pane views.Pane, next string, ask func() views.Intent) []view
 			}
 			return menu("Judged queries", queries)
 		}},
-		{Keys: []string{"H"}, Help: "choose an earlier query", When: q.idle(pane, func() bool { return len(q.history) > 0 }), Do: func(string) views.Intent {
+		{Keys: []string{"H"}, Help: "choose an earlier query", When: q.idle(pane, func() bool { return len(q.world.History) > 0 }), Do: func(string) views.Intent {
 			return menu("History", q.History())
 		}},
 	}
