@@ -161,6 +161,9 @@ func (c *call) printRuns(w *engine.Workspace, runs []*run.Run) error {
 		summaries[i] = s
 		t.Rows = append(t.Rows, []string{s.Name, s.State.String(), strconv.Itoa(s.Steps), step, mrr, duration(time.Duration(s.Seconds * float64(time.Second))), s.ID})
 	}
+	if note := run.ControlNote(runs...); note != "" {
+		t.Notes = append(t.Notes, note)
+	}
 	t.Notes = withCaveat(w, t.Notes)
 	return c.print(map[string]any{"runs": summaries}, func(out io.Writer) error {
 		if len(runs) == 0 {

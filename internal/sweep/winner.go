@@ -81,6 +81,15 @@ func (t Table) NearestControl(trial Arm) (Arm, bool) {
 	}))
 }
 
+// ControlNote is what the table must say of its controls, if anything.
+func (t Table) ControlNote() string {
+	runs := make([]*run.Run, len(t.Arms))
+	for i, a := range t.Arms {
+		runs[i] = a.Runs[0].Run
+	}
+	return run.ControlNote(runs...)
+}
+
 func (t Table) controls(trial Arm, wanted func(Arm) bool) []Arm {
 	return t.where(func(a Arm) bool {
 		return a.Kind() == run.Control && a.Finished() && slices.Equal(a.origins(), trial.origins()) && wanted(a)

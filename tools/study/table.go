@@ -120,6 +120,9 @@ func (l lab) notes(dev sweep.Table, rows []row, courses []course, systems []eval
 		results = slices.Insert(results, 0, against("the best control", systems[control]))
 	}
 	notes := []string{fmt.Sprintf("Dev favours %q, which on test is %s.", arm.Name, strings.Join(results, " and "))}
+	if note := dev.ControlNote(); note != "" {
+		notes = append(notes, note)
+	}
 	if len(l.set) > 0 {
 		notes = append(notes, "Settings: "+strings.Join(l.set, ", ")+".")
 	}

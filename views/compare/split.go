@@ -129,6 +129,9 @@ func (p *Pane) noteLines(w int) []string {
 			add(warning, theme.Warn, fmt.Sprintf("%s has no ranking for %s of the queries, which score 0.", side.Name, layout.Count(side.Absent)))
 		}
 	}
+	for _, note := range s.report.Notes {
+		add(warning, theme.Dim, note)
+	}
 	if p.world.Caveat != "" {
 		add(warning, theme.Dim, p.world.Caveat)
 	}

@@ -91,6 +91,9 @@ func recipe(r views.Run) string {
 	case run.DDRO:
 		return fmt.Sprintf("β %g · %s · rate %s", s.DDRO.Beta, s.DDRO.Objective, layout.Figure(s.DDRO.LearningRate))
 	case run.Control:
+		if r.Run.WithoutTeacher() {
+			return "as many steps as DDRO, with no teacher"
+		}
 		return "more SFT, for as many steps as DDRO"
 	}
 	if r.State == run.Running && r.Stage != "" {
@@ -151,6 +154,9 @@ func (p *Pane) outcome(r views.Run) string {
 	for _, control := range p.world.Runs {
 		if its, ok := control.Best(); ok && control.Run.Matches == r.Run.ID && control.State == run.Done {
 			text += " and " + layout.Delta(best.Value-its.Value) + " on the control"
+			if control.Run.WithoutTeacher() {
+				text += ", which has no teacher"
+			}
 		}
 	}
 	return text + "."

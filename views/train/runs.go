@@ -109,15 +109,15 @@ func (p *Pane) runsTable() table.Table {
 		Caption: "Runs, each at its best check on dev",
 		Header:  []string{"run", "state", "steps", "seconds", "best step", "MRR@10"},
 	}
+	var runs []*run.Run
 	for _, r := range p.runs() {
+		runs = append(runs, r.Run)
 		row := []string{r.Label, r.State.String(), strconv.Itoa(r.Step), fmt.Sprintf("%.0f", r.Elapsed.Seconds())}
 		if best, ok := r.Best(); ok {
 			row = append(row, strconv.Itoa(best.Step), fmt.Sprintf("%.4f", best.Value))
 		}
 		t.Rows = append(t.Rows, row)
 	}
-	if p.world.Caveat != "" {
-		t.Notes = []string{p.world.Caveat}
-	}
+	t.Notes = slices.DeleteFunc([]string{run.ControlNote(runs...), p.world.Caveat}, func(note string) bool { return note == "" })
 	return t
 }

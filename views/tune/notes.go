@@ -39,6 +39,7 @@ func (p *Pane) drawNotes(w, h int) []string {
 		say(theme.Bad, "✗", "No paired tests: "+p.testErr.Error())
 	}
 	say(theme.Dim, "i", exploratory)
+	say(theme.Dim, "i", p.table.ControlNote())
 	say(theme.Dim, "i", p.world.Caveat)
 	return p.notes.Marked(all, w, h)
 }

@@ -182,6 +182,6 @@ func (p *Pane) trialsTable() table.Table {
 	for _, edge := range p.edges {
 		t.Notes = append(t.Notes, edge.Note())
 	}
-	t.Notes = slices.DeleteFunc(append(t.Notes, p.world.Caveat), func(note string) bool { return note == "" })
+	t.Notes = slices.DeleteFunc(append(t.Notes, p.table.ControlNote(), p.world.Caveat), func(note string) bool { return note == "" })
 	return t
 }
