@@ -29,22 +29,31 @@ func Compare(workspace Evaluator) []Job {
 	return []Job{For(j.scoreSystems), For(j.diagnoseMisses), For(j.scoreTokens)}
 }
 
-// scoreSystems evaluates each system alone, so that one that fails does not hide the others.
+// scoreSystems first tries each system alone, so that one that fails does not hide the others. It then
+// evaluates the rest together, as ddro eval does, since a table leaves out the same queries for all its systems.
 func (j compareJobs) scoreSystems(ctx context.Context, in compare.Evaluate, progress Progress) (compare.Scores, error) {
 	scores := compare.Scores{
-		Report:   eval.Report{Split: in.Split, Pseudo: j.Corpus().Pseudo()},
+		Report:   eval.Report{Split: in.Split},
 		Rankings: map[string]eval.Run{}, Failed: map[string]error{}, Seen: map[string]bool{},
 	}
+	var sound []string
 	for _, c := range in.Systems {
-		report, err := j.Evaluate(ctx, engine.EvalOptions{Systems: []string{c.System}, Split: in.Split, Progress: progress})
+		_, err := j.Evaluate(ctx, engine.EvalOptions{Systems: []string{c.System}, Split: in.Split, Progress: progress})
 		if err == nil {
 			scores.Rankings[c.System], err = j.Rankings(ctx, c.System, in.Split, progress)
 		}
 		if err != nil {
 			scores.Failed[c.System] = err
 		} else {
-			scores.Report.Systems = append(scores.Report.Systems, report.Systems...)
+			sound = append(sound, c.System)
 		}
+	}
+	if len(sound) > 0 {
+		report, err := j.Evaluate(ctx, engine.EvalOptions{Systems: sound, Split: in.Split, Progress: progress})
+		if err != nil {
+			return compare.Scores{}, err
+		}
+		scores.Report = report
 	}
 	for _, query := range j.Corpus().Split(in.Split) {
 		scores.Seen[query.ID] = slices.ContainsFunc(query.Best(), func(doc int) bool { return j.TrainingQueries(doc) > 0 })
