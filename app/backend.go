@@ -18,7 +18,7 @@ type backend struct {
 
 func newBackend(workspace *engine.Workspace, set []string) *backend {
 	b := &backend{workspace: workspace, wake: make(chan struct{}, 1), savedHistory: history.Load(workspace.Dir())}
-	b.trainer = trainer.New(workspace, set, b.changed)
+	b.trainer = trainer.New(workspace, workspace.Training(), set, b.changed)
 	return b
 }
 

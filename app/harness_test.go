@@ -38,7 +38,7 @@ func trained(tb testing.TB, dir string) string {
 		runs, err = w.Pipeline()
 	}
 	if err == nil {
-		err = w.Train(tb.Context(), runs, nil)
+		err = w.Training().Train(tb.Context(), runs, nil)
 	}
 	if err == nil {
 		err = w.Close()

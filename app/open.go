@@ -29,7 +29,7 @@ func (m *model) open() tea.Msg {
 		return posted(func() { m.failure, m.quitting = err, true })
 	}
 	b := newBackend(workspace, m.options.Set)
-	watcher, first := watch.New(workspace, b.trainer)
+	watcher, first := watch.New(workspace, engine.Baselines(), workspace.Training().CheckJobs, b.trainer)
 	return posted(func() {
 		m.attach(b, first)
 		go watcher.Watch(m.ctx, b.wake, func(s watch.Snapshot) {

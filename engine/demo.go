@@ -9,6 +9,7 @@ import (
 	"ddro/assets"
 	"ddro/engine/config"
 	"ddro/engine/internal/cache"
+	"ddro/engine/internal/workdir"
 )
 
 const demoPreset = "demo"
@@ -47,7 +48,7 @@ func Demo() (dir string, err error) {
 		return "", err
 	}
 	dir = filepath.Join(root, "demo-"+cache.Key(key, settings.Assignments())[:8])
-	if _, err := os.Stat(filepath.Join(dir, configFile)); err == nil {
+	if _, err := os.Stat(filepath.Join(dir, workdir.SettingsFile)); err == nil {
 		return dir, nil
 	}
 	_, err = Init(dir, InitOptions{Preset: demoPreset})

@@ -11,7 +11,7 @@ import (
 // flan-t5-small with a prompt stands in for a doc2query model, which has its architecture.
 func TestARealGeneratorAsksAboutItsDocument(t *testing.T) {
 	w := moons(t, "pseudo.generator=google/flan-t5-small", "pseudo.prompt=Generate a question about this text:", "pseudo.per_document=10")
-	byDoc, err := w.generateQueries(t.Context(), w.Config(), nil)
+	byDoc, err := w.supervised.Pseudo.Generate(t.Context(), w.Config(), nil)
 	orFail(t, err)
 	for doc, words := range [][]string{{"titan", "methane", "haze"}, {"volcano"}, {"ice", "ocean"}} {
 		t.Logf("%q", byDoc[doc])

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"ddro/engine/config"
+	"ddro/engine/internal/workdir"
 	"ddro/engine/tensor"
 )
 
@@ -34,7 +35,7 @@ type Diagnosis struct {
 // there is none, with the assignments in set. It reads no data.
 func Diagnose(dir string, set []string) (Diagnosis, error) {
 	d := Diagnosis{Platform: runtime.GOOS + "/" + runtime.GOARCH, Libtorch: tensor.Version(), GPUsUsable: tensor.GPUs()}
-	settings, err := config.Load(filepath.Join(dir, configFile))
+	settings, err := config.Load(filepath.Join(dir, workdir.SettingsFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		settings, err = config.Preset("tiny")
 	} else if err == nil {

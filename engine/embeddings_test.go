@@ -6,18 +6,24 @@ import (
 	"slices"
 	"testing"
 
+	"ddro/engine/internal/encoder"
+	"ddro/engine/t5"
+	"ddro/engine/tensor"
 	"ddro/engine/tensor/tensortest"
 )
 
 func TestASentenceEncoderGivesPyTorchsEmbeddings(t *testing.T) {
-	w := moons(t, "docid.kind=pq", "docid.parts=3", "docid.encoder="+pretrained)
+	w := moons(t)
+	e, err := encoder.Open(pretrained, encoder.Options{Compute: t5.Options{Device: tensor.CPU, Precision: tensor.Float32}, Cache: w.dir.Cache()})
+	orFail(t, err)
+	defer e.Close()
 	var want []float32
 	for _, c := range pretrainedCases(t) {
 		want = append(want, c.Embedding...)
 	}
 	for _, source := range []string{"the encoder", "the cache"} {
 		embedded := false
-		got, err := w.embeddings(t.Context(), w.Config(), func(Progress) { embedded = true })
+		got, err := encoder.Documents(t.Context(), e, w.corpus, w.dir.Cache(), func(Progress) { embedded = true })
 		orFail(t, err)
 		tensortest.Near(t, "embeddings from "+source, got, want, 1e-4)
 		if embedded != (source == "the encoder") {

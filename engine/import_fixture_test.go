@@ -92,7 +92,7 @@ func moons(t *testing.T, set ...string) *Workspace {
 func trainedPipeline(t *testing.T, w *Workspace) (events []run.Event, err error) {
 	runs, err := w.Pipeline()
 	if err == nil {
-		err = w.Train(t.Context(), runs, func(_ *run.Run, e run.Event) { events = append(events, e) })
+		err = w.Training().Train(t.Context(), runs, func(_ *run.Run, e run.Event) { events = append(events, e) })
 	}
 	return events, err
 }
@@ -127,4 +127,14 @@ func localHub(t *testing.T, files map[string]string) *httptest.Server {
 	t.Setenv("HF_HOME", t.TempDir())
 	t.Setenv("HF_ENDPOINT", server.URL)
 	return server
+}
+
+// bestOf is the folder of a run's best checkpoint.
+func bestOf(t testing.TB, r *run.Run) string {
+	t.Helper()
+	best, saved := r.Best()
+	if !saved {
+		t.Fatalf("%s has no checkpoint", r.ID)
+	}
+	return best.Dir
 }

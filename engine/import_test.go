@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"ddro/engine/internal/models"
 	"ddro/engine/run"
-	"ddro/engine/search"
 	"ddro/engine/t5"
 	"ddro/engine/tensor"
 )
@@ -62,7 +62,7 @@ func TestAnImportedRunKeepsItsPinsAndCanBeTunedFrom(t *testing.T) {
 	for _, system := range report.Systems {
 		r, err := w.Run(system.Name)
 		orFail(t, err)
-		if c := w.searchSettings(r); system.Settings != "15 beams, length penalty 1, vocabulary scoring" || c.Precision != "fp32" {
+		if c := w.systems.modelOf(r).Settings; system.Settings != "15 beams, length penalty 1, vocabulary scoring" || c.Precision != "fp32" {
 			t.Errorf("%s is searched with %s, in %s", system.Name, system.Settings, c.Precision)
 		}
 	}
@@ -128,11 +128,14 @@ func TestWithNoCorpusQueriesAreReadAsTheirOwnTokens(t *testing.T) {
 	for _, imported := range []Imported{first, second} {
 		r, err := w.Run(imported.Run)
 		orFail(t, err)
-		var want []search.Answer
-		orFail(t, w.withModel(t.Context(), r, func(s *searcher) (err error) {
-			want, err = s.Search(t.Context(), s.index, [][]int32{{3, 40, 41, 1}}, w.SearchOptions(r.ID), nil)
-			return err
-		}))
+		m := w.systems.modelOf(r)
+		docids, err := m.Docids(t.Context(), nil)
+		orFail(t, err)
+		model, err := models.Load(bestOf(t, r), docids, m.Settings, t5.Options{Device: tensor.CPU, Precision: tensor.Float32})
+		orFail(t, err)
+		defer model.Close()
+		want, err := models.Policy(model, docids, m.Settings).Search(t.Context(), docids.Index(m.Title), [][]int32{{3, 40, 41, 1}}, m.Options(), nil)
+		orFail(t, err)
 		rankings, err := w.Rankings(t.Context(), r.ID, "test", nil)
 		orFail(t, err)
 		retyped, err := w.Search(t.Context(), r.ID, "kl", w.SearchOptions(r.ID))

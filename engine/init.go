@@ -7,10 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"ddro/engine/config"
 	"ddro/engine/corpus"
+	"ddro/engine/internal/workdir"
 )
 
 // InitOptions are those of Init.
@@ -28,29 +30,30 @@ func Init(dir string, options InitOptions) (corpus.Report, error) {
 	if err != nil {
 		return corpus.Report{}, err
 	}
-	w := &Workspace{dir: dir}
-	if _, err := os.Stat(w.path(configFile)); err == nil {
-		return corpus.Report{}, fmt.Errorf("%s exists already: edit it, or choose another folder", w.path(configFile))
+	folder := workdir.Dir(dir)
+	if _, err := os.Stat(folder.Settings()); err == nil {
+		return corpus.Report{}, fmt.Errorf("%s exists already: edit it, or choose another folder", folder.Settings())
 	}
-	w.config, err = initialSettings(options)
+	c, err := initialSettings(options)
 	if err != nil {
 		return corpus.Report{}, err
 	}
 	// Data inside the workspace goes with it when it is moved or copied.
-	for _, path := range []*string{&w.config.Data.Path, &w.config.Data.Queries, &w.config.Data.Qrels} {
+	for _, path := range []*string{&c.Data.Path, &c.Data.Queries, &c.Data.Qrels} {
 		if inside, err := filepath.Rel(dir, *path); err == nil && filepath.IsLocal(inside) {
 			*path = inside
 		}
 	}
 	_, missing := os.Stat(dir)
-	if err := w.openCorpus(options.Progress); err != nil {
+	collection, err := openCorpus(folder, c.Data, options.Progress)
+	if err != nil {
 		if errors.Is(missing, fs.ErrNotExist) {
 			_ = os.RemoveAll(dir) // it holds nothing but the cache just begun
 		}
 		return corpus.Report{}, err
 	}
-	report := w.corpus.Report()
-	return report, errors.Join(config.Write(w.path(configFile), w.config), w.Close())
+	report := collection.Report()
+	return report, errors.Join(config.Write(folder.Settings(), c), collection.Close())
 }
 
 func initialSettings(options InitOptions) (config.Config, error) {
@@ -69,7 +72,7 @@ func initialSettings(options InitOptions) (config.Config, error) {
 	} {
 		// What is not here is a hub name, or will be reported as missing under the name that was given.
 		_, err := os.Stat(*path)
-		if isData := path == &c.Data.Path && *path != ""; (err == nil || isData) && !strings.EqualFold(*path, BM25) {
+		if isData := path == &c.Data.Path && *path != ""; (err == nil || isData) && !slices.Contains(Baselines(), strings.ToLower(*path)) {
 			*path, err = filepath.Abs(*path)
 			if err != nil {
 				return c, err

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"ddro/engine/internal/evaluate"
+	"ddro/engine/internal/retriever"
 	"ddro/engine/run"
 	"ddro/eval"
 )
@@ -52,19 +54,19 @@ func TestTransformersGivesOurTopTen(t *testing.T) {
 			w := reopened(t, dir)
 			tuned, err := w.Trial()
 			orFail(t, err)
-			orFail(t, w.Train(t.Context(), []*run.Run{tuned}, nil))
+			orFail(t, w.Training().Train(t.Context(), []*run.Run{tuned}, nil))
 			_, err = w.Export(t.Context(), tuned.ID, folder)
 			orFail(t, err)
 
 			queries := []string{"Which CATS live in prides?", "café  zzqx", strings.Repeat("a long query ", 40)}
-			for _, query := range sample(w.Corpus().Split("test"), 17) {
+			for _, query := range evaluate.Sample(w.Corpus().Split("test"), 17) {
 				queries = append(queries, query.Text)
 			}
 			var theirs [][]eval.Hit
 			askPython(t, &theirs, append([]string{"search", folder}, queries...)...)
 			for i, query := range queries {
 				ours, err := w.Search(t.Context(), tuned.ID, query, w.SearchOptions(tuned.ID))
-				if err != nil || len(ours.Results) != topK || len(theirs[i]) != topK {
+				if err != nil || len(ours.Results) != retriever.TopK || len(theirs[i]) != retriever.TopK {
 					t.Fatalf("%q has %d results here and %d there: %v", query, len(ours.Results), len(theirs[i]), err)
 				}
 				for rank, hit := range theirs[i] {

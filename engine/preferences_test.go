@@ -17,7 +17,7 @@ func trial(t *testing.T, w *Workspace, set ...string) *run.History {
 	orFail(t, err)
 	control, err := w.Control(r)
 	orFail(t, err)
-	orFail(t, w.Train(t.Context(), []*run.Run{control}, nil))
+	orFail(t, w.Training().Train(t.Context(), []*run.Run{control}, nil))
 	h, err := r.History()
 	orFail(t, err)
 	if matched, err := control.History(); err != nil || matched.Step != h.Step {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"ddro/engine/internal/trainset"
 	"ddro/engine/run"
 )
 
@@ -16,7 +17,7 @@ func pseudoShown(t *testing.T, w *Workspace, doc int) (queries []string) {
 	examples, err := w.Examples(t.Context(), doc)
 	orFail(t, err)
 	for _, example := range examples {
-		if example.Kind == pseudoKind {
+		if example.Kind == trainset.PseudoKind {
 			queries = append(queries, example.Text)
 		}
 	}
@@ -35,7 +36,7 @@ func pseudoSteps(events []run.Event) (steps int) {
 
 func TestSamplingFromTheTopOneIsPyTorchsGreedySearch(t *testing.T) {
 	w := moons(t, "pseudo.generator="+pretrained, "pseudo.prompt=Ask:", "pseudo.top_k=1", "pseudo.per_document=11")
-	byDoc, err := w.generateQueries(t.Context(), w.Config(), nil)
+	byDoc, err := w.supervised.Pseudo.Generate(t.Context(), w.Config(), nil)
 	orFail(t, err)
 	for doc, c := range pretrainedCases(t) {
 		if want := slices.Repeat([]string{c.Greedy}, 11); !slices.Equal(byDoc[doc], want) {
@@ -56,7 +57,7 @@ func TestGenerationResumesToTheSameQueries(t *testing.T) {
 		return reopened(t, dir)
 	}
 	straight, broken := workspace(), workspace()
-	want, err := straight.generateQueries(t.Context(), straight.Config(), nil)
+	want, err := straight.supervised.Pseudo.Generate(t.Context(), straight.Config(), nil)
 	orFail(t, err)
 	if distinct := slices.Compact(slices.Sorted(slices.Values(slices.Concat(want...)))); len(distinct) < 32 {
 		t.Errorf("only %d of the 36 queries differ", len(distinct))
@@ -64,7 +65,7 @@ func TestGenerationResumesToTheSameQueries(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, err = broken.generateQueries(ctx, broken.Config(), func(p Progress) {
+	_, err = broken.supervised.Pseudo.Generate(ctx, broken.Config(), func(p Progress) {
 		if p.Done == 16 {
 			cancel()
 		}
@@ -73,7 +74,7 @@ func TestGenerationResumesToTheSameQueries(t *testing.T) {
 		t.Fatal(err)
 	}
 	var resumed []int
-	got, err := broken.generateQueries(t.Context(), broken.Config(), func(p Progress) { resumed = append(resumed, p.Done) })
+	got, err := broken.supervised.Pseudo.Generate(t.Context(), broken.Config(), func(p Progress) { resumed = append(resumed, p.Done) })
 	if err != nil || !reflect.DeepEqual(got, want) || !slices.Equal(resumed, []int{16}) {
 		t.Errorf("resumed at %v with %v; the queries are the same: %v", resumed, err, reflect.DeepEqual(got, want))
 	}
@@ -103,9 +104,9 @@ func TestAFileOfPseudoQueriesIsTrainedOnAndShown(t *testing.T) {
 		t.Error("no note says how the file and the corpus differ")
 	}
 
-	docids, err := w.todaysDocids(t.Context())
+	docids, err := w.tables.ofToday(t.Context())
 	orFail(t, err)
-	source, err := w.pseudoQueries(t.Context(), w.Config(), docids, nil, nil)
+	source, err := w.supervised.Pseudo.Source(t.Context(), w.Config(), docids, nil, nil)
 	orFail(t, err)
 	for i, want := range []string{"methane 0", "ice 2", "ocean 2"} {
 		if example := source.Example(i, nil); fmt.Sprint(docids.Spell(example.Input), " ", example.Doc) != want {

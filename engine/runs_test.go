@@ -78,7 +78,7 @@ func TestPQReusesATrainedTURun(t *testing.T) {
 	var trained []string
 	runs, err := w.Pipeline()
 	orFail(t, err)
-	orFail(t, w.Train(t.Context(), runs, func(r *run.Run, e run.Event) {
+	orFail(t, w.Training().Train(t.Context(), runs, func(r *run.Run, e run.Event) {
 		if e.Kind == run.Finished {
 			trained = append(trained, w.Label(r))
 		}
@@ -100,17 +100,17 @@ func TestStoppingARunTakesThoseThatWaitForItOutOfTheQueue(t *testing.T) {
 	expect := func(want ...run.State) {
 		t.Helper()
 		for i, r := range runs {
-			if got := stateOf(r); got != want[i] {
+			if got := w.catalog.State(r); got != want[i] {
 				t.Errorf("%s is %v, want %v", r.ID, got, want[i])
 			}
 		}
 	}
-	orFail(t, w.Stop(runs[1]))
+	orFail(t, w.Training().Stop(runs[1]))
 	expect(run.Queued, run.Halted, run.Halted)
-	orFail(t, w.TrainQueue(t.Context(), nil))
+	orFail(t, w.Training().TrainQueue(t.Context(), nil))
 	expect(run.Done, run.Halted, run.Halted)
-	orFail(t, w.Queue(runs[2]))
-	orFail(t, w.TrainQueue(t.Context(), nil))
+	orFail(t, w.Training().Queue(runs[2]))
+	orFail(t, w.Training().TrainQueue(t.Context(), nil))
 	expect(run.Done, run.Done, run.Done)
 
 	short, err := w.Estimate("ddro.steps=10")

@@ -25,7 +25,7 @@ func TestALoadedModelRanksByTodaysSearchSettings(t *testing.T) {
 func TestAReferenceTrainedAgainIsScoredAgain(t *testing.T) {
 	w := moons(t, "model.dropout=0.5", "sft.learning_rate=0.01", "sft.batch=4")
 	trial(t, w)
-	orFail(t, os.RemoveAll(w.path("runs")))
+	orFail(t, os.RemoveAll(w.dir.Path("runs")))
 	h := trial(t, reopened(t, w.Dir(), "train.micro_batch=1")) // the same IDs, with other dropout masks
 	if loss := h.Series[run.Loss][0].Value; math.Abs(loss-math.Ln2) > 1e-5 {
 		t.Errorf("the first loss is %v", loss)
@@ -35,7 +35,7 @@ func TestAReferenceTrainedAgainIsScoredAgain(t *testing.T) {
 func TestDocidsThatACheckpointLearntAreNeverMadeAgain(t *testing.T) {
 	w := moons(t)
 	trial(t, w)
-	orFail(t, os.RemoveAll(w.path("prepared")))
+	orFail(t, os.RemoveAll(w.dir.Path("prepared")))
 	w = reopened(t, w.Dir())
 	waiting, err := w.Trial("ddro.beta=0.2")
 	orFail(t, err)
@@ -58,7 +58,7 @@ func TestAWorkspaceMovesWithTheDataInsideIt(t *testing.T) {
 
 func TestAWrongMetricOrDocumentIsRefused(t *testing.T) {
 	w := moons(t)
-	_, err := w.EvaluateOverSeeds(t.Context(), EvalOptions{Baseline: BM25, Metric: "MRR@11"})
+	_, err := w.Evaluate(t.Context(), EvalOptions{OverSeeds: true, Baseline: BM25, Metric: "MRR@11"})
 	refused(t, err, "no metric")
 	_, err = w.Examples(t.Context(), w.Corpus().Len())
 	refused(t, err, "no document")

@@ -1,160 +1,54 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 
-	"ddro/engine/corpus"
+	"ddro/engine/internal/stage"
 	"ddro/engine/run"
-	"ddro/engine/t5"
-	"ddro/engine/train"
+	"ddro/engine/slurm"
 )
 
-// SFT is scored on this many of its own training queries, to see whether it has memorised them.
-const memorySample = 300
-
-// work prepares the run's task, trains, and saves the rankings that a comparison will want.
-func (a *attempt) work(ctx context.Context) (err error) {
-	if err := a.checkInputs(ctx, a.run); err != nil {
-		return err
-	}
-	a.docids, err = a.docidsOf(ctx, a.run, a.report)
-	if err != nil {
-		return err
-	}
-	if trie := a.docids.Trie; len(trie.Docs(trie.Leaf(0))) == a.corpus.Len() {
-		return errors.New("every document has the same docid, so there is nothing to learn: set docid.unique = true")
-	}
-	trainer := a.newTrainer()
-	check := &devCheck{attempt: a, queries: a.devSample(a.run.Kind, a.settings)}
-	if a.run.Kind == run.DDRO {
-		check.preference, err = a.preference(ctx)
-		trainer.Task = check.preference
-	} else {
-		var release func() error
-		trainer.Task, release, err = a.supervised(ctx)
-		if err == nil {
-			defer func() { err = errors.Join(err, release()) }()
-		}
-	}
-	if err != nil {
-		return err
-	}
-	if err := check.prepare(ctx); err != nil {
-		return err
-	}
-	if err := a.fit(ctx, trainer, check); err != nil {
-		return err
-	}
-	return a.conclude(ctx)
+// Training trains a workspace's runs, in this process or under Slurm. Wherever it takes one, observe
+// may be nil, and is told each event as it is logged.
+type Training struct {
+	calls *calls
+	queue *stage.Queue
 }
 
-func (a *attempt) newTrainer() *train.Trainer {
-	c, today := a.settings, a.Config()
-	t := &train.Trainer{
-		Optimiser: train.Optimiser{
-			Seed: c.Seed, Decay: c.SFT.WeightDecay, Clip: c.SFT.Clip, MicroBatch: today.Train.MicroBatch,
-			EmbeddingRate: c.SFT.EmbeddingLearningRate / c.SFT.LearningRate,
-		},
-		Settings:  c.Train,
-		Continues: a.run.Parent != "",
-		Watch:     train.Watch{Documents: a.corpus.Len(), DevQueries: len(a.devSample(a.run.Kind, c))},
-		Log:       a.log,
-		Save: func(step int, best bool, write func(dir string) error) error {
-			return a.Save(step, best, func(dir string) error { return cmp.Or(write(dir), a.docids.CopyTokenizer(dir)) })
-		},
-	}
-	t.Settings.CheckpointSeconds = today.Train.CheckpointSeconds
-	if a.run.Kind == run.DDRO {
-		t.Clip, t.Patience, t.Watch.Beta = c.DDRO.Clip, c.DDRO.Patience, c.DDRO.Beta
-	}
-	return t
+// Training gives the workspace's.
+func (w *Workspace) Training() Training { return Training{w.calls, w.queue} }
+
+// Train trains runs in this process, each after those that it needs. It skips what is done, and resumes
+// what was begun. When the context ends it saves, and returns the context's error.
+func (t Training) Train(ctx context.Context, runs []*run.Run, observe func(*run.Run, run.Event)) error {
+	return t.calls.run(ctx, func(ctx context.Context) error { return t.queue.Train(ctx, runs, observe) })
 }
 
-// fit holds the model and the optimiser's state for no longer than the training itself.
-func (a *attempt) fit(ctx context.Context, t *train.Trainer, check *devCheck) error {
-	a.report(Progress{Task: "loading the model"})
-	latest, resuming := a.run.Latest()
-	var model *t5.Model
-	var err error
-	switch {
-	case resuming:
-		model, err = a.loadModel(a.run, latest.Dir, true)
-		if err != nil {
-			err = unreadable(err)
-		}
-	case a.run.Parent != "":
-		model, err = a.loadReference()
-	default:
-		model, err = a.newModel(ctx, a.settings, a.docids, a.report)
-	}
-	if err != nil {
-		return err
-	}
-	defer model.Close()
-	defer t.Close()
-	model.Dropout = a.settings.Model.Dropout
-	if a.run.Kind == run.DDRO {
-		model.Dropout = 0
-	}
-	t.Policy = newPolicy(model, a.docids, a.settings)
-	t.Check = func(ctx context.Context) (map[string]float64, error) { return check.score(ctx, t.Policy) }
-	if resuming {
-		if err := t.Resume(latest.Dir); err != nil {
-			return unreadable(err)
-		}
-	} else if err := a.note(a.catalog.WhyNew(a.run)); err != nil {
-		return err
-	}
-	return t.Run(ctx)
+// TrainQueue trains the queued runs, oldest first, until none is left. It returns at once if another
+// process is doing so.
+func (t Training) TrainQueue(ctx context.Context, observe func(*run.Run, run.Event)) error {
+	return t.calls.run(ctx, func(ctx context.Context) error { return t.queue.Drain(ctx, observe) })
 }
 
-func unreadable(err error) error {
-	return fmt.Errorf("the checkpoint to resume from cannot be read; restore it, or delete the run's folder to start again: %w", err)
+// Queue puts runs that have stopped, failed or died back in the queue, with any such run that they need.
+func (t Training) Queue(runs ...*run.Run) error { return t.queue.Add(runs...) }
+
+// Stop has runs save and stop, or leave the queue, along with all that wait for them.
+func (t Training) Stop(runs ...*run.Run) error { return t.queue.Stop(runs...) }
+
+// Submit hands the runs, and the unfinished runs that they need, to Slurm, and returns them all in the
+// order of training. A job runs command followed by run IDs, which must give those to slurm.Enter and
+// the task to TrainJob.
+func (t Training) Submit(ctx context.Context, runs []*run.Run, command []string) ([]*run.Run, error) {
+	return whileOpen(ctx, t.calls, func(ctx context.Context) ([]*run.Run, error) { return t.queue.Submit(ctx, runs, command) })
 }
 
-// loadReference loads the parent's best checkpoint to be trained, so that it computes as the policy will.
-func (a *attempt) loadReference() (model *t5.Model, err error) {
-	parent, err := a.Run(a.run.Parent)
-	if err != nil {
-		return nil, err
-	}
-	err = parent.LoadBest(func(c run.Checkpoint) error {
-		model, err = a.loadModel(parent, c.Dir, true)
-		return err
-	})
-	return model, err
+// TrainJob trains a Slurm job's run. The context must end on SIGTERM. It gives slurm.ErrRequeued if
+// the job was pre-empted or ran out of time.
+func (t Training) TrainJob(ctx context.Context, task *slurm.Task, observe func(*run.Run, run.Event)) error {
+	return t.calls.run(ctx, func(ctx context.Context) error { return t.queue.TrainJob(ctx, task, observe) })
 }
 
-// conclude saves rankings, so that comparing needs no model. A trial is chosen on dev alone, and one on
-// a budget is spared even that.
-func (a *attempt) conclude(ctx context.Context) error {
-	splits := []string{corpus.Dev, corpus.Test}
-	if a.run.Kind != run.SFT && a.settings.DDRO.DevQueries > 0 {
-		splits = nil
-	} else if a.run.Trial {
-		splits = splits[:1]
-	}
-	for _, split := range splits {
-		if len(a.corpus.Split(split)) == 0 {
-			continue
-		}
-		if _, err := a.Rankings(ctx, a.run.ID, split, a.report); err != nil {
-			return err
-		}
-	}
-	h, err := a.run.History()
-	best, checked := h.Best()
-	seen := sample(a.corpus.Split(corpus.Train), memorySample)
-	if err != nil || a.run.Kind != run.SFT || !checked || len(seen) == 0 {
-		return err
-	}
-	rankings, err := a.rank(ctx, a.run, seen, nil)
-	if err != nil {
-		return err
-	}
-	metrics, err := a.measure(rankings, corpus.Train, seen)
-	return cmp.Or(err, a.note(train.Memorised(metrics["MRR@10"], best.Value)))
-}
+// CheckJobs asks Slurm after the runs' jobs, if they have any, so that their histories show where each
+// stands, and which have failed or vanished.
+func (t Training) CheckJobs(ctx context.Context) error { return t.queue.CheckJobs(ctx) }

@@ -10,17 +10,27 @@ import (
 
 // World is what every pane knows of the workspace. The app writes it between updates, except for Question and History.
 type World struct {
-	Open     bool // until it is, the rest is empty
-	Config   config.Config
-	Hardware string // "cpu bf16"
-	Caveat   string // what a reader of these runs' figures must be told
-	Runs     []Run  // oldest first
-	Working  bool   // a trainer that the app started is alive, though it may not have taken a run yet
-	Crash    *Crash // of the last trainer, if it ended badly
+	Open      bool // until it is, the rest is empty
+	Config    config.Config
+	Hardware  string   // "cpu bf16"
+	Caveat    string   // what a reader of these runs' figures must be told
+	Runs      []Run    // oldest first
+	Baselines []string // the systems that need no run, such as BM25
+	Working   bool     // a trainer that the app started is alive, though it may not have taken a run yet
+	Crash     *Crash   // of the last trainer, if it ended badly
 
 	// Panes write these two, so that what the user asks follows them between Explore and Compare.
 	Question Question // the current one
 	History  History  // the earlier ones
+}
+
+// IsBaseline reports whether a system needs no run. It can then always be searched, and has no beam.
+func (w *World) IsBaseline(system string) bool { return slices.Contains(w.Baselines, system) }
+
+// Has reports whether a name is that of a run or of a baseline.
+func (w *World) Has(system string) bool {
+	_, isRun := w.Find(system)
+	return isRun || w.IsBaseline(system)
 }
 
 // Crash is what is known of a trainer that died.

@@ -19,7 +19,6 @@ func evalCommand(c *call) *cobra.Command {
 	var options engine.EvalOptions
 	var f reportFlags
 	var trec string
-	var overSeeds bool
 	cmd := &cobra.Command{
 		Use:   "eval",
 		Short: "Measure the runs and BM25 on a split",
@@ -31,11 +30,7 @@ func evalCommand(c *call) *cobra.Command {
 		RunE: c.inWorkspace(func(ctx context.Context, w *engine.Workspace, _ []string) error {
 			c.warnOfData(w)
 			options.Baseline, options.Metric, options.Progress = f.baseline, f.metric, c.progress.task
-			evaluate := w.Evaluate
-			if overSeeds {
-				evaluate = w.EvaluateOverSeeds
-			}
-			report, err := evaluate(ctx, options)
+			report, err := w.Evaluate(ctx, options)
 			if err != nil {
 				return err
 			}
@@ -56,11 +51,11 @@ func evalCommand(c *call) *cobra.Command {
 	cmd.Flags().StringSliceVar(&options.Systems, "run", nil, "measure only the system of this `name`; repeatable (default: every run, and bm25)")
 	choiceFlag(cmd, &options.Split, "split", "the queries to measure on", corpus.Dev, corpus.Test, corpus.Train)
 	f.add(cmd)
-	cmd.Flags().BoolVar(&overSeeds, "over-seeds", false, "give the mean and spread of runs that differ only in seed")
+	cmd.Flags().BoolVar(&options.OverSeeds, "over-seeds", false, "give the mean and spread of runs that differ only in seed")
 	cmd.Flags().StringVar(&trec, "trec", "", "also write each system's rankings as a TREC run file in this `folder`")
 	must(cmd.MarkFlagDirname("trec"))
-	c.completeRuns(cmd, "run", engine.BM25)
-	c.completeRuns(cmd, "baseline", engine.BM25)
+	c.completeRuns(cmd, "run", engine.Baselines()...)
+	c.completeRuns(cmd, "baseline", engine.Baselines()...)
 	return cmd
 }
 

@@ -37,7 +37,7 @@ func searchCommand(c *call) *cobra.Command {
 			ms := float64(answer.Elapsed.Microseconds()) / 1000
 			result := map[string]any{"run": system, "results": append([]search.Result{}, answer.Results...), "ms": ms}
 			t := table.Table{Header: []string{"rank", "score", "doc", "title"}, Notes: []string{fmt.Sprintf("%s, %.1f ms", system, ms)}}
-			if system != engine.BM25 {
+			if r, err := w.Run(system); err == nil && r.Kind.HasModel() {
 				result["beams"] = options.Beams
 				t.Header = append(t.Header, "docid")
 				t.Notes[0] = fmt.Sprintf("%s, %s, %.1f ms", system, width(options.Beams), ms)
@@ -52,7 +52,7 @@ func searchCommand(c *call) *cobra.Command {
 			return c.print(result, func(out io.Writer) error { return t.Write(out, format) })
 		}),
 	}
-	q.add(c, cmd, engine.BM25)
+	q.add(c, cmd, engine.Baselines()...)
 	formatFlag(cmd, &format)
 	return cmd
 }

@@ -46,7 +46,7 @@ func (c *call) submit(ctx context.Context, w *engine.Workspace, runs []*run.Run,
 	if settings.Threads == 0 && settings.Slurm.CPUs > 0 {
 		command = append(command, "--set", fmt.Sprint("threads=", settings.Slurm.CPUs))
 	}
-	runs, err = w.Submit(ctx, runs, append(command, "--"))
+	runs, err = w.Training().Submit(ctx, runs, append(command, "--"))
 	if err != nil {
 		return err
 	}
@@ -87,7 +87,7 @@ func jobCommand(c *call) *cobra.Command {
 		},
 		RunE: c.inWorkspace(func(ctx context.Context, w *engine.Workspace, _ []string) error {
 			t := &training{progress: c.progress, workspace: w}
-			err := w.TrainJob(ctx, task, t.observe)
+			err := w.Training().TrainJob(ctx, task, t.observe)
 			if errors.Is(err, context.Canceled) {
 				return errors.New("the job was cancelled, and its state is saved; submit the run again to resume it")
 			}

@@ -33,7 +33,7 @@ resumes what is not. On Ctrl-C or SIGTERM it saves and stops.`,
 			c.warnOfData(w)
 			t := &training{progress: c.progress, workspace: w}
 			if queue {
-				if err := w.TrainQueue(ctx, t.observe); err != nil {
+				if err := w.Training().TrainQueue(ctx, t.observe); err != nil {
 					return err
 				}
 				return c.printRuns(w, t.runs)
@@ -45,7 +45,7 @@ resumes what is not. On Ctrl-C or SIGTERM it saves and stops.`,
 			if onSlurm {
 				return c.submit(ctx, w, runs, "text")
 			}
-			if err := w.Train(ctx, runs, t.observe); err != nil {
+			if err := w.Training().Train(ctx, runs, t.observe); err != nil {
 				return outcome(err)
 			}
 			if len(t.runs) == 0 {

@@ -104,7 +104,7 @@ func (c *call) tune(ctx context.Context, w *engine.Workspace, o tuneOptions) err
 
 func (c *call) trainAndMeasure(ctx context.Context, w *engine.Workspace, plan *sweep.Plan) (*tuneResult, error) {
 	t := &training{progress: c.progress, workspace: w}
-	if err := w.Train(ctx, plan.Runs, t.observe); err != nil {
+	if err := w.Training().Train(ctx, plan.Runs, t.observe); err != nil {
 		return nil, outcome(err)
 	}
 	return measureOnDev(ctx, w, plan, c.progress.task)

@@ -235,7 +235,7 @@ func BenchmarkSearchSquadParagraphs(b *testing.B) {
 	queries := x.corpus.Split(corpus.Train)
 	for b.Loop() {
 		for _, query := range queries {
-			x.Search(query.Text, depth)
+			x.Search(query.Text, BandsDepth)
 		}
 	}
 }

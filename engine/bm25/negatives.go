@@ -3,19 +3,23 @@ package bm25
 import "math/rand/v2"
 
 // The last ranks of the three bands, hardest first.
-const hardEnd, middleEnd, depth = 100, 500, 1000
+const hardEnd, middleEnd, BandsDepth = 100, 500, 1000
 
-// Negatives samples n distinct hard negatives: a third each from ranks 1–100, 101–500 and
+// Negatives is SampleBands over the query's ranking.
+func (x *Index) Negatives(query string, n int, exclude func(doc int) bool, random *rand.Rand) []int {
+	return SampleBands(x.Search(query, BandsDepth), len(x.damping), n, exclude, random)
+}
+
+// SampleBands draws n distinct hard negatives: a third each from ranks 1–100, 101–500 and
 // 501–1000, the remainder going to the hardest band. With fewer than 1,000 matches the bands
 // shrink in proportion. What a band cannot supply comes from the others, hardest first, and
 // then from the whole corpus at random, so there are fewer than n only if it has no more.
-// No document is returned for which exclude, which may be nil, is true.
-func (x *Index) Negatives(query string, n int, exclude func(doc int) bool, random *rand.Rand) []int {
+// No document is returned for which exclude, which may be nil, is true. The hits are reordered.
+func SampleBands(hits []Hit, documents, n int, exclude func(doc int) bool, random *rand.Rand) []int {
 	if n <= 0 {
 		return nil
 	}
-	hits := x.Search(query, depth)
-	hard, middle := (len(hits)*hardEnd+depth-1)/depth, (len(hits)*middleEnd+depth-1)/depth
+	hard, middle := (len(hits)*hardEnd+BandsDepth-1)/BandsDepth, (len(hits)*middleEnd+BandsDepth-1)/BandsDepth
 	bands := [3][]Hit{hits[:hard], hits[hard:middle], hits[middle:]}
 
 	var negatives []int
@@ -41,7 +45,7 @@ func (x *Index) Negatives(query string, n int, exclude func(doc int) bool, rando
 	for band := range bands {
 		draw(band, n)
 	}
-	for documents := len(x.damping); len(negatives) < n && len(drawn) < documents; {
+	for len(negatives) < n && len(drawn) < documents {
 		offer(random.IntN(documents))
 	}
 	return negatives

@@ -68,7 +68,7 @@ func Benchmark320000Documents(b *testing.B) {
 		timed("s/reopen-index", openIndex)
 		timed("s/1000-searches", func() error {
 			for _, query := range c.Split(corpus.Dev) {
-				x.Search(query.Text, depth)
+				x.Search(query.Text, BandsDepth)
 			}
 			return nil
 		})

@@ -66,7 +66,7 @@ func prepare(ctx context.Context, dir string, _ time.Time) (figures, error) {
 		// A trainer tokenises every document before it plans its steps.
 		ctx, stop := context.WithCancel(ctx)
 		defer stop()
-		err = w.Train(ctx, runs[:1], func(_ *run.Run, e run.Event) {
+		err = w.Training().Train(ctx, runs[:1], func(_ *run.Run, e run.Event) {
 			if e.Kind == run.Planned {
 				done("tokens")
 				stop()
@@ -85,7 +85,7 @@ func trainBriefly(ctx context.Context, dir string, started time.Time) (figures, 
 		if err != nil {
 			return err
 		}
-		return w.Train(ctx, []*run.Run{runs[0]}, nil)
+		return w.Training().Train(ctx, []*run.Run{runs[0]}, nil)
 	})
 	return figures{"train": time.Since(started).Seconds()}, err
 }

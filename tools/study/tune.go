@@ -71,7 +71,7 @@ func (l lab) tune(name string, rates []string, plan func(seed int, rate string) 
 			return nil, err
 		}
 		start := time.Now()
-		if err := l.Train(l.ctx, []*run.Run{r}, nil); err != nil {
+		if err := l.Training().Train(l.ctx, []*run.Run{r}, nil); err != nil {
 			return nil, err
 		}
 		fmt.Fprintf(os.Stderr, "%s: %s, seed %d, rate %s: %.0f s\n", l.name, name, seed, rate, time.Since(start).Seconds())

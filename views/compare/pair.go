@@ -12,7 +12,7 @@ import (
 // or else the best there is and BM25.
 func (p *Pane) pair() (pair [2]systems.Checkpoint) {
 	exists := func(name string) string {
-		if _, ok := p.world.Find(name); ok || name == systems.BM25 {
+		if p.world.Has(name) {
 			return name
 		}
 		return ""
@@ -23,7 +23,7 @@ func (p *Pane) pair() (pair [2]systems.Checkpoint) {
 		first = systems.BM25
 		if parent, ok := p.parent(second); ok {
 			first = parent.Label
-		} else if second == systems.BM25 {
+		} else if p.world.IsBaseline(second) {
 			first = systems.Ready(p.world, "sft")
 		}
 	}

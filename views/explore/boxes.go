@@ -58,14 +58,14 @@ func (p *Pane) status() string {
 }
 
 func (p *Pane) drawTree(w, h int) []string {
-	if p.system == "" && p.checkpoint().System == systems.BM25 {
+	if p.system == "" && p.world.IsBaseline(p.checkpoint().System) {
 		return systems.NotReady(w, h, p.world, "sft")
 	}
 	return p.lookup.TreeLines(w, h, p.world, p.Focused == treeBox)
 }
 
 func (p *Pane) drawWelcome(w, h int) []string {
-	if p.world.Open && p.system == "" && p.checkpoint().System == systems.BM25 {
+	if p.world.Open && p.system == "" && p.world.IsBaseline(p.checkpoint().System) {
 		return systems.NotReady(w, h, p.world, "sft")
 	}
 	return layout.Empty(w, h, "The model answers by spelling out a document's docid, token by token. Every branch that it weighs is drawn here.",

@@ -140,7 +140,7 @@ func TestBeamsAndRun(t *testing.T) {
 	}
 	b.Press("r")
 	b.Choose("bm25")
-	b.Shows("BM25 matches words")
+	b.Shows("bm25 spells no docids")
 }
 
 func TestWideningKeepsWhatTheVerdictPromised(t *testing.T) {

@@ -21,7 +21,7 @@ func (p *Pane) edited() views.Intent {
 func (p *Pane) waits() bool { return p.lookup.Slow() }
 
 func (p *Pane) checkpoint() systems.Checkpoint {
-	if _, ok := p.world.Find(p.system); ok || p.system == systems.BM25 {
+	if p.world.Has(p.system) {
 		return systems.Current(p.world, p.system)
 	}
 	return systems.Current(p.world, systems.Ready(p.world, "ddro", "sft"))

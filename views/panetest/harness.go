@@ -46,7 +46,7 @@ type Harness struct {
 
 // New makes a workspace with finished runs named sft, ddro and control.
 func New(t testing.TB) *Harness {
-	b := &Harness{t: t, World: &views.World{Open: true}, Elapsed: 6 * time.Millisecond}
+	b := &Harness{t: t, World: &views.World{Open: true, Baselines: []string{systems.BM25}}, Elapsed: 6 * time.Millisecond}
 	b.Corpus, b.Index = Collection()
 	b.World.Config.Search.Beams = 10
 	b.Add("sft", run.SFT)
@@ -183,7 +183,7 @@ func (b *Harness) Search(in ranking.Search) (search.Answer, error) {
 		answers, err := search.Search(context.Background(), b.Index, b.Model(in.System, in.Query), 1, b.Options(in))
 		answers[0].Elapsed = b.Elapsed
 		return answers[0], err
-	case in.System != systems.BM25 && in.ID == "":
+	case !b.World.IsBaseline(in.System) && in.ID == "":
 		return search.Answer{}, errors.New("a run file has no ranking for this query")
 	}
 	var hits []eval.Hit

@@ -49,8 +49,8 @@ func Working(w, h int, task string, p views.Progress) []string {
 func (l *Lookup) TreeLines(w, h int, world *views.World, focused bool) []string {
 	system := l.asked.System
 	switch {
-	case system == systems.BM25:
-		return layout.Empty(w, h, "BM25 matches words, so it has no beam.", "`r` picks a run.")
+	case world.IsBaseline(system):
+		return layout.Empty(w, h, table.Plain(system)+" spells no docids, so it has no beam.", "`r` picks a run.")
 	case !l.asked.Saved:
 		return systems.NotReady(w, h, world, system)
 	case !systems.Generative(world, system):

@@ -91,7 +91,7 @@ func Trial(beta float64, step int, end float64, assignments ...string) views.Run
 // World returns an open workspace with these runs.
 func World(runs ...views.Run) *views.World {
 	views.AssignInks(runs)
-	return &views.World{Open: true, Config: Settings(), Hardware: "cpu bf16", Runs: runs}
+	return &views.World{Open: true, Config: Settings(), Hardware: "cpu bf16", Runs: runs, Baselines: []string{"bm25"}}
 }
 
 // Trained returns a workspace with a finished SFT, DDRO and control, and then more runs.

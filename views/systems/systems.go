@@ -1,4 +1,4 @@
-// Package systems names, describes and lists what a pane can search with: the runs, and BM25.
+// Package systems names, describes and lists what a pane can search with: the runs, and the baselines.
 package systems
 
 import (
@@ -13,7 +13,7 @@ import (
 	"ddro/views/theme"
 )
 
-// BM25 is the system that needs no training.
+// BM25 is the baseline that is shown until the user chooses another.
 const BM25 = "bm25"
 
 // Ready gives the first of some runs that can be searched, else the newest that can, else BM25.
@@ -44,7 +44,7 @@ func Current(world *views.World, system string) Checkpoint {
 	if r, ok := world.Find(system); ok {
 		return Checkpoint{system, r.Run.ID, r.BestStep, r.Saved, world.Config.Search}
 	}
-	return Checkpoint{System: system, Saved: system == BM25}
+	return Checkpoint{System: system, Saved: world.IsBaseline(system)}
 }
 
 // Generative reports whether a system is a model, and so has beams and token probabilities.
@@ -87,7 +87,9 @@ func Menu(world *views.World, title, current string, choose func(system string) 
 		}
 		add(r.Label, aside)
 	}
-	add(BM25, "the lexical baseline")
+	for _, name := range world.Baselines {
+		add(name, "needs no run")
+	}
 	return menu
 }
 

@@ -10,7 +10,7 @@ import (
 	"ddro/views"
 )
 
-func (t *Trainer) logPath() string { return filepath.Join(t.queue.Dir(), "cache", "trainer.log") }
+func (t *Trainer) logPath() string { return filepath.Join(t.workspace.Dir(), "cache", "trainer.log") }
 
 // niceness lets the screen and its searches go first when the cores are busy.
 const niceness = 10
@@ -45,7 +45,7 @@ func (t *Trainer) launch() error {
 		return err
 	}
 
-	arguments := []string{"-C", t.queue.Dir()}
+	arguments := []string{"-C", t.workspace.Dir()}
 	for _, assignment := range t.Overrides() {
 		arguments = append(arguments, "--set", assignment)
 	}

@@ -9,20 +9,25 @@ import (
 	"ddro/views"
 )
 
-// Queue is the part of a workspace that finds, queues and stops runs.
-type Queue interface {
+// Workspace is the part of a workspace that finds runs.
+type Workspace interface {
 	Dir() string
 	Run(name string) (*run.Run, error)
 	Pipeline() ([]*run.Run, error)
+}
+
+// Queue queues and stops runs.
+type Queue interface {
 	Queue(runs ...*run.Run) error
 	Stop(runs ...*run.Run) error
 }
 
 // Trainer starts and stops training for the workbench. Its methods may be called from any goroutine.
 type Trainer struct {
-	queue   Queue
-	set     []string // the user's --set overrides, which the child needs too
-	changed func()
+	workspace Workspace
+	queue     Queue
+	set       []string // the user's --set overrides, which the child needs too
+	changed   func()
 
 	mutex   sync.Mutex
 	working bool // the child is alive
@@ -31,8 +36,8 @@ type Trainer struct {
 }
 
 // New returns an idle trainer. It calls changed whenever the runs, or its own state, may have changed.
-func New(queue Queue, set []string, changed func()) *Trainer {
-	return &Trainer{queue: queue, set: set, changed: changed}
+func New(workspace Workspace, queue Queue, set []string, changed func()) *Trainer {
+	return &Trainer{workspace: workspace, queue: queue, set: set, changed: changed}
 }
 
 // Start trains the runs with these IDs, or with none the whole pipeline.
@@ -40,7 +45,7 @@ func (t *Trainer) Start(ids []string) error {
 	defer t.changed()
 	runs, err := t.find(ids)
 	if len(ids) == 0 {
-		runs, err = t.queue.Pipeline()
+		runs, err = t.workspace.Pipeline()
 	}
 	if err != nil {
 		return err
@@ -61,7 +66,7 @@ func (t *Trainer) Stop(ids []string) error {
 func (t *Trainer) find(ids []string) ([]*run.Run, error) {
 	runs := make([]*run.Run, len(ids))
 	for i, id := range ids {
-		r, err := t.queue.Run(id)
+		r, err := t.workspace.Run(id)
 		if err != nil {
 			return nil, err
 		}

@@ -33,7 +33,6 @@ type Workspace interface {
 	Configure(assignments ...string) error
 	Runs() ([]*run.Run, error)
 	Label(*run.Run) string
-	CheckJobs(context.Context) error
 }
 
 // Trainer reports on the process that trains.
@@ -45,6 +44,7 @@ type Trainer interface {
 // Watcher follows the runs, whoever trains them. It polls, since file events miss writes over NFS.
 type Watcher struct {
 	workspace Workspace
+	askSlurm  func(context.Context) error
 	trainer   Trainer
 	modified  map[string]time.Time // of the workspace's files, when they were last read
 	runs      []views.Run
@@ -59,10 +59,10 @@ type Snapshot struct {
 	Err   error
 }
 
-// New reads the workspace for the first time.
-func New(workspace Workspace, trainer Trainer) (*Watcher, Snapshot) {
-	w := &Watcher{workspace: workspace, trainer: trainer, modified: map[string]time.Time{}}
-	w.last = views.World{Open: true, Hardware: workspace.Hardware()}
+// New reads the workspace for the first time. askSlurm writes the state of each run's job to its folder.
+func New(workspace Workspace, baselines []string, askSlurm func(context.Context) error, trainer Trainer) (*Watcher, Snapshot) {
+	w := &Watcher{workspace: workspace, askSlurm: askSlurm, trainer: trainer, modified: map[string]time.Time{}}
+	w.last = views.World{Open: true, Hardware: workspace.Hardware(), Baselines: baselines}
 	first, _ := w.look(true)
 	return w, first
 }
@@ -92,7 +92,7 @@ func (w *Watcher) Watch(ctx context.Context, wake <-chan struct{}, report func(S
 // where look finds it. If Slurm does not answer, the last known state is kept.
 func (w *Watcher) checkJobs(ctx context.Context) {
 	for {
-		_ = w.workspace.CheckJobs(ctx)
+		_ = w.askSlurm(ctx)
 		select {
 		case <-ctx.Done():
 			return

@@ -6,12 +6,19 @@ import (
 
 	"ddro/engine/bm25"
 	"ddro/engine/corpus"
+	"ddro/eval"
 )
 
-// Bands samples from BM25's ranking, as the paper does.
-func Bands(index *bm25.Index, queries []corpus.Query) Negatives {
+// Bands samples from a system's rankings, as the paper does from BM25's.
+func Bands(rankings eval.Run, queries []corpus.Query, c *corpus.Corpus) Negatives {
 	return func(query, n int, barred func(int) bool, random *rand.Rand) []int {
-		return index.Negatives(queries[query].Text, n, barred, random)
+		var hits []bm25.Hit
+		for _, hit := range rankings[queries[query].ID] {
+			if doc, known := c.Index(hit.Doc); known {
+				hits = append(hits, bm25.Hit{Doc: doc, Score: hit.Score})
+			}
+		}
+		return bm25.SampleBands(hits, c.Len(), n, barred, random)
 	}
 }
 

@@ -31,6 +31,11 @@ type Manifest struct {
 	FirstCode  int `json:"first_code,omitempty"` // PQ: code c of part p is the token FirstCode + Codes·p + c
 	Codes      int `json:"codes,omitempty"`
 	Numbered   int `json:"numbered,omitempty"` // documents whose docids collided, and were made unique
+
+	// A scheme may add tokens of its own, and say how each is shown: token FirstLabel + i as Labels[i],
+	// which is led by a space where it starts a word. Vocabulary counts them.
+	FirstLabel int      `json:"first_label,omitempty"`
+	Labels     []string `json:"labels,omitempty"`
 }
 
 // Docids is one folder's content. Row i of the table is document i of the corpus.
@@ -116,7 +121,9 @@ func (d *Docids) Encode(input string) []int32 { return d.Tokenizer.Encode(string
 
 // Piece is a token's text, led by a space where it starts a word. A PQ code is its number.
 func (d *Docids) Piece(token int32) string {
-	switch {
+	switch label := int(token) - d.FirstLabel; {
+	case label >= 0 && label < len(d.Labels):
+		return d.Labels[label]
 	case d.Codes > 0 && int(token) >= d.FirstCode:
 		return " " + strconv.Itoa((int(token)-d.FirstCode)%d.Codes)
 	case token == text.EOS:

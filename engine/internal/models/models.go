@@ -1,0 +1,73 @@
+// Package models puts T5 models on the device that the settings choose, and holds them to a docid table.
+package models
+
+import (
+	"fmt"
+	"sync/atomic"
+
+	"ddro/engine/config"
+	"ddro/engine/internal/prepared"
+	"ddro/engine/policy"
+	"ddro/engine/t5"
+	"ddro/engine/tensor"
+)
+
+// threads is the process's setting as last applied, plus one.
+var threads atomic.Int64
+
+// Compute resolves where and how models compute, and sizes the process's thread pool.
+func Compute(c config.Config) (t5.Options, error) {
+	if threads.Swap(int64(c.Threads)+1) != int64(c.Threads)+1 {
+		tensor.SetThreads(c.Threads)
+	}
+	device, err := tensor.Choose(c.Device)
+	options := t5.Options{Device: device, Precision: tensor.Float32}
+	if c.Precision == "bf16" || c.Precision == "auto" && device.HasBFloat16() {
+		options.Precision = tensor.BFloat16
+	}
+	return options, err
+}
+
+// Hardware says where and how models compute, as in "cpu bf16".
+func Hardware(c config.Config) string {
+	options, err := Compute(c)
+	switch {
+	case err != nil:
+		return "no GPU"
+	case options.Precision == tensor.BFloat16:
+		return options.Device.String() + " bf16"
+	}
+	return options.Device.String() + " fp32"
+}
+
+// Load reads a checkpoint that was trained on these docids.
+func Load(dir string, docids *prepared.Docids, c config.Config, options t5.Options) (*t5.Model, error) {
+	model, err := t5.Load(dir, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := conform(model, docids, c); err != nil {
+		model.Close()
+		return nil, err
+	}
+	return model, nil
+}
+
+// conform checks that a model has every token that it will meet, and sets its output scaling.
+func conform(model *t5.Model, docids *prepared.Docids, c config.Config) error {
+	if err := docids.Table.Check(model.Vocabulary); err != nil {
+		return err
+	}
+	if size := docids.Tokenizer.Size(); size > model.Vocabulary {
+		return fmt.Errorf("the tokenizer has %d tokens, and the model only %d", size, model.Vocabulary)
+	}
+	if c.Model.OutputScaling != "auto" {
+		model.ScaleOutput = c.Model.OutputScaling == "on"
+	}
+	return nil
+}
+
+// Policy holds a model to the docids' trie.
+func Policy(model *t5.Model, docids *prepared.Docids, c config.Config) policy.Policy {
+	return policy.Policy{Model: model, Trie: docids.Trie, Renormalised: c.Model.Scoring == "trie"}
+}

@@ -1,0 +1,89 @@
+package retriever
+
+import (
+	"context"
+	"errors"
+
+	"ddro/engine/bm25"
+	"ddro/engine/config"
+	"ddro/engine/corpus"
+	"ddro/engine/internal/cache"
+	"ddro/engine/internal/memo"
+	"ddro/engine/internal/progress"
+	"ddro/eval"
+)
+
+// BM25 names the lexical baseline.
+const BM25 = "bm25"
+
+// Indexes opens a corpus's inverted index once for each setting of BM25.
+type Indexes struct {
+	Corpus *corpus.Corpus
+	Cache  string
+
+	opened memo.Map[config.BM25, *bm25.Index]
+}
+
+// Open builds the index if the cache lacks it.
+func (x *Indexes) Open(settings config.BM25, report progress.Reporter) (*bm25.Index, error) {
+	return x.opened.Get(settings, func() (*bm25.Index, error) {
+		return bm25.Open(x.Corpus, x.Cache, bm25.Options(settings), report.Task("indexing for BM25", x.Corpus.Len()))
+	})
+}
+
+// Close unmaps the indexes. None may be in use.
+func (x *Indexes) Close() (err error) {
+	for _, index := range x.opened.Values() {
+		err = errors.Join(err, index.Close())
+	}
+	return err
+}
+
+type bm25Retriever struct {
+	Sources
+	settings config.BM25
+}
+
+func newBM25(s Sources, c config.Config) Retriever { return bm25Retriever{s, c.BM25} }
+
+func (b bm25Retriever) Key() (string, error) { return cache.Key(BM25, b.settings), nil }
+
+func (b bm25Retriever) Retrieve(ctx context.Context, queries []corpus.Query, depth int, report progress.Reporter) (eval.Run, error) {
+	index, err := b.Indexes.Open(b.settings, report)
+	if err != nil {
+		return nil, err
+	}
+	rankings, done := eval.Run{}, report.Task("ranking with BM25", len(queries))
+	for i, query := range queries {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		found := index.Search(query.Text, depth)
+		if len(found) > 0 {
+			hits := make([]eval.Hit, len(found))
+			for rank, hit := range found {
+				hits[rank] = eval.Hit{Doc: b.Corpus.ID(hit.Doc), Score: hit.Score}
+			}
+			rankings[query.ID] = hits
+		}
+		done(i + 1)
+	}
+	return rankings, nil
+}
+
+// Score is 0 for a document that shares no term with the query.
+func (b bm25Retriever) Score(_ context.Context, query corpus.Query, docs []int) ([]float64, error) {
+	index, err := b.Indexes.Open(b.settings, nil)
+	if err != nil {
+		return nil, err
+	}
+	all := make([]float64, b.Corpus.Len())
+	for _, hit := range index.Search(query.Text, len(all)) {
+		all[hit.Doc] = hit.Score
+	}
+	scores := make([]float64, len(docs))
+	for i, doc := range docs {
+		scores[i] = all[doc]
+	}
+	return scores, nil
+}

@@ -1,0 +1,80 @@
+package retriever
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"ddro/engine/config"
+	"ddro/engine/corpus"
+	"ddro/engine/search"
+	"ddro/eval"
+)
+
+// longestQuery is in bytes.
+const longestQuery = 1 << 16
+
+// A Searcher walks a trie, so it obeys all of a search's options, and gives docids and a trace.
+type Searcher interface {
+	// Options are those that it searches with unless the caller has others.
+	Options() search.Options
+	Search(ctx context.Context, query string, options search.Options) (search.Answer, error)
+}
+
+// DefaultOptions are those of the settings.
+func DefaultOptions(c config.Config) search.Options {
+	return search.Options{Beams: c.Search.Beams, K: TopK, LengthPenalty: c.Search.LengthPenalty}
+}
+
+// Search answers one typed query with any retriever. A hit that the corpus lacks is left out, and the
+// others keep their ranks.
+func Search(ctx context.Context, r Retriever, c *corpus.Corpus, query string, options search.Options) (search.Answer, error) {
+	if err := checkQuery(query, options); err != nil {
+		return search.Answer{}, err
+	}
+	if searcher, ok := r.(Searcher); ok {
+		return searcher.Search(ctx, query, options)
+	}
+	// With no queries it only loads, which is no part of the search's time.
+	if _, err := r.Retrieve(ctx, nil, options.K, nil); err != nil {
+		return search.Answer{}, err
+	}
+	start := time.Now()
+	rankings, err := r.Retrieve(ctx, []corpus.Query{{Text: query}}, options.K, nil)
+	if err != nil {
+		return search.Answer{}, err
+	}
+	answer := search.Answer{Options: options, Results: []search.Result{}}
+	for i, hit := range rankings[""] {
+		if doc, known := c.Index(hit.Doc); known {
+			answer.Results = append(answer.Results, search.Result{Rank: i + 1, Doc: hit.Doc, Title: c.Title(doc), Score: hit.Score, Index: doc})
+		}
+	}
+	answer.Elapsed = time.Since(start)
+	return answer, nil
+}
+
+// AsRun gives the answers to some queries as rankings.
+func AsRun(queries []corpus.Query, answers []search.Answer) eval.Run {
+	rankings := eval.Run{}
+	for i, answer := range answers {
+		for _, result := range answer.Results {
+			rankings[queries[i].ID] = append(rankings[queries[i].ID], eval.Hit{Doc: result.Doc, Score: result.Score})
+		}
+	}
+	return rankings
+}
+
+func checkQuery(query string, options search.Options) error {
+	switch {
+	case strings.TrimSpace(query) == "":
+		return errors.New("the query is empty")
+	case len(query) > longestQuery:
+		return fmt.Errorf("the query has %d bytes, and the limit is %d", len(query), longestQuery)
+	case options.K < 1:
+		return fmt.Errorf("%d results were asked for: ask for one or more", options.K)
+	}
+	return nil
+}

@@ -1,0 +1,46 @@
+package scheme
+
+import (
+	"context"
+
+	"ddro/engine/config"
+	"ddro/engine/corpus"
+	"ddro/engine/internal/progress"
+	"ddro/engine/t5"
+	"ddro/engine/text"
+)
+
+// tokenizer gives the base model's tokenizer and the size of its embedding table, or builds one from
+// the documents and training queries, in which every word of `keep` is a token.
+func (s *Store) tokenizer(ctx context.Context, m config.Model, keep []string, report progress.Reporter) (*text.Tokenizer, int, error) {
+	if m.Base != "" {
+		dir, err := s.Dir.Model(ctx, m.Base, report)
+		if err != nil {
+			return nil, 0, err
+		}
+		shape, err := t5.ReadConfig(dir)
+		if err != nil {
+			return nil, 0, err
+		}
+		tokenizer, err := text.Load(dir)
+		return tokenizer, shape.Vocabulary, err
+	}
+	done := report.Task("counting words", s.Corpus.Len())
+	tokenizer, err := text.Build(func(yield func(string) bool) {
+		for i := 0; i < s.Corpus.Len() && ctx.Err() == nil; i++ {
+			if doc := s.Corpus.Document(i); !yield(doc.Title) || !yield(doc.Text) {
+				return
+			}
+			done(i)
+		}
+		for _, query := range s.Corpus.Split(corpus.Train) {
+			if !yield(query.Text) {
+				return
+			}
+		}
+	}, text.BuildOptions{Words: m.Words, Keep: keep, SplitInflections: true})
+	if err != nil {
+		return nil, 0, err
+	}
+	return tokenizer, tokenizer.Size(), ctx.Err()
+}

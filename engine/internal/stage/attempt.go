@@ -1,0 +1,130 @@
+package stage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"ddro/engine/internal/cache"
+	"ddro/engine/internal/models"
+	"ddro/engine/internal/prepared"
+	"ddro/engine/internal/progress"
+	"ddro/engine/internal/trainset"
+	"ddro/engine/run"
+	"ddro/engine/t5"
+	"ddro/engine/train"
+)
+
+// An attempt is this process's turn at training a run.
+type attempt struct {
+	trainer *Trainer
+	run     *run.Run
+	turn    *run.Attempt
+	log     *journal
+
+	docids      *prepared.Docids
+	preferences *trainset.Preferences // nil for SFT, which has no reference
+}
+
+// work prepares the run's task, trains, and saves the rankings that a comparison will want.
+func (a *attempt) work(ctx context.Context) (err error) {
+	if err := a.prepare(ctx); err != nil {
+		return err
+	}
+	task, release, err := a.task(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, release()) }()
+	check, err := newDevCheck(ctx, a.trainer.Corpus, a.run, a.docids, a.preferences, task)
+	if err != nil {
+		return err
+	}
+	if err := a.fit(ctx, task, check); err != nil {
+		return err
+	}
+	return a.conclude(ctx)
+}
+
+// prepare finds the docids and, for a run that starts from another, what its lists come from.
+func (a *attempt) prepare(ctx context.Context) (err error) {
+	t := a.trainer
+	if err := t.checkInputs(ctx, a.run); err != nil {
+		return err
+	}
+	a.docids, err = t.Model(a.run).Docids(ctx, a.log.report)
+	if err != nil {
+		return err
+	}
+	if trie := a.docids.Trie; len(trie.Docs(trie.Leaf(0))) == t.Corpus.Len() {
+		return errors.New("every document has the same docid, so there is nothing to learn: set docid.unique = true")
+	}
+	if a.run.Parent == "" {
+		return nil
+	}
+	parent, err := t.Catalog.Run(a.run.Parent)
+	if err != nil {
+		return err
+	}
+	a.preferences, err = t.preferences(ctx, a.run.Settings, a.log.report)
+	if err != nil {
+		return err
+	}
+	a.preferences.Docids = a.docids
+	a.preferences.Reference = trainset.Reference{
+		// The ID is not enough: a run that is deleted and trained again may have other weights.
+		Key:  cache.Key(parent.ID, parent.Created.UnixNano(), models.Hardware(t.Today())),
+		Load: func() (*t5.Model, error) { return a.loadBest(parent) },
+	}
+	return nil
+}
+
+// fit holds the model and the optimiser's state for no longer than the training itself.
+func (a *attempt) fit(ctx context.Context, task train.Task, check *devCheck) error {
+	a.log.report(progress.Update{Task: "loading the model"})
+	model, err := a.startingModel(ctx)
+	if err != nil {
+		return err
+	}
+	defer model.Close()
+	model.Dropout = a.run.Settings.Model.Dropout
+	if a.run.Kind == run.DDRO {
+		model.Dropout = 0
+	}
+	loop := a.newLoop(task, len(check.queries))
+	defer loop.Close()
+	loop.Policy = models.Policy(model, a.docids, a.run.Settings)
+	loop.Check = func(ctx context.Context) (map[string]float64, error) { return check.score(ctx, loop.Policy) }
+	if latest, resuming := a.run.Latest(); resuming {
+		if err := loop.Resume(latest.Dir); err != nil {
+			return unreadable(err)
+		}
+	} else if err := a.log.note(a.trainer.Catalog.WhyNew(a.run)); err != nil {
+		return err
+	}
+	return loop.Run(ctx)
+}
+
+// newLoop takes from today's settings only what does not shape the run.
+func (a *attempt) newLoop(task train.Task, devQueries int) *train.Trainer {
+	c, today := a.run.Settings, a.trainer.Today()
+	loop := &train.Trainer{
+		Optimiser: train.Optimiser{
+			Seed: c.Seed, Decay: c.SFT.WeightDecay, Clip: c.SFT.Clip, MicroBatch: today.Train.MicroBatch,
+			EmbeddingRate: c.SFT.EmbeddingLearningRate / c.SFT.LearningRate,
+		},
+		Settings:  c.Train,
+		Continues: a.run.Parent != "",
+		Watch:     train.Watch{Documents: a.trainer.Corpus.Len(), DevQueries: devQueries},
+		Log:       a.log.add,
+		Save: func(step int, best bool, write func(dir string) error) error {
+			return a.turn.Save(step, best, func(dir string) error { return cmp.Or(write(dir), a.docids.CopyTokenizer(dir)) })
+		},
+	}
+	loop.Task = task
+	loop.Settings.CheckpointSeconds = today.Train.CheckpointSeconds
+	if a.run.Kind == run.DDRO {
+		loop.Clip, loop.Patience, loop.Watch.Beta = c.DDRO.Clip, c.DDRO.Patience, c.DDRO.Beta
+	}
+	return loop
+}

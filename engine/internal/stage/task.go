@@ -1,0 +1,95 @@
+package stage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"ddro/engine/corpus"
+	"ddro/engine/run"
+	"ddro/engine/train"
+)
+
+// task gives what the run trains on. It may read a mapped file until it is released.
+func (a *attempt) task(ctx context.Context) (task train.Task, release func() error, err error) {
+	if a.run.Kind == run.DDRO {
+		task, err = a.preferenceTask(ctx)
+		return task, func() error { return nil }, err
+	}
+	documents, err := a.trainer.Supervised.Documents(ctx, a.run.Settings, a.docids, a.log.report)
+	if err != nil {
+		return nil, nil, err
+	}
+	if a.run.Kind == run.Control {
+		task, err = a.controlTask(ctx, documents)
+	} else {
+		task, err = a.sftTask(ctx, documents)
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, documents.Close())
+	}
+	return task, documents.Close, nil
+}
+
+func (a *attempt) preferenceTask(ctx context.Context) (train.Task, error) {
+	lists, note, err := a.preferences.Training(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c := a.run.Settings
+	return train.NewPreference(lists, a.docids.Table, c.DDRO, c.Seed), a.log.note(note)
+}
+
+func (a *attempt) sftTask(ctx context.Context, documents train.Documents) (train.Task, error) {
+	c, supervised := a.run.Settings, a.trainer.Supervised
+	sources, err := supervised.Sources(ctx, c, a.docids, documents, a.log.report)
+	if err != nil {
+		return nil, err
+	}
+	note, err := supervised.Pseudo.CheckFile(ctx, c, a.log.report)
+	if err == nil && a.log.step == 0 { // a resumed run has said it already
+		err = a.log.note(note)
+	}
+	if err != nil {
+		return nil, err
+	}
+	task := train.NewSFT(sources, a.docids.Table, c.SFT, c.Seed)
+	if train.Steps(task) == 0 {
+		return nil, errors.New("SFT has no examples: raise sft.indexing_epochs, sft.pseudo_epochs or sft.query_epochs")
+	}
+	return task, nil
+}
+
+// controlTask takes as many steps as its DDRO run did, and is given a teacher's queries too, each with
+// the teacher's first choice as its label.
+func (a *attempt) controlTask(ctx context.Context, documents train.Documents) (train.Task, error) {
+	c := a.run.Settings
+	wanted := c
+	if c.SFT.Order == "staged" && c.SFT.QueryEpochs > 0 && len(a.trainer.Corpus.Split(corpus.Train)) > 0 {
+		wanted.SFT.PseudoEpochs = 0 // it continues the last stage alone, so none need be generated
+	}
+	sources, err := a.trainer.Supervised.Sources(ctx, wanted, a.docids, documents, a.log.report)
+	if err != nil {
+		return nil, err
+	}
+	matched, err := a.trainer.Catalog.Run(a.run.Matches)
+	if err != nil {
+		return nil, err
+	}
+	last, ok := matched.Latest()
+	if !ok {
+		return nil, fmt.Errorf("%s %w", matched.ID, run.ErrNoCheckpoint)
+	}
+	fromTeacher, err := a.preferences.FromTeacher(ctx)
+	if err != nil {
+		return nil, err
+	}
+	examples := make([]train.Example, len(fromTeacher))
+	for i, list := range fromTeacher {
+		examples[i] = train.Example{Input: list.Input[:len(list.Input)-1], Doc: list.Docs[0]}
+	}
+	settings := c.SFT
+	settings.LearningRate = c.Control.LearningRate
+	extra := []train.Source{train.Fixed("teacher's query", examples, c.Model.InputTokens)}
+	return train.NewControl(sources, extra, a.docids.Table, settings, c.Seed, last.Step), nil
+}

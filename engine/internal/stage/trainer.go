@@ -1,0 +1,101 @@
+package stage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"ddro/engine/config"
+	"ddro/engine/corpus"
+	"ddro/engine/internal/catalog"
+	"ddro/engine/internal/models"
+	"ddro/engine/internal/progress"
+	"ddro/engine/internal/retriever"
+	"ddro/engine/internal/trainset"
+	"ddro/engine/internal/workdir"
+	"ddro/engine/run"
+)
+
+// A Trainer trains one run at a time.
+type Trainer struct {
+	Dir        workdir.Dir
+	Corpus     *corpus.Corpus
+	Catalog    *catalog.Catalog
+	Today      func() config.Config
+	Supervised *trainset.Supervised
+
+	// Model gives a run's model, and so its docids.
+	Model func(*run.Run) *retriever.Model
+	// System gives the retriever that one of a run's settings names, or nil for an empty name.
+	System func(ctx context.Context, setting, name string, c config.Config, report progress.Reporter) (retriever.Retriever, error)
+}
+
+// train takes one run as far as it will go, and logs how that ended.
+func (t *Trainer) train(ctx context.Context, r *run.Run, observe Observer) (err error) {
+	turn, err := r.Begin()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, turn.Close()) }()
+	log := &journal{turn: turn, run: r, observe: observe}
+	if latest, ok := r.Latest(); ok {
+		log.step = latest.Step
+	}
+	if err := log.add(run.Event{Kind: run.Started, Step: log.step, Text: models.Hardware(t.Today())}); err != nil {
+		return err
+	}
+
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go func() {
+		for ; ctx.Err() == nil; time.Sleep(newsInterval) {
+			if turn.StopRequested() {
+				stop(fmt.Errorf("%s: %w", r.ID, ErrStopped))
+			}
+		}
+	}()
+
+	err = (&attempt{trainer: t, run: r, turn: turn, log: log}).work(ctx)
+	end := run.Event{Kind: run.Finished, Step: log.step}
+	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		end.Kind, err = run.Stopped, ctx.Err()
+		if cause := context.Cause(ctx); errors.Is(cause, ErrStopped) {
+			err = cause
+		}
+	} else if err != nil {
+		end.Kind, end.Text = run.Failed, err.Error()
+		err = fmt.Errorf("%s: %w", r.ID, err)
+	}
+	return cmp.Or(err, log.add(end))
+}
+
+// checkInputs reads the files that a run will need, so that a fault in one is found before any training.
+func (t *Trainer) checkInputs(ctx context.Context, r *run.Run) error {
+	if err := t.Catalog.CheckUnchanged(r); err != nil {
+		return err
+	}
+	if r.Kind != run.DDRO {
+		_, err := t.Supervised.Pseudo.CheckFile(ctx, r.Settings, nil)
+		return err
+	}
+	preferences, err := t.preferences(ctx, r.Settings, nil)
+	if err != nil {
+		return err
+	}
+	return preferences.Check(ctx)
+}
+
+// preferences finds the systems that a run's lists come from. The docids and the reference are left to the caller.
+func (t *Trainer) preferences(ctx context.Context, c config.Config, report progress.Reporter) (*trainset.Preferences, error) {
+	teacher, err := t.System(ctx, "ddro.teacher", c.DDRO.Teacher, c, report)
+	if err != nil {
+		return nil, err
+	}
+	negatives, err := t.System(ctx, "ddro.negatives_from", trainset.NegativesSystem(c.DDRO), c, report)
+	if err != nil {
+		return nil, err
+	}
+	return &trainset.Preferences{Dir: t.Dir, Corpus: t.Corpus, Settings: c, Report: report, Teacher: teacher, Negatives: negatives}, nil
+}

@@ -1,0 +1,49 @@
+package trainset
+
+import (
+	"context"
+
+	"ddro/engine/config"
+	"ddro/engine/internal/models"
+	"ddro/engine/internal/prepared"
+	"ddro/engine/internal/tokens"
+	"ddro/engine/train"
+)
+
+// An Example is one input that SFT teaches to give a document's docid.
+type Example struct{ Kind, Text string }
+
+// Examples shows what SFT trains on for a document, as the model's tokenizer spells it. Of the
+// pseudo-queries that are drawn afresh in each epoch it gives a few.
+func (s *Supervised) Examples(ctx context.Context, c config.Config, docids *prepared.Docids, doc int) ([]Example, error) {
+	const pseudoShown = 5
+	index, err := s.Indexes.Open(c.BM25, nil)
+	if err != nil {
+		return nil, err
+	}
+	var examples []Example
+	random, one := train.Random(c.Seed, "examples", doc), tokens.One(s.Corpus, index, docids.Encode, doc)
+	add := func(source train.Source, from, n int) {
+		for i := from; i < from+n; i++ {
+			input := train.TruncateWithEOS(source.Example(i, random).Input, source.Limit)
+			examples = append(examples, Example{source.Name, docids.Spell(input)})
+		}
+	}
+	passages := train.Passages(one, c.SFT.Passages, c.SFT.PassageTokens)
+	add(passages, 0, passages.Len)
+	add(train.Terms(one, c.SFT.PassageTokens), 0, 1)
+	add(train.Docids(docids.Table, c.SFT.PassageTokens), doc, 1)
+	if c.Pseudo.Generator == "" && c.Pseudo.File == "" {
+		add(spans(c, docids, one), 0, min(pseudoShown, c.Pseudo.PerDocument))
+	} else {
+		ready, err := s.Pseudo.examples(ctx, c, docids, doc)
+		if err != nil {
+			return nil, err
+		}
+		examples = append(examples, ready...)
+	}
+	for _, query := range s.QueriesFor(doc) {
+		examples = append(examples, Example{"query", docids.Spell(models.Input(docids, c, query.Text))})
+	}
+	return examples, nil
+}

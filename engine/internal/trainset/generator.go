@@ -1,0 +1,155 @@
+package trainset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+
+	"ddro/engine/config"
+	"ddro/engine/internal/cache"
+	"ddro/engine/internal/doc2query"
+	"ddro/engine/internal/models"
+	"ddro/engine/internal/progress"
+	"ddro/engine/t5"
+	"ddro/engine/tensor"
+	"ddro/engine/text"
+	"ddro/engine/train"
+)
+
+const (
+	generatorInput  = 512 // tokens of the prompt and the document
+	generatorOutput = 64  // and of a query
+	generatorRound  = 10  // a document's queries that are written at once: their attention costs the square of this
+)
+
+// generated is where a generator's queries are kept. They take hours on a large corpus, so they do
+// not depend on the seed, and every run shares them.
+func (p *Pseudo) generated(c config.Config) doc2query.Store {
+	settings := doc2query.Settings{Generator: c.Pseudo.Generator, Prompt: c.Pseudo.Prompt, TopK: c.Pseudo.TopK, PerDocument: c.Pseudo.PerDocument}
+	key := cache.Key(p.Corpus.Fingerprint().Documents, settings.Generator, settings.Prompt, settings.TopK, settings.PerDocument)
+	return doc2query.Store{Dir: p.Dir.Prepared("queries-" + key[:8]), Settings: settings}
+}
+
+// Generate is DocT5Query. It loads the generator only if some queries are still to be made.
+func (p *Pseudo) Generate(ctx context.Context, c config.Config, report progress.Reporter) ([][]string, error) {
+	g := generator{Pseudo: c.Pseudo}
+	byDoc, err := p.generated(c).Complete(ctx, p.Corpus, func(from, to int) (queries [][]string, err error) {
+		if g.model == nil {
+			dir, err := p.Dir.Model(ctx, c.Pseudo.Generator, report)
+			if err != nil {
+				return nil, err
+			}
+			options, err := models.Compute(p.Today())
+			if err != nil {
+				return nil, err
+			}
+			g.model, g.tokenizer, err = models.LoadPretrained(dir, options, t5.Load)
+			if err != nil {
+				return nil, err
+			}
+		}
+		report.Task("generating pseudo-queries", p.Corpus.Len())(from)
+		return g.generate(ctx, from, models.Texts(p.Corpus, from, to))
+	})
+	if g.model != nil {
+		g.model.Close()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("pseudo.generator: %w", err)
+	}
+	return byDoc, nil
+}
+
+type generator struct {
+	config.Pseudo
+	model     *t5.Model
+	tokenizer *text.Tokenizer
+}
+
+// A draft is a query that is being written.
+type draft struct {
+	next   t5.Position
+	tokens []int32
+	random *rand.Rand
+}
+
+// generate samples queries for documents that are numbered from `first`, and drops the blank ones.
+func (g generator) generate(ctx context.Context, first int, texts []string) ([][]string, error) {
+	inputs := make([][]int32, len(texts))
+	for i, text := range texts {
+		inputs[i] = train.TruncateWithEOS(g.tokenizer.Encode(g.Prompt+" "+text), generatorInput)
+	}
+	var store tensor.Store
+	defer store.Close()
+	var memory t5.Memory
+	err := tensor.Run(func() error {
+		memory = g.model.Encode(inputs)
+		memory.States = store.Keep(memory.States)
+		return nil
+	})
+	queries := make([][]string, len(texts))
+	for from := 0; from < g.PerDocument && err == nil; from += generatorRound {
+		var drafts []*draft
+		for i := range texts {
+			for n := from; n < min(from+generatorRound, g.PerDocument); n++ {
+				start := t5.Position{Input: int32(i), Parent: t5.NoParent, Token: t5.Start}
+				drafts = append(drafts, &draft{next: start, random: train.Random(0, "doc2query", first+i, n)})
+			}
+		}
+		err = g.write(ctx, memory, drafts)
+		for _, d := range drafts {
+			if query := strings.TrimSpace(g.tokenizer.Decode(d.tokens)); query != "" {
+				queries[d.next.Input] = append(queries[d.next.Input], query)
+			}
+		}
+	}
+	return queries, err
+}
+
+// write takes the drafts to their ends, over one key-value cache.
+func (g generator) write(ctx context.Context, memory t5.Memory, drafts []*draft) error {
+	var store tensor.Store
+	defer store.Close()
+	var decoder *t5.Decoder
+	err := tensor.Run(func() error {
+		decoder = g.model.NewDecoder(memory, &store)
+		return nil
+	})
+	for len(drafts) > 0 && err == nil {
+		drafts, err = g.extend(decoder, drafts)
+		if err == nil {
+			err = ctx.Err()
+		}
+	}
+	return err
+}
+
+// extend adds a token to each draft, and returns those that go on.
+func (g generator) extend(decoder *t5.Decoder, drafts []*draft) (open []*draft, err error) {
+	first, positions := decoder.Len(), make([]t5.Position, len(drafts))
+	for i, d := range drafts {
+		positions[i] = d.next
+	}
+	var logits []float32 // [drafts, vocabulary]
+	err = tensor.Run(func() error {
+		logits = g.model.Logits(decoder.Extend(positions)).To(tensor.Float32).Floats()
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, d := range drafts {
+		token, ok := doc2query.Sample(logits[i*g.model.Vocabulary:][:g.model.Vocabulary], g.TopK, d.random)
+		if !ok {
+			return nil, errors.New("its scores are not numbers")
+		}
+		d.next.Parent, d.next.Token = int32(first+i), token
+		d.tokens = append(d.tokens, token)
+		if token != text.EOS && len(d.tokens) < generatorOutput {
+			open = append(open, d)
+		}
+	}
+	return open, nil
+}

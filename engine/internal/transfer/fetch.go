@@ -1,0 +1,54 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"ddro/engine/config"
+	"ddro/engine/internal/catalog"
+	"ddro/engine/internal/progress"
+	"ddro/engine/internal/workdir"
+)
+
+// Fetched is a model or file that a setting names, and where it now lies.
+type Fetched struct {
+	Setting string `json:"setting"`
+	Name    string `json:"name"`
+	Path    string `json:"path"`
+}
+
+// Fetch puts every model and file that the settings name into the Hugging Face cache. It goes on past
+// a failure, and returns what it got beside the error.
+func Fetch(ctx context.Context, dir workdir.Dir, runs *catalog.Catalog, c config.Config, report progress.Reporter) (fetched []Fetched, failures error) {
+	teacher, teacherErr := runs.System("ddro.teacher", c.DDRO.Teacher)
+	negatives, negativesErr := runs.System("ddro.negatives_from", c.DDRO.NegativesSystem())
+	failures = errors.Join(teacherErr, negativesErr)
+	for _, wanted := range []struct {
+		setting, name string
+		get           func(context.Context, string, progress.Reporter) (string, error)
+	}{
+		{"docid.encoder", c.Docid.Encoder, dir.Model},
+		{"docid.embeddings", c.Docid.Embeddings, dir.File},
+		{"model.base", c.Model.Base, dir.Model},
+		{"pseudo.generator", c.Pseudo.Generator, dir.Model},
+		{"pseudo.file", c.Pseudo.File, dir.File},
+		{"ddro.triples", c.DDRO.Triples, dir.File},
+		{"ddro.teacher", teacher.File, dir.File},
+		{"ddro.negatives_from", negatives.File, dir.File},
+	} {
+		if wanted.name == "" {
+			continue
+		}
+		path, err := wanted.get(ctx, wanted.name, report)
+		if ctx.Err() != nil {
+			return fetched, ctx.Err()
+		}
+		if err != nil {
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", wanted.setting, err))
+		} else {
+			fetched = append(fetched, Fetched{wanted.setting, wanted.name, path})
+		}
+	}
+	return fetched, failures
+}

@@ -1,0 +1,105 @@
+package transfer
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"ddro/engine/config"
+	"ddro/engine/corpus"
+	"ddro/engine/internal/catalog"
+	"ddro/engine/internal/progress"
+	"ddro/engine/internal/retriever"
+	"ddro/engine/internal/workdir"
+	"ddro/engine/run"
+	"ddro/eval"
+)
+
+// ImportOptions say what to import. Relative paths start at the current folder, and a file may be
+// named on the hub, as hf://datasets/owner/name/path.
+type ImportOptions struct {
+	Source   string            // a checkpoint's folder or hub name, or a TREC run file
+	Docids   string            // the checkpoint's docid table; empty for the docids.tsv in its folder
+	TestSet  string            // queries in the authors' layout; may be empty
+	Name     string            // of the run; empty to take the source's
+	Set      []string          // assignments over the settings that an import pins
+	Progress progress.Reporter // may be nil
+}
+
+// Imported is what an import made, and how it scores.
+type Imported struct {
+	Run       string   `json:"run"` // its label
+	ID        string   `json:"id"`
+	Kind      run.Kind `json:"kind"`
+	Workspace bool     `json:"made_workspace"`
+	// Report has a checkpoint with and without output scaling, its own setting first.
+	eval.Report
+	Notes []string `json:"notes"`
+}
+
+// IsRunFile reports whether the source is a file, and not a checkpoint's folder or hub name.
+func (o ImportOptions) IsRunFile() bool {
+	if workdir.OnHub(o.Source) {
+		return strings.Count(o.Source, "/") > 3
+	}
+	info, err := os.Stat(o.Source)
+	return err == nil && !info.IsDir()
+}
+
+var notInName = regexp.MustCompile(`[^\pL\pN_.+-]+`)
+
+// reserved reports whether a name is a built-in system's, or one that a trained run may be given.
+func reserved(name string) bool {
+	return catalog.IsTrainedLabel(name) || slices.Contains(retriever.BuiltIn(), name)
+}
+
+// Checked gives the options with the run's name filled in, or says what is wrong with them.
+func (o ImportOptions) Checked() (ImportOptions, error) {
+	switch {
+	case reserved(o.Name):
+		return o, fmt.Errorf("%q is a name that ddro gives to its own runs: choose another", o.Name)
+	case notInName.MatchString(o.Name) || strings.IndexAny(o.Name, ".-") == 0 || len(o.Name) > catalog.LongestLabel:
+		return o, fmt.Errorf("%q cannot name a run: use up to %d letters, digits and _.+-, and start with a letter or digit", o.Name, catalog.LongestLabel)
+	case o.IsRunFile() && (o.Docids != "" || o.TestSet != ""):
+		return o, fmt.Errorf("%s is a file, and a docid table or test set goes with a checkpoint: name the folder that holds config.json", o.Source)
+	case o.Name != "":
+		return o, nil
+	}
+	source, err := filepath.Abs(o.Source)
+	name := filepath.Base(source)
+	if o.IsRunFile() {
+		name = strings.TrimSuffix(name, ".gz")
+		name = strings.TrimSuffix(name, filepath.Ext(name))
+	}
+	name = strings.Trim(notInName.ReplaceAllString(name, "-"), ".-")
+	name = strings.ToValidUTF8(name[:min(len(name), catalog.LongestLabel)], "")
+	if reserved(name) {
+		name = "imported-" + name
+	}
+	o.Name = cmp.Or(name, "imported")
+	return o, err
+}
+
+// An Importer adds runs to one workspace.
+type Importer struct {
+	Dir      workdir.Dir
+	Corpus   *corpus.Corpus
+	Catalog  *catalog.Catalog
+	Settings config.Config // today's
+}
+
+func (im Importer) imported(r *run.Run, notes []string) Imported {
+	imported := Imported{Run: im.Catalog.Label(r), ID: r.ID, Kind: r.Kind, Notes: append([]string{}, notes...)}
+	imported.Systems = []eval.System{}
+	runs, _ := im.Catalog.Runs()
+	for _, other := range runs {
+		if other.Name == r.Name && other.ID != r.ID {
+			imported.Notes = append(imported.Notes, fmt.Sprintf("%s was imported under the same name, which means the newer run; the other goes by its ID.", other.ID))
+		}
+	}
+	return imported
+}

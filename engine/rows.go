@@ -1,0 +1,127 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"ddro/engine/internal/evaluate"
+	"ddro/engine/internal/workdir"
+	"ddro/engine/run"
+)
+
+// rows resolves the names in an evaluation's options. A system that goes by several has one row. A
+// baseline that was not among the systems is added: first, or in a table of means last.
+func (s *systems) rows(o EvalOptions) ([]evaluate.Row, error) {
+	names, resolve, err := s.choices(o.OverSeeds)
+	if len(o.Systems) > 0 {
+		names = o.Systems
+	} else if err != nil {
+		return nil, err
+	}
+	var rows []evaluate.Row
+	place := func(row evaluate.Row) int {
+		return slices.IndexFunc(rows, func(other evaluate.Row) bool { return s.canonical(other.Name) == s.canonical(row.Name) })
+	}
+	for _, name := range names {
+		row, err := resolve(name)
+		if err != nil {
+			return nil, err
+		}
+		if place(row) < 0 {
+			rows = append(rows, row)
+		}
+	}
+	if o.Baseline == "" {
+		return rows, nil
+	}
+	baseline, err := resolve(o.Baseline)
+	if err != nil {
+		return nil, err
+	}
+	if place(baseline) < 0 && o.OverSeeds {
+		rows = append(rows, baseline)
+	} else if place(baseline) < 0 {
+		rows = slices.Insert(rows, 0, baseline)
+	}
+	rows[place(baseline)].Baseline = true
+	return rows, nil
+}
+
+// choices lists the rows of a table that names none, and says how a name becomes a row. The error is
+// of a run that cannot be read.
+func (s *systems) choices(overSeeds bool) (names []string, resolve func(name string) (evaluate.Row, error), err error) {
+	runs, err := s.catalog.Runs()
+	runs = slices.DeleteFunc(runs, func(r *run.Run) bool {
+		// A run that is half trained would drag its group's mean down.
+		return !s.answers(r) || overSeeds && s.catalog.State(r) != run.Done
+	})
+	if overSeeds {
+		groups := s.catalog.SeedGroups(runs)
+		for _, group := range groups {
+			names = append(names, group.Name)
+		}
+		resolve = func(name string) (evaluate.Row, error) { return s.groupRow(groups, name) }
+	} else {
+		for _, r := range runs {
+			names = append(names, s.catalog.Label(r))
+		}
+		resolve = s.row
+	}
+	if !workdir.Textless(s.settings.today()) {
+		names = append(names, BM25)
+	}
+	return names, resolve, err
+}
+
+// answers reports whether a run can rank today's documents.
+func (s *systems) answers(r *run.Run) bool {
+	_, saved := r.Best()
+	return !r.Kind.HasModel() || saved && r.Data.Documents == s.shelf.Corpus.Fingerprint().Documents
+}
+
+// canonical gives the one label of a system that may have several names.
+func (s *systems) canonical(name string) string {
+	if r, err := s.catalog.Run(name); err == nil {
+		return s.catalog.Label(r)
+	}
+	return name
+}
+
+func (s *systems) row(name string) (evaluate.Row, error) {
+	r, err := s.named(name)
+	return evaluate.Row{Name: name, Systems: []evaluate.System{{Name: name, Retriever: r}}}, err
+}
+
+// groupRow finds a group by its name, or by that of one of its runs.
+func (s *systems) groupRow(groups []SeedGroup, name string) (evaluate.Row, error) {
+	if at := slices.IndexFunc(groups, func(g SeedGroup) bool { return g.Name == name }); at >= 0 {
+		return s.meanRow(groups[at])
+	}
+	named, err := s.catalog.Run(name)
+	if err != nil { // it may be a system that needs no run
+		return s.meanRow(SeedGroup{Name: name})
+	}
+	for _, group := range groups {
+		if slices.ContainsFunc(group.Runs, func(r *run.Run) bool { return r.ID == named.ID }) {
+			return s.meanRow(group)
+		}
+	}
+	return evaluate.Row{}, fmt.Errorf("%s has not finished training on today's documents, so it has no place in a mean over seeds", name)
+}
+
+func (s *systems) meanRow(group SeedGroup) (evaluate.Row, error) {
+	if len(group.Runs) == 0 {
+		row, err := s.row(group.Name)
+		row.Mean = true
+		return row, err
+	}
+	row := evaluate.Row{Name: group.Name, Mean: true}
+	for _, r := range group.Runs {
+		system, err := s.ofRun(r)
+		if err != nil {
+			return row, err
+		}
+		row.Systems = append(row.Systems, evaluate.System{Name: r.ID, Retriever: system})
+	}
+	return row, nil
+}

@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"ddro/engine/config"
+	"ddro/engine/internal/catalog"
+	"ddro/engine/internal/prepared"
+	"ddro/engine/internal/progress"
+	"ddro/engine/internal/retriever"
+	"ddro/engine/run"
+)
+
+// systems turns names into retrievers.
+type systems struct {
+	catalog  *catalog.Catalog
+	settings *settings
+	tables   *tables
+	shelf    *retriever.Shelf
+	pool     retriever.Pool
+}
+
+// named gives a built-in system, or a run by its label or ID.
+func (s *systems) named(name string) (retriever.Retriever, error) {
+	if builtIn, err := s.shelf.BuiltIn(name, s.settings.today()); builtIn != nil || err != nil {
+		return builtIn, err
+	}
+	r, err := s.catalog.Run(name)
+	if err != nil {
+		return nil, err
+	}
+	return s.ofRun(r)
+}
+
+// model is named, for what only a model can do.
+func (s *systems) model(name string) (*retriever.Model, error) {
+	system, err := s.named(name)
+	if err != nil {
+		return nil, err
+	}
+	m, ok := system.(*retriever.Model)
+	if !ok {
+		return nil, fmt.Errorf("%s has no model, and so no docids and no beam: choose a trained run", name)
+	}
+	return m, nil
+}
+
+// docids gives a model's own, and today's for any other system or for none.
+func (s *systems) docids(ctx context.Context, name string) (*prepared.Docids, error) {
+	if name != "" {
+		system, err := s.named(name)
+		if err != nil {
+			return nil, err
+		}
+		if m, ok := system.(*retriever.Model); ok {
+			return m.Docids(ctx, nil)
+		}
+	}
+	return s.tables.ofToday(ctx)
+}
+
+// inSetting gives the system that a setting names, under the settings c, or nil for an empty name.
+func (s *systems) inSetting(ctx context.Context, setting, name string, c config.Config, report progress.Reporter) (retriever.Retriever, error) {
+	system, err := s.catalog.System(setting, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case system.Run != nil:
+		return s.ofRun(system.Run)
+	case system.File == "":
+		return s.shelf.BuiltIn(system.BuiltIn, c)
+	}
+	path, err := s.shelf.Dir.File(ctx, system.File, report)
+	if err != nil {
+		return nil, err
+	}
+	return s.shelf.RunFile(name, path, system.Key)
+}
+
+func (s *systems) ofRun(r *run.Run) (retriever.Retriever, error) {
+	if r.Kind.HasModel() {
+		return s.modelOf(r), nil
+	}
+	return s.shelf.RunFile(r.Name, filepath.Join(r.Dir, retriever.RunFileName), r.ID)
+}
+
+func (s *systems) modelOf(r *run.Run) *retriever.Model {
+	origin := r
+	if r.Parent != "" {
+		if parent, err := s.catalog.Run(r.Parent); err == nil {
+			origin = parent
+		}
+	}
+	return &retriever.Model{
+		Run: r, Label: s.catalog.Label(r), Settings: s.settings.forSearch(r, origin), Title: s.shelf.Corpus.Title, Pool: &s.pool,
+		Docids: func(ctx context.Context, report progress.Reporter) (*prepared.Docids, error) {
+			return s.tables.ofRun(ctx, r, report)
+		},
+	}
+}
+
+func (s *systems) close() error {
+	s.pool.Close()
+	return errors.Join(s.shelf.Close(), s.shelf.Indexes.Close())
+}

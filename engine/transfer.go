@@ -1,0 +1,92 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"ddro/engine/internal/transfer"
+)
+
+// Import adds a checkpoint or a TREC run file to the workspace in dir, as a run. Where there is no
+// workspace, a checkpoint, its docid table and a test set make one. Importing again changes nothing.
+func Import(ctx context.Context, dir string, options ImportOptions) (Imported, error) {
+	options, err := options.Checked()
+	if err != nil {
+		return Imported{}, err
+	}
+	w, err := Open(dir, Options{Set: options.Set, Progress: options.Progress})
+	if errors.Is(err, ErrNoWorkspace) && !options.IsRunFile() {
+		if options.TestSet == "" {
+			return Imported{}, fmt.Errorf("%w; or give a test set with --test-set, and the import makes one", err)
+		}
+		return importAsWorkspace(ctx, dir, options)
+	}
+	if err != nil {
+		return Imported{}, err
+	}
+	add := importCheckpoint
+	if options.IsRunFile() {
+		add = importRunFile
+	}
+	imported, err := add(ctx, w, options)
+	return imported, errors.Join(err, w.Close())
+}
+
+func importerOf(w *Workspace) transfer.Importer {
+	return transfer.Importer{Dir: w.dir, Corpus: w.corpus, Catalog: w.catalog, Settings: w.Config()}
+}
+
+func importRunFile(ctx context.Context, w *Workspace, options ImportOptions) (Imported, error) {
+	imported, err := importerOf(w).RunFile(ctx, options)
+	if err != nil {
+		return imported, err
+	}
+	imported.Report, err = w.Evaluate(ctx, EvalOptions{Systems: []string{imported.Run}, Split: imported.Split})
+	return imported, err
+}
+
+func importCheckpoint(ctx context.Context, w *Workspace, options ImportOptions) (Imported, error) {
+	k, err := transfer.ReadCheckpoint(ctx, options)
+	if err != nil {
+		return Imported{}, err
+	}
+	defer k.Close()
+	return importerOf(w).Checkpoint(ctx, k, w.systems.modelOf)
+}
+
+func importAsWorkspace(ctx context.Context, dir string, options ImportOptions) (Imported, error) {
+	k, err := transfer.ReadCheckpoint(ctx, options)
+	if err != nil {
+		return Imported{}, err
+	}
+	defer k.Close()
+	if err := k.MakeWorkspace(dir); err != nil {
+		return Imported{}, err
+	}
+	w, err := Open(dir, Options{Set: options.Set, Progress: options.Progress})
+	if err != nil {
+		return Imported{}, err
+	}
+	imported, err := importerOf(w).Checkpoint(ctx, k, w.systems.modelOf)
+	imported.Workspace = true
+	return imported, errors.Join(err, w.Close())
+}
+
+// Export writes a run's best checkpoint into dir, which must be absent or empty, as a folder that
+// transformers loads, with its docid table, its search settings and a model card.
+func (w *Workspace) Export(ctx context.Context, system, dir string) (Exported, error) {
+	return whileOpen(ctx, w.calls, func(ctx context.Context) (Exported, error) {
+		m, err := w.systems.model(system)
+		if err != nil {
+			return Exported{}, err
+		}
+		return transfer.Export(ctx, m, w.corpus, w.dir, dir)
+	})
+}
+
+// Fetch puts every model and file that the settings name into the Hugging Face cache, so that a node
+// without a network can train. It goes on past a failure, and returns what it got beside the error.
+func (w *Workspace) Fetch(ctx context.Context, progress func(Progress)) ([]Fetched, error) {
+	return transfer.Fetch(ctx, w.dir, w.catalog, w.Config(), progress)
+}
