@@ -10,9 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 const (
@@ -49,11 +46,11 @@ func needsQuotes(doc string) bool {
 	return strings.ContainsAny(doc, "\r\n") || !utf8.ValidString(doc)
 }
 
-// ReadTable reads the format that [Table.Write] writes; name is the file's
-// name in errors. The brackets are optional, and padding after a docid's EOS
-// is dropped.
+// ReadTable reads the format that [Table.Write] writes, from UTF-8 text such as
+// textfile.Open gives; name is the file's name in errors. The brackets are
+// optional, and padding after a docid's EOS is dropped.
 func ReadTable(r io.Reader, name string) (*Table, error) {
-	scanner := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	scanner := bufio.NewScanner(r)
 	scanner.Buffer(make([]byte, 64<<10), maxLine)
 	t := &Table{starts: []int{0}}
 	var lines []int

@@ -78,7 +78,7 @@ func TestOfficialFormat(t *testing.T) {
 		clean,
 		"[d108472]\t594,858,1,0,0,0\n[D2]\t7,1,0,8",
 		"[d108472]\t594,858,1" + strings.Repeat(",0", 500) + "\n[D2]\t7,1,0,8",
-		"\ufeff[d108472]\t594,858,1\r\n\r\n\t\r\n[D2]\t7,1,0,8\t\r\n",
+		"[d108472]\t594,858,1\r\n\r\n\t\r\n[D2]\t7,1,0,8\t\r\n",
 		"d108472\t594, 858, 1\n\"[D2]\"\t\"7,1,0,8\"\n",
 	} {
 		table, err := ReadTable(strings.NewReader(file), "ids.txt")

@@ -32,6 +32,7 @@ func TestEverySpellingGivesTheSameQrels(t *testing.T) {
 		"MS MARCO":          "q1\t0\td1\t2\nq1\t0\td2\t0\nq2\t0\td1\t-1\n",
 		"mixed blanks":      "q1 0\td1\t2\nq1\t0 d2 0\n  q2 0\t\td1\t-1 \n",
 		"BEIR":              "query-id\tcorpus-id\tscore\nq1\td1\t2\nq1\td2\t0\nq2\td1\t-1\n",
+		"spaces, then tabs": "q1 d1 2\nq1\td2\t0\nq2\td1\t-1\n",
 		"no header":         "q1\td1\t2\nq1\td2\t0\nq2\td1\t-1\n",
 		"unknown header":    "need\tanswer\tworth\nq1\td1\t2\nq1\td2\t0\nq2\td1\t-1\n",
 		"reordered":         "Relevance,Note,Doc ID,QUERY_ID\n2,\"a, b\",d1,q1\n0,,d2,q1\n-1,,d1,q2\n",
@@ -43,6 +44,8 @@ func TestEverySpellingGivesTheSameQrels(t *testing.T) {
 		"title over TREC":   "Judgements for the test\n\nq1 0 d1 2\nq1 0 d2 0\nq2 0 d1 -1\n",
 		"title with a year": "Qrels for TREC 2019\nq1 0 d1 2\nq1 0 d2 0\nq2 0 d1 -1\n",
 		"title and header":  "Judgements of 2024\nquery doc grade\nq1 d1 2\nq1 d2 0\nq2 d1 -1\n",
+		"pytrec_eval":       `{"q1": {"d1": 2, "d2": 0},` + "\n" + `"q2": {"d1": -1}}`,
+		"JSON Lines":        `{"query-id": "q1", "corpus-id": "d1", "score": 2.0}` + "\n" + `{"qid": "q1", "docid": "d2", "rel": "0"} {"qid": "q2", "docid": "d1", "rel": -1}`,
 		"comments":          "# round 2\nq1 0 d1 2\n#q1 0 d9 1\nq1 0 d2 0\nq2 0 d1 -1\n",
 		"joined by cat":     "qid,docid,rel\nq1,d1,2\nq1,d2,0\nQID,DocID,Rel\nq1,d1,2\nq2,d1,-1\n",
 	} {
@@ -54,17 +57,22 @@ func TestEverySpellingGivesTheSameQrels(t *testing.T) {
 
 func TestIDsAreKeptAsWritten(t *testing.T) {
 	for content, want := range map[string]Qrels{
-		"query 0\tNew York, NY\t1\n":           {"query 0": {"New York, NY": 1}},
-		"q 1\t7\t1\nq 2\t8\t1\n":               {"q 1": {"7": 1}, "q 2": {"8": 1}},
-		"1\t0\tNew York\t1\n":                  {"1": {"New York": 1}},
-		"moon Titan 1\nplanet Saturn 1\n":      {"moon": {"Titan": 1}, "planet": {"Saturn": 1}},
-		"1\t0\t1\n":                            {"1": {"0": 1}},
-		"007\t\"Weird Al\" Yankovic\t1\n":      {"007": {`"Weird Al" Yankovic`: 1}},
-		"1 0 a,b;c 1\n1 0 \"Heroes\" 2\n":      {"1": {"a,b;c": 1, `"Heroes"`: 2}},
-		"#1\tD\t1\n#1\td\t2\n":                 {"#1": {"D": 1, "d": 2}},
-		"\"a, b\",\"say \"\"hi\"\"\",1\n":      {"a, b": {`say "hi"`: 1}},
-		"moon\tTitan\t1\nplanet\tSaturn\t1\n":  {"moon": {"Titan": 1}, "planet": {"Saturn": 1}},
-		"qid\tquery\tpid\trel\n1\twhy\t2\t1\n": {"1": {"2": 1}},
+		"query 0\tNew York, NY\t1\n":                               {"query 0": {"New York, NY": 1}},
+		"q 1\t7\t1\nq 2\t8\t1\n":                                   {"q 1": {"7": 1}, "q 2": {"8": 1}},
+		"1\t0\tNew York\t1\n":                                      {"1": {"New York": 1}},
+		"moon Titan 1\nplanet Saturn 1\n":                          {"moon": {"Titan": 1}, "planet": {"Saturn": 1}},
+		"q1\t1\nq1\t2\n":                                           {"q1": {"1": 1, "2": 1}},
+		"Doc ID;Query ID\n1;q1\n":                                  {"q1": {"1": 1}},
+		"01 1410  0 0\n02 7  0 0\n":                                {"1": {"1410": 1}, "2": {"7": 1}},
+		"     1     28\t0\t0.000000\n     1     35\t0\t0.000000\n": {"1": {"28": 1, "35": 1}},
+		"1 0 0 0\n1 0 1 1\n":                                       {"1": {"0": 0, "1": 1}},
+		"1\t0\t1\n":                                                {"1": {"0": 1}},
+		"007\t\"Weird Al\" Yankovic\t1\n":                          {"007": {`"Weird Al" Yankovic`: 1}},
+		"1 0 a,b;c 1\n1 0 \"Heroes\" 2\n":                          {"1": {"a,b;c": 1, `"Heroes"`: 2}},
+		"#1\tD\t1\n#1\td\t2\n":                                     {"#1": {"D": 1, "d": 2}},
+		"\"a, b\",\"say \"\"hi\"\"\",1\n":                          {"a, b": {`say "hi"`: 1}},
+		"moon\tTitan\t1\nplanet\tSaturn\t1\n":                      {"moon": {"Titan": 1}, "planet": {"Saturn": 1}},
+		"qid\tquery\tpid\trel\n1\twhy\t2\t1\n":                     {"1": {"2": 1}},
 	} {
 		if got, err := ReadQrels(save(t, content)); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q: %v, %v", content, got, err)
@@ -89,7 +97,10 @@ func TestBadQrelsNameTheLineAndTheCause(t *testing.T) {
 		"q1,d1,1\nqid,pid,rel\nq2,d2,1\n":           "file:1: a row stands above the header on line 2",
 		"q1 Q0 d1 1 0.5 bm25\n":                     `file:1: "q1 Q0 d1 1 0.5 bm25" has the wrong number of columns`,
 		"q1,d1,yes\nq2,d2,no\n":                     `file:1: the grade "yes"`,
-		"Qrels of round 2\n1 0 d1 1\n":              `file:1: "Qrels of round 2" may be a title or a row`,
+		"Round of 16\n1 d1 1\n":                     `file:1: "Round of 16" may be a title or a row`,
+		"need,answer\nq1,d1\n":                      `file:1: "need answer" may be a title or a row`,
+		`{"qid": 1, "docid": 2, "worth": 0}`:        "file:1: cannot tell the columns from the fields",
+		`{"q1": {"d1": 1}, "q2": 3}`:                `file:1: "q2" is not an object`,
 		strings.Repeat("q 0 d 1\n", 99) + "q\n":     "file:100: expected 4 columns",
 		"q 0 d\n" + strings.Repeat("q 0 d 1\n", 99): "file:1: expected 4 columns",
 	} {
@@ -105,9 +116,13 @@ func TestReadRun(t *testing.T) {
 	scored := Run{"q": {{"c", 2.5}, {"b", -1}, {"a", -1}}}
 	ranked := Run{"q": {{"a", -1}, {"b", -2}, {"c", -3}}}
 	for content, want := range map[string]Run{
-		"q Q0 a 1 -1 t\nq Q0 b 2 -1e0 t and more\nq\tQ0\tc\t3\t  2.5\tt\n": scored,
-		"q;Q0;a;1;-1;t\nq;Q0;b;2;-1;t\nq;Q0;c;3;2,500;t\n":                 scored,
-		"Rank,Score,DocNo,QID\n1,-1,a,q\n2,-1,b,q\n3,2.5,c,q\n":            scored,
+		"q Q0 a 3 -1 t\nq Q0 b 2 -1e0 t and more\nq\tQ0\tc\t1\t  2.5\tt\n": scored,
+		"q;Q0;a;3;-1;t\nq;Q0;b;2;-1;t\nq;Q0;c;1;2,500;t\n":                 scored,
+		"Rank,Score,DocNo,QID\n1,-1,a,q\n3,-1,b,q\n2,2.5,c,q\n":            scored,
+		"q c 2.5\nq a -1\nq b -1\n":                                        scored,
+		`{"q": {"a": -1, "b": -1.0, "c": 2.5}}`:                            scored,
+		"q\ta\t1\nq\tb\t5\n":                                               {"q": {{"a", -1}, {"b", -5}}},
+		"q Q0 b 1 0 t\nq Q0 a 2 0 t\n":                                     {"q": {{"b", 0}, {"a", 0}}},
 		"q\tb\t2\nq\ta\t1\nq\tc\t3\n":                                      ranked,
 		"qid pid rank\nq b 2\nq a 1\nq c 3\n":                              ranked,
 		"q\tQ0\tApollo 11\t1\t0.5\tt\n":                                    {"q": {{"Apollo 11", 0.5}}},
@@ -120,17 +135,20 @@ func TestReadRun(t *testing.T) {
 
 func TestBadRunsNameTheLineAndTheCause(t *testing.T) {
 	for content, want := range map[string]string{
-		"\n":                                    "file: no hits",
-		"q Q0 a 1 2 t\nq Q0 a 2 1 t\n":          `file:2: document "a" is ranked for query "q" here and on line 1`,
-		"q Q0 a 1 2 t\nq Q0 b 2 NaN t\n":        `file:2: the score "NaN"`,
-		"q Q0 a 1 2 t\nq Q0 b 2 1,234 t\n":      `file:2: the score "1,234"`,
-		"q Q0 a 1 2 t\nq Q0 b 2 1.\n":           "file:2: expected 6 columns, found 5",
-		"q Q0 a 1 2 t\nq Q0 New York 2 1 t\n":   `file:2: the rank "York"`,
-		"q\ta\t1\nq\tb\t1\n":                    "file:2: query \"q\" has rank 1 here and on line 1",
-		"q\ta\t-1\n":                            "file:1: the rank -1 is negative",
-		"q1\ta\t0.9\nq1\tb\t0.8\n":              "add a header",
-		"need\titem\tscore\nq\ta\t9\nq\tb\t8\n": "file:1: cannot tell the columns",
-		"q1 0 d1 1\n":                           `file:1: "q1 0 d1 1" has the wrong number of columns`,
+		"\n":                                         "file: no hits",
+		"q Q0 a 1 2 t\nq Q0 a 2 1 t\n":               `file:2: document "a" is ranked for query "q" here and on line 1`,
+		"q Q0 a 1 2 t\nq Q0 b 2 NaN t\n":             `file:2: the score "NaN"`,
+		"q Q0 a 1 2 t\nq Q0 b 2 1,234 t\n":           `file:2: the score "1,234"`,
+		"q Q0 a 1 2 t\nq Q0 b 2 1.\n":                "file:2: expected 6 columns, found 5",
+		"q Q0 a 1 2 t\nq Q0 New York 2 1 t\n":        `file:2: the rank "York"`,
+		"q\ta\t1\nq\tb\t1\n":                         "file: its third column has whole numbers that do not count upwards",
+		"q\ta\t2\nq\tb\t1\n":                         "may be scores or ranks",
+		"q\ta\t0.1\nq\tb\t0.8\n":                     "file: its third column rises",
+		"q Q0 a 1 0 t\nq Q0 b 2 0.0 t\n":             "file: all its scores are 0",
+		"qid,pid,score,rank\nq,b,0.9,2\nq,a,0.1,1\n": "file: its scores rise with its ranks",
+		"qid pid rank\nq a 1\nq b 1\n":               `file:3: query "q" has rank 1 here and on line 2`,
+		"score\titem\tneed\n9\ta\t1\n8\tb\t1\n":      "file:1: cannot tell the columns",
+		"q1 0 d1 1\n":                                `file:1: "q1 0 d1 1" has the wrong number of columns`,
 	} {
 		_, err := ReadRun(save(t, content))
 		contains(t, fmt.Sprint(err), want)

@@ -12,8 +12,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"ddro/eval/internal/columns"
 )
 
 // Hit is a retrieved document. A higher score is better.
@@ -50,79 +48,6 @@ func (r Run) ranked(query string) ([]Hit, error) {
 		hits = slices.SortedFunc(slices.Values(hits), byRank)
 	}
 	return hits, nil
-}
-
-var (
-	scoreColumn = &columns.Column{Name: "score", Headers: []string{"score", "sim", "similarity", "logprob"}}
-	rankColumn  = &columns.Column{Name: "rank", Headers: []string{"rank", "position"}, Whole: true}
-)
-
-var runFile = columns.Kind{
-	Forms: []columns.Form{
-		{Width: 6, Open: true, Doc: 2, Value: 4, Column: scoreColumn}, // TREC
-		{Width: 3, Doc: 1, Value: 2, Column: rankColumn},              // MS MARCO
-	},
-	Columns: []*columns.Column{scoreColumn, rankColumn},
-	Advice:  `write each hit as "query Q0 document rank score tag" or "query document rank", or add a header that names query-id, doc-id and score`,
-}
-
-// ReadRun reads a run in the form of TREC (query, Q0, document, rank, score,
-// tag), of MS MARCO (query, document, rank), or in any order under a header,
-// with the separators of ReadQrels. Ranks count only where there are no scores;
-// a hit's score is then minus its rank. Each query's hits come in rank order.
-func ReadRun(path string) (Run, error) {
-	type listing struct {
-		hits  []Hit
-		lines []int
-	}
-	listings := map[string]*listing{}
-	ranksOnly := false
-	err := columns.Read(path, runFile, func(row columns.Row) error {
-		l := listings[row.Query]
-		if l == nil {
-			l = &listing{}
-			listings[strings.Clone(row.Query)] = l
-		}
-		ranksOnly = row.Column == rankColumn
-		if ranksOnly {
-			if row.Value < 0 {
-				return fmt.Errorf("the rank %v is negative: %s", row.Value, runFile.Advice)
-			}
-			row.Value = -row.Value
-		}
-		l.hits = append(l.hits, Hit{strings.Clone(row.Doc), row.Value})
-		l.lines = append(l.lines, row.Line)
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	if len(listings) == 0 {
-		return nil, fmt.Errorf("%s: no hits: %s", path, runFile.Advice)
-	}
-	run := make(Run, len(listings))
-	docs, ranks := map[string]int{}, map[float64]int{}
-	for _, query := range slices.Sorted(maps.Keys(listings)) {
-		l := listings[query]
-		clear(docs)
-		clear(ranks)
-		for i, hit := range l.hits {
-			if earlier, ok := docs[hit.Doc]; ok {
-				return nil, fmt.Errorf("%s:%d: document %.80q is ranked for query %.80q here and on line %d: keep one", path, l.lines[i], hit.Doc, query, earlier)
-			}
-			docs[hit.Doc] = l.lines[i]
-			if !ranksOnly {
-				continue
-			}
-			if earlier, ok := ranks[hit.Score]; ok {
-				return nil, fmt.Errorf("%s:%d: query %.80q has rank %v here and on line %d: if these are scores, add a header that names query-id, doc-id and score", path, l.lines[i], query, -hit.Score, earlier)
-			}
-			ranks[hit.Score] = l.lines[i]
-		}
-		slices.SortFunc(l.hits, byRank)
-		run[query] = l.hits
-	}
-	return run, nil
 }
 
 // Write writes the run in TREC's form, queries sorted by id and hits by rank,

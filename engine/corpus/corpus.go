@@ -24,18 +24,21 @@ type Document struct{ ID, Title, URL, Text string }
 // files, and judged queries. It is safe for concurrent readers, and what it
 // returns stays valid after Close.
 type Corpus struct {
-	file    *mapped.File
-	fields  []byte   // every document's id, title, URL and text, end to end
-	offsets []uint64 // where each of those starts, then the end
-	byID    []uint32 // documents in ascending order of id
-	splits  map[string]split
-	summary summary
+	file      *mapped.File
+	fields    []byte   // every document's id, title, URL and text, end to end
+	offsets   []uint64 // where each of those starts, then the end
+	byID      []uint32 // documents in ascending order of id
+	splits    map[string]split
+	summary   summary
+	files     inventory
+	negatives map[string][]int32 // that the files give for training queries, by query id
 }
 
 // summary is what the stores remember of reading the files.
 type summary struct {
 	Fingerprint Fingerprint
 	Report      Report
+	Numbered    numbering
 }
 
 const (

@@ -51,7 +51,7 @@ func FuzzMarkdown(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "note.md")
 	f.Fuzz(func(t *testing.T, content string) {
 		files{"note.md": content}.writeTo(t, filepath.Dir(path))
-		document, err := readText(path)
+		document, err := readText(path, "")
 		if err != nil && !strings.HasPrefix(err.Error(), path) || err == nil && document.Title == "" {
 			t.Errorf("want a title, or an error that names the file; got %+v, %v", document, err)
 		}

@@ -6,123 +6,101 @@ import (
 	"maps"
 	"slices"
 
-	"ddro/engine/corpus/internal/records"
 	"ddro/eval"
 )
 
-var querySchema = records.Schema{
-	Noun:       "query",
-	ID:         []string{"_id", "queryid", "qid", "id", "questionid", "topicid", "number"},
-	Text:       []string{"text", "query", "question", "querytext", "contents", "title"},
-	Headerless: map[int][]string{2: {"id", "text"}},
-}
-
-// queryTexts holds texts by the split that their file is named for, or "", and then by
-// id: files of different splits may each number their queries from 1.
-type queryTexts map[string]map[string]string
-
-func (t queryTexts) lookup(split, id string) string {
-	return cmp.Or(t[split][id], t[""][id], t[Train][id], t[Dev][id], t[Test][id])
-}
-
-// readSplits joins the queries to their qrels and makes any split that the files do not give.
-func (c *Corpus) readSplits(files layout, resplit bool) error {
-	report := &c.summary.Report
-	texts, err := readQueries(files.queries, report)
-	if err != nil {
-		return err
-	}
-	paths, err := qrelsBySplit(files.qrels, report)
-	if err != nil {
-		return err
-	}
+// readSplits joins the queries to their judgments and makes any split that the files do not give.
+func (c *Corpus) readSplits(files inventory, source Source) (err error) {
 	c.splits = map[string]split{}
-	judged := map[string]bool{}
-	for _, name := range []string{"", Train, Dev, Test} {
-		path, given := paths[name]
-		if !given {
-			continue
-		}
-		qrels, err := eval.ReadQrels(path)
-		if err != nil {
-			return err
-		}
-		qrels = c.respell(qrels, texts, name)
-		report.Files = append(report.Files, File{Role: "qrels", Path: path})
-		c.splits[name], err = c.join(qrels, texts, name, files.textFolder != "")
-		if err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-		for id := range qrels {
-			judged[id] = true
-		}
+	if len(files.qrels) > 0 {
+		err = c.readQrels(files, source.Options)
+	} else {
+		err = c.readExamples(files, source.Options)
 	}
-	for _, name := range slices.Sorted(maps.Keys(texts)) {
-		for _, id := range sortedIDs(texts[name]) {
-			if !judged[id] {
-				report.UnjudgedQueries.add("%q", id)
-			}
-		}
+	if err != nil {
+		return err
 	}
-	c.completeSplits(resplit)
+	if len(c.splits) == 0 {
+		c.samplePseudoQueries(Dev, Test)
+		return nil
+	}
+	c.completeSplits(source.Resplit)
 	c.dropUnanswerable()
 	return nil
 }
 
-func readQueries(paths []string, report *Report) (queryTexts, error) {
-	texts := queryTexts{}
-	for _, path := range paths {
-		name := splitOf(path)
-		if texts[name] == nil {
-			texts[name] = map[string]string{}
+// A file that is named for no split is filed under "".
+var fileSplits = []string{"", Train, Dev, Test}
+
+// readQrels reads the splits of a collection whose queries and judgments are in separate files.
+func (c *Corpus) readQrels(files inventory, options Options) error {
+	report := &c.summary.Report
+	texts, err := readQueries(files, options, report)
+	if err != nil {
+		return err
+	}
+	paths, err := files.qrelsBySplit(report)
+	if err != nil {
+		return err
+	}
+	judged := map[[2]string]bool{} // by id and text
+	for _, name := range fileSplits {
+		if paths[name] == nil {
+			continue
 		}
-		known := texts[name]
-		format, err := records.Read(path, querySchema, func(r records.Record) error {
-			if _, repeated := known[r.ID]; repeated {
-				report.DuplicateQueryIDs.add("%q at %s", r.ID, place(path, r.Line))
-			} else {
-				known[r.ID] = r.Text
+		qrels, err := readShards(paths[name], options.Encoding, report)
+		if err != nil {
+			return err
+		}
+		known, err := texts.of(name, qrels, report)
+		if err == nil {
+			err = c.summary.Numbered.check(qrels)
+		}
+		if err == nil {
+			qrels = c.respell(qrels, known)
+			c.splits[name], err = c.join(qrels, known, files.textFolder != "")
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", paths[name][0], err)
+		}
+		for id := range qrels {
+			judged[[2]string{id, known[id]}] = true
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(texts.bySplit)) {
+		for _, id := range sortedIDs(texts.bySplit[name]) {
+			if !judged[[2]string{id, texts.bySplit[name][id]}] {
+				report.UnjudgedQueries.add("%q", id)
 			}
-			return nil
-		})
+		}
+	}
+	return nil
+}
+
+func readShards(paths []string, encoding string, report *Report) (eval.Qrels, error) {
+	all := eval.Qrels{}
+	for _, path := range paths {
+		qrels, err := eval.ReadQrelsAs(path, encoding)
 		if err != nil {
 			return nil, err
 		}
-		report.Files = append(report.Files, File{"queries", path, format})
-	}
-	return texts, nil
-}
-
-// qrelsBySplit files a lone file that is named for no split under "".
-func qrelsBySplit(paths []string, report *Report) (map[string]string, error) {
-	if len(paths) == 1 {
-		return map[string]string{splitOf(paths[0]): paths[0]}, nil
-	}
-	bySplit := map[string]string{}
-	for _, path := range paths {
-		name := splitOf(path)
-		if name == "" {
-			report.note("%s was not read, since its name has none of train, dev and test.", path)
-		} else if other, taken := bySplit[name]; taken {
-			return nil, fmt.Errorf("%s and %s are both qrels for %s; move one away, or set data.qrels", other, path, name)
-		} else {
-			bySplit[name] = path
+		for query, grades := range qrels {
+			maps.Copy(grades, all[query])
+			all[query] = grades
 		}
+		report.Files = append(report.Files, File{Role: "qrels", Path: path})
 	}
-	if len(bySplit) == 0 {
-		return nil, fmt.Errorf("there are several qrels files (%s); put train, dev or test in their names, or set data.qrels to one", baseNames(paths))
-	}
-	return bySplit, nil
+	return all, nil
 }
 
 // join refuses qrels that match no query or no document, which could only give metrics of 0.
-func (c *Corpus) join(qrels eval.Qrels, texts queryTexts, name string, textFolder bool) (split, error) {
+func (c *Corpus) join(qrels eval.Qrels, texts map[string]string, textFolder bool) (split, error) {
 	report := &c.summary.Report
 	s := split{Missing: map[string]map[string]int{}}
 	ids := sortedIDs(qrels)
 	matched, unmatched := false, ""
 	for _, id := range ids {
-		query := Query{ID: id, Text: texts.lookup(name, id)}
+		query := Query{ID: id, Text: texts[id]}
 		if query.Text == "" {
 			report.MissingQueries.add("%q", id)
 			continue

@@ -4,17 +4,20 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/gob"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
+	"ddro/engine/corpus/internal/layouts"
 	"ddro/engine/corpus/mapped"
+	"ddro/internal/textfile"
 )
 
 // A version rises when the layout changes, and when the same files would be read differently.
 var (
-	documentsFormat = mapped.Format{Kind: "documents", Version: 2}
-	queriesFormat   = mapped.Format{Kind: "queries", Version: 2}
+	documentsFormat = mapped.Format{Kind: "documents", Version: 3}
+	queriesFormat   = mapped.Format{Kind: "queries", Version: 3}
 )
 
 // Source says where a collection is. Path is its folder or its corpus file. Queries and
@@ -22,12 +25,22 @@ var (
 type Source struct {
 	Path, Queries, Qrels string
 	Resplit              bool // split a lone qrels file even if it is named for dev or test
+	Options
 }
+
+// Options say how a collection's files are read.
+type Options = layouts.Options
+
+// Columns names the columns of a table of documents.
+type Columns = layouts.Columns
 
 // Open reads a collection through two stores in cacheDir, one of documents and one of
 // queries. Each is replaced when the size or time of one of its files changes. While
 // documents are being read, progress, which may be nil, is told how many have been.
 func Open(source Source, cacheDir string, progress func(documents int)) (*Corpus, error) {
+	if err := textfile.CheckEncoding(source.Encoding); err != nil {
+		return nil, fmt.Errorf("data.encoding: %w", err)
+	}
 	files, err := discover(source)
 	if err != nil {
 		return nil, err
@@ -35,10 +48,13 @@ func Open(source Source, cacheDir string, progress func(documents int)) (*Corpus
 	if progress == nil {
 		progress = func(int) {}
 	}
-	c := &Corpus{}
-	err = c.openDocuments(files, cacheDir, progress)
+	c := &Corpus{files: files}
+	err = c.openDocuments(files, source.Options, cacheDir, progress)
 	if err == nil {
-		err = c.openQueries(files, source.Resplit, cacheDir)
+		err = c.openQueries(files, source, cacheDir)
+	}
+	if errors.Is(err, textfile.ErrNotUTF8) {
+		err = fmt.Errorf("%w, or name its encoding, as in --set data.encoding=windows-1252", err)
 	}
 	if err != nil {
 		_ = c.Close()
@@ -48,8 +64,8 @@ func Open(source Source, cacheDir string, progress func(documents int)) (*Corpus
 	return c, nil
 }
 
-func (c *Corpus) openDocuments(files layout, cacheDir string, progress func(int)) error {
-	key, err := stamp(files.textFolder, files.documents)
+func (c *Corpus) openDocuments(files inventory, options Options, cacheDir string, progress func(int)) error {
+	key, err := stamp(fmt.Sprintf("%q %#v", files.textFolder, options), files.documents)
 	if err != nil {
 		return err
 	}
@@ -58,9 +74,10 @@ func (c *Corpus) openDocuments(files layout, cacheDir string, progress func(int)
 		var found summary
 		w.Begin("fields")
 		writer := newDocumentWriter(w, &found.Report)
-		if err := writer.read(files, progress); err != nil {
+		if err := writer.read(files, options, progress); err != nil {
 			return err
 		}
+		found.Numbered = writer.numbered
 		found.Fingerprint.Documents = digest(writer.hash)
 		mapped.Put(w, "offsets", writer.offsets)
 		mapped.Put(w, "by id", writer.byID())
@@ -75,19 +92,22 @@ func (c *Corpus) openDocuments(files layout, cacheDir string, progress func(int)
 	return decode(c.file, path, "summary", &c.summary)
 }
 
-func (c *Corpus) openQueries(files layout, resplit bool, cacheDir string) error {
-	key, err := stamp(fmt.Sprint(c.summary.Fingerprint.Documents, resplit), files.documents, files.queries, files.qrels)
+func (c *Corpus) openQueries(files inventory, source Source, cacheDir string) error {
+	label := fmt.Sprintf("%s %t %#v", c.summary.Fingerprint.Documents, source.Resplit, source.Options)
+	key, err := stamp(label, files.documents, files.queries, files.qrels, files.examples)
 	if err != nil {
 		return err
 	}
 	path := filepath.Join(cacheDir, "queries.store")
 	file, err := mapped.Open(path, queriesFormat, key, func(w *mapped.Writer) error {
-		if len(files.qrels) == 0 {
-			c.samplePseudoQueries(Dev, Test)
-		} else if err := c.readSplits(files, resplit); err != nil {
+		if err := c.readSplits(files, source); err != nil {
 			return err
 		}
 		c.summariseSplits()
+		c.hashNegatives()
+		if err := encode(w, "negatives", c.negatives); err != nil {
+			return err
+		}
 		if err := encode(w, "splits", c.splits); err != nil {
 			return err
 		}
@@ -97,7 +117,10 @@ func (c *Corpus) openQueries(files layout, resplit bool, cacheDir string) error 
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	c.splits, c.summary = nil, summary{}
+	c.splits, c.negatives, c.summary = nil, nil, summary{}
+	if err := decode(file, path, "negatives", &c.negatives); err != nil {
+		return err
+	}
 	if err := decode(file, path, "splits", &c.splits); err != nil {
 		return err
 	}

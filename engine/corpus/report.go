@@ -10,7 +10,11 @@ import (
 	"golang.org/x/text/message"
 )
 
-const maxExamples = 3
+const (
+	maxExamples = 3
+	maxShown    = 10  // files of one role and format, a line each
+	maxListed   = 100 // unused files
+)
 
 // Report says what was found in a collection's files.
 type Report struct {
@@ -19,8 +23,10 @@ type Report struct {
 	Titles    int         `json:"titles"` // documents that have one
 	URLs      int         `json:"urls"`
 	Splits    []SplitSize `json:"splits"`
-	Pseudo    bool        `json:"pseudo"`          // there are no real queries at all
-	Notes     []string    `json:"notes,omitempty"` // choices that were made for the user
+	Pseudo    bool        `json:"pseudo"`                           // there are no real queries at all
+	Notes     []string    `json:"notes,omitempty"`                  // choices that were made for the user
+	Negatives int         `json:"queries_with_negatives,omitempty"` // training queries for which the files give negatives
+	Unused    []string    `json:"unused_files,omitempty"`           // see Corpus.Unused, with which the caller may fill it
 
 	DuplicateDocumentIDs Finding `json:"duplicate_document_ids"`
 	DuplicateDocuments   Finding `json:"duplicate_documents"`
@@ -77,16 +83,34 @@ func sentence(format string, values ...any) string {
 func (r Report) Lines() []string {
 	var lines []string
 	say := func(format string, values ...any) { lines = append(lines, sentence(format, values...)) }
-	for _, file := range r.Files {
+	for i := 0; i < len(r.Files); {
+		file, alike := r.Files[i], 1
+		for i+alike < len(r.Files) && r.Files[i+alike].Role == file.Role && r.Files[i+alike].Format == file.Format {
+			alike++
+		}
+		if alike <= maxShown {
+			alike = 1
+		} else {
+			file.Path += printer.Sprintf(" and %d more files", alike-1)
+		}
 		if file.Format == "" {
 			say("Read %s from %s.", file.Role, file.Path)
 		} else {
 			say("Read %s from %s (%s).", file.Role, file.Path, file.Format)
 		}
+		i += alike
+	}
+	if len(r.Unused) > maxListed {
+		say("Not used: %s, and %d more that --json lists.", strings.Join(r.Unused[:maxListed], ", "), len(r.Unused)-maxListed)
+	} else if len(r.Unused) > 0 {
+		say("Not used: %s.", strings.Join(r.Unused, ", "))
 	}
 	say("Documents: %d (%d with a title, %d with a URL).", r.Documents, r.Titles, r.URLs)
 	for _, s := range r.Splits {
 		say("Queries in %s: %d (judgments: %d).", s.Name, s.Queries, s.Judgments)
+	}
+	if r.Negatives > 0 {
+		say("Training queries that come with negatives: %d.", r.Negatives)
 	}
 	if r.Pseudo {
 		say("There are no queries, so dev and test are pseudo-queries sampled from the text. Their metrics overstate quality on real questions.")
@@ -123,7 +147,7 @@ func (r Report) flaws() []flaw {
 		{r.EmptyDocuments, false, "Documents with neither title nor text, all kept"},
 		{r.TextlessDocuments, false, "Documents with a title but no text, all kept"},
 		{r.DuplicateQueryIDs, true, "Queries left out because an earlier one has their id"},
-		{r.RespeltIDs, false, "Ids in the qrels read in another letter case"},
+		{r.RespeltIDs, false, "Ids in the qrels read in another spelling"},
 		{r.MissingDocuments, true, "Judgments of documents that are not in the corpus, counted as missed"},
 		{r.MissingQueries, true, "Judged queries left out because they have no text"},
 		{r.UnjudgedQueries, false, "Queries left out because they have no judgments"},

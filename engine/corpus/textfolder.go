@@ -3,7 +3,6 @@ package corpus
 import (
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 	"unicode"
@@ -11,34 +10,9 @@ import (
 	"ddro/internal/textfile"
 )
 
-// textFiles returns the text and Markdown files under a folder. Links to folders are not followed.
-func textFiles(folder string) ([]string, error) {
-	entries, err := list(folder)
-	if err != nil {
-		return nil, err
-	}
-	var found []string
-	for _, path := range entries {
-		info, err := os.Lstat(path)
-		if err != nil {
-			return nil, err
-		}
-		if info.IsDir() {
-			inside, err := textFiles(path)
-			if err != nil {
-				return nil, err
-			}
-			found = append(found, inside...)
-		} else if isText(path) {
-			found = append(found, path)
-		}
-	}
-	return found, nil
-}
-
-func readTextFolder(files layout, add func(where string, document Document) error) error {
+func readTextFolder(files inventory, encoding string, add func(where string, document Document) error) error {
 	for _, path := range files.documents {
-		document, err := readText(path)
+		document, err := readText(path, encoding)
 		if err != nil {
 			return err
 		}
@@ -68,9 +42,14 @@ func textID(path string) string {
 }
 
 // readText takes the title from front matter, else from an opening heading, else from the file's name.
-func readText(path string) (Document, error) {
+func readText(path, encoding string) (Document, error) {
+	file, err := textfile.OpenAs(path, encoding)
+	if err != nil {
+		return Document{}, err
+	}
+	defer func() { _ = file.Close() }()
 	var content strings.Builder
-	for line, err := range textfile.All(path) {
+	for line, err := range file.Lines() {
 		if err != nil {
 			return Document{}, err
 		}

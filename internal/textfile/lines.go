@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -17,36 +16,14 @@ const MaxLine = 64 << 20
 type Line struct {
 	Number int
 	Text   string
+	BareCR bool // it ended in a carriage return with no line feed
 }
 
-// Lines calls each for every line that is not blank. Lines end in LF, CRLF or
-// CR. An error, from each too, comes back as "path:number: error".
-func Lines(path string, each func(number int, line string) error) error {
-	for line, err := range All(path) {
-		if err != nil {
-			return err
-		}
-		if strings.TrimSpace(line.Text) == "" {
-			continue
-		}
-		if err := each(line.Number, line.Text); err != nil {
-			return fmt.Errorf("%s:%d: %w", path, line.Number, err)
-		}
-	}
-	return nil
-}
-
-// All yields every line, blank ones included. An error names the place and is the last item.
-func All(path string) iter.Seq2[Line, error] {
+// Lines yields every line, blank ones included. Lines end in LF, CRLF or CR. An error names
+// the place and is the last item.
+func (f *File) Lines() iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
-		text, err := Open(path)
-		if err != nil {
-			yield(Line{}, err)
-			return
-		}
-		defer func() { _ = text.Close() }()
-
-		scanner := bufio.NewScanner(text)
+		scanner := bufio.NewScanner(f)
 		scanner.Buffer(make([]byte, 16<<10), MaxLine)
 		scanner.Split(splitLines())
 		number := 1
@@ -54,24 +31,25 @@ func All(path string) iter.Seq2[Line, error] {
 		for ; scanner.Scan() && scanner.Err() == nil; number++ {
 			line := scanner.Bytes()
 			if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-				yield(Line{}, fmt.Errorf("%s:%d: not UTF-8 text, or holds a NUL byte; save the file with the encoding UTF-8", path, number))
+				yield(Line{}, fmt.Errorf("%s:%d: %w", f.Path, number, ErrNotUTF8))
 				return
 			}
-			if !yield(Line{number, string(line)}, nil) {
+			if !yield(Line{number, string(bytes.TrimRight(line, "\r\n")), bytes.HasSuffix(line, []byte("\r"))}, nil) {
 				return
 			}
 		}
-		err = scanner.Err()
+		err := scanner.Err()
 		if errors.Is(err, bufio.ErrTooLong) {
 			err = fmt.Errorf("the line is longer than the limit of %d MiB; put one record on each line", MaxLine>>20)
 		}
 		if err != nil {
-			yield(Line{}, fmt.Errorf("%s:%d: %w", path, number, err))
+			yield(Line{}, fmt.Errorf("%s:%d: %w", f.Path, number, err))
 		}
 	}
 }
 
-// splitLines remembers how far it has looked, so that a long line costs linear time.
+// splitLines gives each line with its end. It remembers how far it has looked, so that a
+// long line costs linear time.
 func splitLines() bufio.SplitFunc {
 	searched := 0
 	return func(data []byte, atEOF bool) (int, []byte, error) {
@@ -89,8 +67,9 @@ func splitLines() bufio.SplitFunc {
 		}
 		searched = 0
 		if bytes.HasPrefix(data[end:], []byte("\r\n")) {
-			return end + 2, data[:end], nil
+			end++
 		}
-		return min(end+1, len(data)), data[:end], nil
+		end = min(end+1, len(data))
+		return end, data[:end], nil
 	}
 }

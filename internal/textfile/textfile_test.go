@@ -24,6 +24,22 @@ func write(t *testing.T, name, content string) string {
 	return path
 }
 
+func lines(path, encoding string) (texts []string, err error) {
+	file, err := OpenAs(path, encoding)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	file.Head() // Looking ahead must lose neither text nor an error.
+	for line, err := range file.Lines() {
+		if err != nil {
+			return texts, err
+		}
+		texts = append(texts, line.Text)
+	}
+	return texts, nil
+}
+
 func gzipped(text string) string {
 	var out bytes.Buffer
 	w := gzip.NewWriter(&out)
@@ -34,7 +50,7 @@ func gzipped(text string) string {
 
 func TestEverySpellingGivesTheSameLines(t *testing.T) {
 	for name, content := range map[string]string{
-		"lf":       "é\n \nb\n",
+		"lf":       "é\n\nb\n",
 		"crlf":     "é\r\n\r\nb\r\n",
 		"cr":       "é\r\rb",
 		"bom":      "\xef\xbb\xbfé\n\nb",
@@ -42,12 +58,7 @@ func TestEverySpellingGivesTheSameLines(t *testing.T) {
 		"utf-16be": "\xfe\xff\x00\xe9\x00\n\x00\n\x00b",
 		"a.GZ":     gzipped("\xef\xbb\xbfé\n\nb"),
 	} {
-		var got []Line
-		err := Lines(write(t, name, content), func(number int, line string) error {
-			got = append(got, Line{number, line})
-			return nil
-		})
-		if err != nil || !slices.Equal(got, []Line{{1, "é"}, {3, "b"}}) {
+		if got, err := lines(write(t, name, content), ""); err != nil || !slices.Equal(got, []string{"é", "", "b"}) {
 			t.Errorf("%s: %v, %v", name, got, err)
 		}
 	}
@@ -63,23 +74,27 @@ func TestRefusalsNameThePlace(t *testing.T) {
 		{"long", "a\n" + strings.Repeat("x", MaxLine), "long:2: the line is longer than the limit of 64 MiB"},
 		{"bomb.gz", strings.Repeat(gzipped(strings.Repeat("x", 1<<20)+"\n"), 130), "expands to over 200 times"},
 	} {
-		err := Lines(write(t, c.name, c.content), func(_ int, line string) error {
-			if line == "unfinished" {
-				t.Errorf("%s: got a line that was cut short", c.name)
-			}
-			return nil
-		})
+		got, err := lines(write(t, c.name, c.content), "")
+		if slices.Contains(got, "unfinished") {
+			t.Errorf("%s: got a line that was cut short", c.name)
+		}
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.name, err, c.want)
 		}
 	}
 }
 
-func TestCallersErrorIsWrapped(t *testing.T) {
-	path, fault := write(t, "a", "\nx\n"), errors.New("fault")
-	err := Lines(path, func(int, string) error { return fault })
-	if !errors.Is(err, fault) || err.Error() != path+":2: fault" {
-		t.Error(err)
+func TestEncodings(t *testing.T) {
+	for _, content := range []string{"Caf\xe9 \x93\x80\x94", "\ufeffCafé “€”"} {
+		if got, err := lines(write(t, "a", content), "Windows-1252"); err != nil || got[0] != "Café “€”" {
+			t.Errorf("%q: got %q, %v", content, got, err)
+		}
+	}
+	if _, err := lines(write(t, "a", "Caf\xe9"), "UTF8"); !errors.Is(err, ErrNotUTF8) {
+		t.Errorf("got %v", err)
+	}
+	if err := CheckEncoding("runes"); err == nil || !strings.Contains(err.Error(), "windows-1252") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -96,7 +111,7 @@ func FuzzSplitLines(f *testing.F) {
 		scanner.Split(splitLines())
 		var got []string
 		for scanner.Scan() {
-			got = append(got, scanner.Text())
+			got = append(got, strings.TrimRight(scanner.Text(), "\r\n"))
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"ddro/internal/textfile"
+	"ddro/internal/tabular"
 )
 
 const (
@@ -37,23 +37,19 @@ func ReadEmbeddings(path string, ids IDs) ([]float32, error) {
 func readEmbeddingRows(path string, ids IDs) ([]float32, error) {
 	rows, lines := make([][]float32, ids.Len()), make([]int, ids.Len())
 	first := -1
-	err := textfile.Lines(path, func(number int, line string) (err error) {
-		row := cells(line, separatorOf(line))
-		if len(row) < 2 {
-			return nil
-		}
-		doc, found := ids.Find(row[0])
-		if !found {
+	_, err := tabular.Read(path, tabular.Format{Start: tabular.StartAtID}, func(row tabular.Row) (err error) {
+		doc, found := ids.Find(row.Cell(0))
+		if !found || len(row.Cells) < 2 {
 			return nil
 		}
 		if lines[doc] != 0 {
 			return fmt.Errorf("document %q already has an embedding on line %d; keep one row", ids.ID(doc), lines[doc])
 		}
-		rows[doc], err = parseVector(row[1:])
+		rows[doc], err = parseVector(row.Cells[1:])
 		if err != nil {
 			return err
 		}
-		lines[doc] = number
+		lines[doc] = row.Line
 		if first < 0 {
 			first = doc
 		}

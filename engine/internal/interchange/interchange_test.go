@@ -69,7 +69,7 @@ func TestPseudoQueriesInEveryForm(t *testing.T) {
 		"D1,why, then\n":            "q:1: 3 cells",
 		`{"id": "D1", "text": "a"}`: "q:1: no field holds a query",
 		`{"query": "a"}`:            "q:1: no field holds the document's id",
-		`{"id": "D1", "query": "a"`: "q:1: not one JSON object",
+		`{"id": "D1", "query": "a"`: "q:1: the JSON is cut short",
 	} {
 		_, err := ReadPseudoQueries(file(t, "q", content), three)
 		wantError(t, content, err, want)
@@ -150,7 +150,7 @@ func TestATestSetKeepsItsTokensThoughTheySpellAlike(t *testing.T) {
 		`{"input_ids": [-1], "query_id": "a"}`: `"-1" is not a token id`,
 		`{"input_ids": [0], "query_id": "a"}`:  "input_ids is absent or empty",
 		`{"input_ids": [1], "doc_id": "5,1"}`:  "query_id is absent",
-		"q1\twhy":                              "not one JSON object",
+		"q1\twhy":                              "t:1: not a JSON object",
 		`{"query_id": "a", "input_ids": [` + strings.Repeat("1,", maxInput) + "1]}": "the limit is 2048",
 	} {
 		_, err := ReadTestSet(file(t, "t", content), 10)
@@ -168,7 +168,7 @@ func table(t *testing.T, content string) Table {
 }
 
 func TestATableIsAlignedWithTheCorpus(t *testing.T) {
-	a, err := table(t, "[7]\t5,1\n[d9]\t6,1\n[d1]\t7,1\n").Align(three)
+	a, err := table(t, "\ufeff[7]\t5,1\n[d9]\t6,1\n[d1]\t7,1\n").Align(three)
 	var rows strings.Builder
 	if err != nil || a.Table.Write(&rows) != nil {
 		t.Fatal(err)

@@ -1,17 +1,16 @@
 package interchange
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"ddro/internal/textfile"
+	"ddro/internal/tabular"
 )
 
 var (
-	documentNames = []string{"docid", "documentid", "corpusid", "doc", "id", "pid", "docno"}
+	documentNames = []string{"docid", "documentid", "corpusid", "doc", "_id", "id", "pid", "docno"}
 	queryNames    = []string{"queries", "predictedqueries", "generatedqueries", "pseudoqueries", "pseudoquery", "query", "question"}
 )
 
@@ -23,27 +22,21 @@ type PseudoQueries struct {
 	Unknown int // rows for documents that the corpus lacks
 }
 
-// ReadPseudoQueries reads rows of a document's id and its queries, as TSV, CSV or JSON Lines. A
-// document may have several rows.
+// ReadPseudoQueries reads rows of a document's id and its queries. A document may have several rows.
 func ReadPseudoQueries(path string, ids IDs) (PseudoQueries, error) {
 	file := PseudoQueries{ByDoc: make([][]string, ids.Len())}
-	var table pseudoTable
-	matched, stranger := false, ""
-	err := textfile.Lines(path, func(_ int, line string) error {
-		read := table.row
-		if strings.HasPrefix(strings.TrimSpace(line), "{") || table.settled && table.separator == 0 {
-			read = pseudoObject
-		}
-		id, queries, err := read(line)
-		if err != nil || id == "" {
+	matched, unknownID := false, ""
+	format := tabular.Format{IsHeader: isPseudoHeader, Start: tabular.StartAtID}
+	_, err := tabular.Read(path, format, func(row tabular.Row) error {
+		id, queries, err := pseudoRow(row)
+		if err != nil {
 			return err
 		}
 		doc, found := ids.Find(id)
 		if !found {
-			file.Unknown, stranger = file.Unknown+1, id
+			file.Unknown, unknownID = file.Unknown+1, id
 			return nil
 		}
-		table.settled = true
 		for _, query := range queries {
 			query = strings.TrimSpace(query)
 			if query != "" {
@@ -54,86 +47,72 @@ func ReadPseudoQueries(path string, ids IDs) (PseudoQueries, error) {
 	})
 	switch {
 	case err != nil || matched:
-	case stranger != "":
-		err = fmt.Errorf("%s has no query for any document of the corpus: its ids look like %.40q, and the corpus's like %.40q; %s", path, stranger, ids.ID(0), pseudoShape)
+	case unknownID != "":
+		err = fmt.Errorf("%s has no query for any document of the corpus: its ids look like %.40q, and the corpus's like %.40q; %s", path, unknownID, ids.ID(0), pseudoShape)
 	default:
 		err = fmt.Errorf("%s has no queries; %s", path, pseudoShape)
 	}
 	return file, err
 }
 
-func pseudoObject(line string) (id string, queries []string, err error) {
-	o, err := parseObject(line)
-	if err != nil {
-		return "", nil, err
+func isPseudoHeader(row tabular.Row) bool {
+	return tabular.Find(row.Cells, documentNames...) >= 0 && len(queryColumns(row.Cells)) > 0
+}
+
+// queryColumns returns the places of names such as query, or query_1 and query_2.
+func queryColumns(header []string) (columns []int) {
+	for i, name := range header {
+		name = strings.TrimRight(tabular.PlainName(name), "0123456789")
+		if slices.Contains(queryNames, name) || name == "text" && i == 1 && len(header) == 2 {
+			columns = append(columns, i)
+		}
 	}
-	id, found := o.id(documentNames...)
-	if !found {
+	return columns
+}
+
+func pseudoRow(row tabular.Row) (id string, queries []string, err error) {
+	switch {
+	case row.Value != nil:
+		return pseudoObject(row)
+	case row.Width == 1 && row.Separator != 0:
+		return "", nil, fmt.Errorf("no %q after a document's id in %.40q; keep each row on one line", row.Separator, row.Text)
+	case row.Names == nil && (row.Separator == '\t' || len(row.Cells) <= 2):
+		return row.Cells[0], row.Cells[1:], nil
+	case len(row.Cells) > len(row.Names):
+		return "", nil, fmt.Errorf("%d cells, where %d were expected; keep each row on one line, and put quotes round a query that holds %q",
+			len(row.Cells), max(2, len(row.Names)), row.Separator)
+	}
+	for _, column := range queryColumns(row.Names) {
+		queries = append(queries, row.Cell(column))
+	}
+	return row.Get(documentNames...), queries, nil
+}
+
+func pseudoObject(row tabular.Row) (id string, queries []string, err error) {
+	id = row.Get(documentNames...)
+	if id == "" {
 		return "", nil, errors.New("no field holds the document's id; " + pseudoShape)
 	}
-	value, one := o.field(queryNames...), ""
-	if value == nil && slices.ContainsFunc(queryNames, func(name string) bool { return o[name] != nil }) {
-		return id, nil, nil // null, as a data frame writes an empty cell
+	errNoQuery := errors.New("no field holds a query or a list of them; " + pseudoShape)
+	if tabular.Find(row.Names, queryNames...) < 0 {
+		return "", nil, errNoQuery
 	}
-	if json.Unmarshal(value, &one) == nil {
-		return id, []string{one}, nil
+	var value any // stays nil for null, as a data frame writes an empty cell
+	for _, name := range queryNames {
+		if value == nil {
+			value = row.Member(tabular.Find(row.Names, name))
+		}
 	}
-	if json.Unmarshal(value, &queries) != nil {
-		return "", nil, errors.New("no field holds a query or a list of them; " + pseudoShape)
+	items, isList := value.([]any)
+	if !isList {
+		items = []any{value}
+	}
+	for _, item := range items {
+		query, isText := tabular.Text(item)
+		if !isText {
+			return "", nil, errNoQuery
+		}
+		queries = append(queries, query)
 	}
 	return id, queries, nil
-}
-
-// A pseudoTable takes its shape from its header, or else from its first row for a known document.
-type pseudoTable struct {
-	settled   bool
-	separator rune
-	header    []string
-	id        int
-	queries   []int
-}
-
-// row gives no id for a title, a header or an empty row.
-func (t *pseudoTable) row(line string) (id string, queries []string, err error) {
-	if !t.settled {
-		t.separator = separatorOf(line)
-	}
-	row := cells(line, t.separator)
-	switch {
-	case len(row) == 0 || slices.Equal(row, t.header) || !t.settled && (len(row) == 1 || t.adopt(row)):
-		return "", nil, nil
-	case !strings.ContainsRune(line, t.separator):
-		return "", nil, fmt.Errorf("no %q after a document's id in %.40q; keep each row on one line", t.separator, line)
-	case t.header == nil && (t.separator == '\t' || len(row) <= 2):
-		return row[0], row[1:], nil
-	case len(row) > len(t.header):
-		return "", nil, fmt.Errorf("%d cells, where %d were expected; keep each row on one line, and put quotes round a query that holds %q", len(row), max(2, len(t.header)), t.separator)
-	}
-	row = append(row, make([]string, len(t.header)-len(row))...)
-	for _, column := range t.queries {
-		queries = append(queries, row[column])
-	}
-	return row[t.id], queries, nil
-}
-
-// adopt takes a row as the header if it names an id and queries, as in "doc_id, query_1, query_2".
-func (t *pseudoTable) adopt(row []string) bool {
-	names := make([]string, len(row))
-	var queries []int
-	for column, cell := range row {
-		names[column] = plainName(cell)
-		if slices.Contains(queryNames, names[column]) {
-			queries = append(queries, column)
-		}
-	}
-	if len(row) == 2 && names[1] == "text" {
-		queries = []int{1}
-	}
-	for _, name := range documentNames {
-		if id := slices.Index(names, name); id >= 0 && len(queries) > 0 {
-			t.settled, t.header, t.id, t.queries = true, row, id, queries
-			return true
-		}
-	}
-	return false
 }

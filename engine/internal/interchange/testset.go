@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"ddro/engine/text"
-	"ddro/internal/textfile"
+	"ddro/internal/tabular"
 )
 
 const (
@@ -26,8 +26,9 @@ type TestQuery struct {
 // ReadTestSet refuses a token that a model with this vocabulary lacks.
 func ReadTestSet(path string, vocabulary int) ([]TestQuery, error) {
 	var queries []TestQuery
-	err := textfile.Lines(path, func(_ int, line string) error {
-		query, err := parseTestQuery(line)
+	notJSON := func([]tabular.Row) (int, bool, error) { return 0, false, errors.New("not a JSON object; " + testShape) }
+	_, err := tabular.Read(path, tabular.Format{Start: notJSON}, func(row tabular.Row) error {
+		query, err := parseTestQuery(row)
 		if err != nil {
 			return fmt.Errorf("%w; %s", err, testShape)
 		}
@@ -46,34 +47,33 @@ func ReadTestSet(path string, vocabulary int) ([]TestQuery, error) {
 	return queries, err
 }
 
-func parseTestQuery(line string) (query TestQuery, err error) {
-	o, err := parseObject(line)
-	if err != nil {
-		return query, err
-	}
-	query.Input, err = parseTokens(o.field("inputids"))
+func parseTestQuery(row tabular.Row) (query TestQuery, err error) {
+	query.Input, err = parseTokens(row, "inputids")
 	if err != nil {
 		return query, fmt.Errorf("input_ids: %w", err)
 	}
 	if len(query.Input) == 0 {
 		return query, errors.New("input_ids is absent or empty")
 	}
-	id, found := o.id("queryid")
-	query.Doc = bare(id)
-	if !found || query.Doc == "" {
+	query.Doc = bare(row.Get("queryid"))
+	if query.Doc == "" {
 		return query, errors.New("query_id is absent or empty")
 	}
-	query.Docid, err = parseTokens(o.field("docid"))
+	query.Docid, err = parseTokens(row, "docid")
 	if err != nil {
 		return query, fmt.Errorf("doc_id: %w", err)
 	}
 	return query, nil
 }
 
-// parseTokens reads a JSON list of numbers or a string of them, and drops the padding at its end.
-func parseTokens(list []byte) (tokens []int32, err error) {
-	for field := range strings.FieldsFuncSeq(strings.Trim(string(list), `"[] `), func(r rune) bool { return r == ',' || r == ' ' || r == '\t' }) {
-		token, err := strconv.ParseUint(strings.TrimSuffix(strings.Trim(field, `"`), ".0"), 10, 31)
+// parseTokens reads a field that is a list of numbers or a string of them, and drops the padding at its end.
+func parseTokens(row tabular.Row, name string) (tokens []int32, err error) {
+	list := row.Member(tabular.Find(row.Names, name))
+	if list == nil {
+		return nil, nil
+	}
+	for field := range strings.FieldsFuncSeq(fmt.Sprint(list), func(r rune) bool { return strings.ContainsRune("[], \t", r) }) {
+		token, err := strconv.ParseUint(tabular.WholeNumber(field), 10, 31)
 		if err != nil {
 			return nil, fmt.Errorf("%.20q is not a token id", field)
 		}

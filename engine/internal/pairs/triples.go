@@ -1,13 +1,13 @@
 package pairs
 
 import (
+	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"ddro/docid"
 	"ddro/engine/corpus"
-	"ddro/internal/textfile"
+	"ddro/internal/tabular"
 )
 
 // Triples are a file's preferences, gathered by query and relevant document.
@@ -30,15 +30,22 @@ func ReadTriples(path string, c *corpus.Corpus) (Triples, error) {
 	}
 	var triples Triples
 	places := map[[2]int]int{}
-	err := textfile.Lines(path, func(_ int, line string) error {
-		cells := splitRow(line)
-		known := func(cell string) bool {
-			_, isQuery := numbers[cell]
-			_, isDoc := c.Index(cell)
-			return isQuery || isDoc
+	isKnown := func(cell string) bool {
+		_, isQuery := numbers[cell]
+		_, isDoc := c.Index(cell)
+		return isQuery || isDoc
+	}
+	start := func(rows []tabular.Row) (int, bool, error) {
+		at := slices.IndexFunc(rows, func(row tabular.Row) bool { return len(row.Cells) >= 3 && slices.ContainsFunc(row.Cells, isKnown) })
+		if at < 0 {
+			return 0, false, errors.New("its first rows are not qid<TAB>relevant<TAB>negative, with this collection's ids")
 		}
-		if len(cells) == 0 || len(triples) == 0 && (len(cells) < 3 || !slices.ContainsFunc(cells, known)) {
-			return nil
+		return at, false, nil
+	}
+	_, err := tabular.Read(path, tabular.Format{Spaces: true, Start: start}, func(row tabular.Row) error {
+		cells := slices.DeleteFunc(row.Cells, func(cell string) bool { return cell == "" })
+		if row.Names != nil {
+			return errors.New(`a triple in JSON is a list: ["qid", "relevant", "negative"]`)
 		}
 		if len(cells) != 3 {
 			return fmt.Errorf("%d columns, where a triple has three: qid, relevant and negative", len(cells))
@@ -69,24 +76,6 @@ func ReadTriples(path string, c *corpus.Corpus) (Triples, error) {
 		err = fmt.Errorf("%s has no row of qid<TAB>relevant<TAB>negative for a training query", path)
 	}
 	return triples, err
-}
-
-// splitRow cuts at the first kind of separator that the line has.
-func splitRow(line string) []string {
-	separator := " "
-	for _, candidate := range []string{",", ";", "\t"} {
-		if strings.Contains(line, candidate) {
-			separator = candidate
-		}
-	}
-	var cells []string
-	for cell := range strings.SplitSeq(line, separator) {
-		cell = strings.Trim(cell, " \u00a0\"")
-		if cell != "" {
-			cells = append(cells, cell)
-		}
-	}
-	return cells
 }
 
 // Lists keeps each relevant document's first n negatives.

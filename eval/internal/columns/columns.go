@@ -3,11 +3,11 @@
 package columns
 
 import (
-	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
-	"ddro/internal/textfile"
+	"ddro/internal/tabular"
 )
 
 // Row is one line of data. Its strings share the memory of that line.
@@ -16,6 +16,8 @@ type Row struct {
 	Query, Doc string
 	Value      float64
 	Column     *Column // where Value was found
+	Rank       float64 // NaN unless the row has a rank beside its Value
+	Unused     string  // the second column of TREC's forms
 }
 
 // Column is a column of numbers.
@@ -25,12 +27,18 @@ type Column struct {
 	Whole   bool
 }
 
+// Rank is the column of a run's ranks.
+var Rank = &Column{Name: "rank", Headers: []string{"rank", "position"}, Whole: true}
+
+// None is the place of a column that a form lacks.
+const None = -1
+
 // Form is an order of columns that needs no header. The query comes first.
 type Form struct {
-	Width      int
-	Open       bool // further columns are ignored
-	Doc, Value int
-	Column     *Column
+	Width            int
+	Open             bool // further columns are ignored
+	Doc, Value, Rank int  // where Value is None, it is 1
+	Column           *Column
 }
 
 // Kind describes a kind of file.
@@ -40,81 +48,44 @@ type Kind struct {
 	Advice  string    // what a line should be
 }
 
-// headLines is how many lines are seen before the layout is settled.
-const headLines = 32
-
-type line struct {
-	number int
-	text   string
-}
-
-// Read calls each for every row of the file. It reads the file once, so that
+// Read calls each for every row of the file. It reads text once, so that
 // may be a pipe. Errors, those of each among them, name the file and the line.
-func Read(path string, kind Kind, each func(Row) error) error {
-	var (
-		head    []line
-		found   *layout
-		failure error // carried past textfile, which would blame the line that it has reached
-	)
-	blame := func(l line, err error) error {
-		return fmt.Errorf("%s:%d: %w", path, l.number, err)
+func Read(path, encoding string, kind Kind, each func(Row) error) error {
+	var current *layout
+	format := tabular.Format{
+		Encoding: encoding, Spaces: true, IsComment: isComment, Nested: []string{"qid", "docid", "score"},
+		IsHeader: kind.isHeader,
+		IsData: func(header, above tabular.Row) bool {
+			l := kind.named(header.Cells)
+			_, err := l.parse(above)
+			return err == nil && l.resemblesRow(above, nil)
+		},
+		Start: func(rows []tabular.Row) (at int, isHeader bool, err error) {
+			current, at, err = kind.start(rows)
+			return at, false, err
+		},
 	}
-	read := func(l line) error {
-		row, err := found.parse(l.text)
-		if err != nil && found.repeatsHeader(l.text) {
-			return nil
+	_, err := tabular.Read(path, format, func(cells tabular.Row) error {
+		if current == nil || !slices.Equal(cells.Names, current.header) {
+			current = kind.named(cells.Names)
 		}
-		if err == nil {
-			row.Line = l.number
-			err = each(row)
+		if current == nil {
+			return fmt.Errorf("cannot tell the columns from the fields %.40q: name them %s", cells.Names, kind.headerNames())
 		}
+		row, err := current.parse(cells)
 		if err != nil {
-			return blame(l, err)
+			return err
 		}
-		return nil
-	}
-	settle := func() error {
-		var start int
-		var err error
-		found, start, err = detect(head, kind)
-		if err != nil {
-			return blame(head[start], err)
-		}
-		for _, l := range head[start:] {
-			if err := read(l); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	err := textfile.Lines(path, func(number int, text string) error {
-		switch {
-		case ignored(text):
-		case found != nil:
-			failure = read(line{number, text})
-		default:
-			head = append(head, line{number, text})
-			if len(head) == headLines {
-				failure = settle()
-			}
-		}
-		return failure
+		return each(row)
 	})
-	if err == nil && found == nil && len(head) > 0 {
-		return settle()
-	}
-	if failure != nil && errors.Is(err, failure) {
-		return failure
-	}
 	return err
 }
 
-// ignored tells whether a line is a comment, a spreadsheet's empty row or its
-// "sep=" line. Outside TREC's forms an id may begin with #.
-func ignored(text string) bool {
-	if strings.Trim(text, " \t,;\"") == "" || len(text) <= len("sep=;") && strings.HasPrefix(text, "sep=") {
+// isComment also holds for a spreadsheet's empty row. Outside TREC's forms an id may begin with #.
+func isComment(line string) bool {
+	if strings.Trim(line, " \t,;\"") == "" {
 		return true
 	}
-	rest, ok := strings.CutPrefix(strings.TrimSpace(text), "#")
-	return ok && (rest == "" || strings.ContainsAny(rest[:1], " \t#") || trecLike(strings.Fields(text)))
+	rest, ok := strings.CutPrefix(strings.TrimSpace(line), "#")
+	return ok && (rest == "" || strings.ContainsAny(rest[:1], " \t#") || isTREC(strings.Fields(line)))
 }

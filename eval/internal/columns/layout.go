@@ -1,114 +1,105 @@
 package columns
 
 import (
-	"encoding/csv"
 	"fmt"
 	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-)
 
-// blanks as a separator stands for tabs on a line that has them, else spaces.
-const blanks = '\t'
+	"ddro/internal/tabular"
+)
 
 // layout is how one file arranges its rows.
 type layout struct {
 	Form
-	kind      Kind
-	separator rune
-	query     int
-	header    []string // nil if the columns are known by their places
+	kind   Kind
+	query  int
+	header []string // nil if the columns are known by their places
 }
 
-func (l *layout) split(text string) []string {
-	separator := l.separator
-	if separator == blanks {
-		// TREC's forms may mix tabs and spaces, and know no quotes.
-		words := strings.Fields(text)
-		trec, tabs := l.kind.Forms[0].Width, strings.Count(text, "\t")
-		if trecLike(words) && len(words) >= trec && (tabs < trec-1 || len(words) == trec && l.header == nil) {
-			return words
-		}
-		if !strings.Contains(strings.TrimSpace(text), "\t") {
-			if !strings.Contains(text, `"`) {
-				return words
-			}
-			separator = ' '
-		}
+// cells cuts a line in TREC's or SMART's form at every blank: those forms mix tabs and spaces, and
+// their ids may hold commas and quotes. Only a line with a tab between all columns may have ids with spaces.
+func (l *layout) cells(row tabular.Row) []string {
+	words := row.Cells
+	if row.Separator != ' ' || strings.Contains(row.Text, `"`) {
+		words = strings.Fields(row.Text)
 	}
-	fields := strings.Split(text, string(separator))
-	if strings.Contains(text, `"`) {
-		reader := csv.NewReader(strings.NewReader(strings.TrimRight(text, " ")))
-		reader.Comma, reader.TrimLeadingSpace = separator, separator != '\t'
-		// Quotes that are not CSV's belong to the id, as in `"Weird Al" Yankovic`.
-		if unquoted, err := reader.Read(); err == nil {
-			fields = unquoted
-		}
+	width := l.kind.Forms[0].Width
+	spaced := strings.Count(row.Text, "\t") < width-1 || len(words) == width && l.header == nil
+	switch {
+	case (isTREC(words) || isSMART(words)) && len(words) >= width && spaced:
+		return words
+	case row.Separator == '\t' && len(row.Cells) == 1 && len(words) == l.Width && tabular.HasDigit(words[0]):
+		return words // a row with spaces, among rows with tabs
+	case l.header == nil && slices.Contains(row.Cells, ""):
+		return slices.DeleteFunc(slices.Clone(row.Cells), func(cell string) bool { return cell == "" })
 	}
-	for i, field := range fields {
-		fields[i] = strings.TrimSpace(field)
-	}
-	if l.header == nil {
-		return slices.DeleteFunc(fields, func(field string) bool { return field == "" })
-	}
-	for len(fields) > 0 && fields[len(fields)-1] == "" {
-		fields = fields[:len(fields)-1]
-	}
-	return fields
+	return row.Cells
 }
 
-// trecLike tells whether the second word is TREC's unused column.
-func trecLike(words []string) bool {
-	return len(words) >= 4 && (words[1] == "Q0" || words[1] == "0" && hasDigit(words[0]))
+// isTREC tells whether the second word is TREC's unused column.
+func isTREC(words []string) bool {
+	return len(words) >= 4 && (words[1] == "Q0" || words[1] == "0" && tabular.HasDigit(words[0]))
 }
 
-func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+// isSMART tells whether the words are two ids and SMART's two zeros.
+func isSMART(words []string) bool {
+	return len(words) == 4 && words[2] == "0" && tabular.WholeNumber(words[3]) == "0" && strings.Trim(words[0]+words[1], "0123456789") == ""
+}
 
-func (l *layout) parse(text string) (Row, error) {
-	fields := l.split(text)
+func (l *layout) parse(source tabular.Row) (Row, error) {
+	cells := l.cells(source)
 	least := l.Width
 	if l.header != nil {
 		least = max(l.query, l.Doc, l.Value) + 1
 	}
-	if len(fields) < least || len(fields) > l.Width && !l.Open {
-		return Row{}, fmt.Errorf("expected %d columns, found %d in %.80q: %s", l.Width, len(fields), text, l.kind.Advice)
+	if len(cells) < least || len(cells) > l.Width && !l.Open {
+		return Row{}, fmt.Errorf("expected %d columns, found %d in %.80q: %s", l.Width, len(cells), strings.Join(cells, " "), l.kind.Advice)
 	}
-	row := Row{Query: fields[l.query], Doc: fields[l.Doc], Column: l.Column}
+	row := Row{Line: source.Line, Query: cells[l.query], Doc: cells[l.Doc], Column: l.Column, Value: 1, Rank: math.NaN()}
 	if row.Query == "" || row.Doc == "" {
-		return Row{}, fmt.Errorf("an id is empty in %.80q: give both the query and the document", text)
+		return Row{}, fmt.Errorf("an id is empty in %.80q: give both the query and the document", strings.Join(cells, " "))
 	}
-	if l.Open {
-		// An id with a space shifts the columns, which only the rank before the score can reveal.
-		if _, ok := l.number(fields[l.Value-1]); !ok {
-			return Row{}, fmt.Errorf("the rank %.40q is not a number: %s", fields[l.Value-1], l.kind.Advice)
+	if l.header == nil && l.Doc == 2 {
+		row.Unused = cells[1]
+	}
+	if l.Rank != None && l.Rank < len(cells) {
+		rank, ok := number(cells[l.Rank], source.Separator)
+		if ok {
+			row.Rank = rank
+		} else if l.Open { // An id with a space shifts the columns, which only the rank can reveal.
+			return Row{}, fmt.Errorf("the rank %.40q is not a number: %s", cells[l.Rank], l.kind.Advice)
 		}
 	}
+	if l.Value == None {
+		return row, nil
+	}
 	var ok bool
-	row.Value, ok = l.number(fields[l.Value])
+	row.Value, ok = number(cells[l.Value], source.Separator)
 	switch {
-	case l.Column.Whole && (!ok || row.Value != math.Trunc(row.Value) || math.Abs(row.Value) > math.MaxInt32):
-		return Row{}, fmt.Errorf("the %s %.40q is not a whole number within ±%d: %s", l.Column.Name, fields[l.Value], math.MaxInt32, l.kind.Advice)
+	case l.Column.Whole && (!ok || !IsWhole(row.Value)):
+		return Row{}, fmt.Errorf("the %s %.40q is not a whole number within ±%d: %s", l.Column.Name, cells[l.Value], math.MaxInt32, l.kind.Advice)
 	case !ok:
-		return Row{}, fmt.Errorf("the %s %.40q is not a number: write it as 1234.5", l.Column.Name, fields[l.Value])
+		return Row{}, fmt.Errorf("the %s %.40q is not a number: write it as 1234.5", l.Column.Name, cells[l.Value])
 	}
 	return row, nil
+}
+
+// IsWhole reports whether a value could be a grade or a rank.
+func IsWhole(value float64) bool {
+	return value == math.Trunc(value) && math.Abs(value) <= math.MaxInt32
 }
 
 var thousands = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2},\d{3}$`)
 
 // number also reads a decimal comma, but 1,234 only between semicolons, which
 // is where spreadsheets with such commas put it.
-func (l *layout) number(field string) (float64, bool) {
-	value, err := strconv.ParseFloat(field, 64)
-	if err != nil && (l.separator == ';' || !thousands.MatchString(field)) {
-		value, err = strconv.ParseFloat(strings.Replace(strings.Replace(field, "−", "-", 1), ",", ".", 1), 64)
+func number(cell string, separator rune) (float64, bool) {
+	value, err := strconv.ParseFloat(cell, 64)
+	if err != nil && (separator == ';' || !thousands.MatchString(cell)) {
+		value, err = strconv.ParseFloat(strings.Replace(strings.Replace(cell, "−", "-", 1), ",", ".", 1), 64)
 	}
 	return value, err == nil && !math.IsNaN(value)
-}
-
-// repeatsHeader tells whether text is the header again, as in files joined by cat.
-func (l *layout) repeatsHeader(text string) bool {
-	return l.header != nil && slices.EqualFunc(l.split(text), l.header, strings.EqualFold)
 }

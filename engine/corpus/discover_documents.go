@@ -1,0 +1,143 @@
+package corpus
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"ddro/engine/corpus/internal/layouts"
+)
+
+// findDocuments takes, in this order: tables named as a corpus; a folder so named, beside qrels;
+// files in TREC's or SMART's markup; text and Markdown files at any depth; the folder's other tables.
+func (f *inventory) findDocuments(folder string, options Options) error {
+	entries, err := list(folder)
+	if err != nil {
+		return err
+	}
+	entries = keep(entries, f.unclaimed)
+	tables := keep(entries, func(path string) bool { return isTable(path) && !isMetadata(path) && !isFolder(path) })
+	named := keep(entries, isCorpus)
+	if found := preferText(keep(named, func(path string) bool { return slices.Contains(tables, path) })); len(found) > 0 {
+		return f.takeShards(folder, found)
+	}
+	if found := keep(named, isFolder); len(found) == 1 && len(f.qrels) > 0 {
+		return f.findDocuments(found[0], options)
+	}
+	if found := keep(named, func(path string) bool { return hasExtension(path, ".docs") }); len(found) > 0 {
+		f.documents = found // NFCorpus has one for each split, and they overlap.
+		return nil
+	}
+	all, err := walk(folder)
+	if err != nil {
+		return err
+	}
+	all = keep(all, f.unclaimed)
+	texts := keep(all, isText)
+	notes := keep(texts, not(isAboutTheData))
+	if marked := markupFiles(all); len(marked) > 0 && len(marked) >= len(notes) {
+		f.documents = marked
+		return nil
+	}
+	isInside := func(path string) bool { return filepath.Dir(path) != folder }
+	switch {
+	case len(notes) == 1 && isCorpus(notes[0]) && hasExtension(notes[0], ".txt"):
+		f.documents = notes // corpus.txt has a document a line.
+		return nil
+	case len(notes) == 0 && len(tables) > 0:
+		return f.takeTables(folder, preferText(tables), options)
+	case len(notes) == 0 && (slices.ContainsFunc(all, isTable) || !slices.ContainsFunc(texts, isInside)):
+		return f.takeNested(folder, entries, all)
+	}
+	f.textFolder, f.documents = folder, texts
+	if len(tables) > 0 {
+		f.notes = append(f.notes, fmt.Sprintf("The documents are the text files. If they are in %s, set data.path to that file.", baseNames(tables)))
+	}
+	return nil
+}
+
+func (f *inventory) unclaimed(path string) bool {
+	return !slices.Contains(f.queries, path) && !slices.Contains(f.qrels, path)
+}
+
+// preferText passes over Parquet files and workbooks where there is JSON, CSV or TSV.
+func preferText(tables []string) []string {
+	if text := keep(tables, isTextTable); len(text) > 0 {
+		return text
+	}
+	return tables
+}
+
+// markupFiles opens all the files only if one of the first is in markup.
+func markupFiles(paths []string) []string {
+	const tried = 50
+	paths = keep(paths, func(path string) bool { return !isTable(path) && !hasExtension(path, ".md") && !mayBeQueries(path) })
+	paths = keep(paths, mayHoldData)
+	if !slices.ContainsFunc(paths[:min(len(paths), tried)], layouts.IsMarkup) {
+		return nil
+	}
+	return keep(paths, layouts.IsMarkup)
+}
+
+// takeTables takes the shards of one table. Among several, some may hold queries with their
+// judgments: the documents are then in the one that mentions a corpus, or else in those themselves.
+func (f *inventory) takeTables(folder string, tables []string, options Options) error {
+	errSeveral := f.takeShards(folder, tables)
+	if errSeveral == nil {
+		return nil
+	}
+	isJudged := func(path string) bool { return layouts.Of(path, options).Judged }
+	judged := keep(tables, isJudged)
+	if len(judged) == 0 {
+		return errSeveral
+	}
+	corpus := keep(tables, func(path string) bool { return hasWord(path, "corpus", "psgs") && !slices.Contains(judged, path) })
+	if len(corpus) > 0 {
+		return f.takeShards(folder, corpus)
+	}
+	bySplit, err := f.examplesBySplit(judged)
+	for _, name := range fileSplits {
+		f.documents = append(f.documents, bySplit[name]...)
+	}
+	if err != nil {
+		return err
+	}
+	return checkShards(f.documents)
+}
+
+// takeShards accepts several files only if their names differ in numbers alone. In a folder of the
+// corpus, they may differ in their splits too.
+func (f *inventory) takeShards(folder string, paths []string) error {
+	bySplit := isCorpus(folder) && folder != f.folder && !slices.ContainsFunc(paths, func(path string) bool { return f.splitOf(path) == "" })
+	if !areShards(paths) && !bySplit {
+		return fmt.Errorf("%s: the documents could be in any of %s; set data.path to one of them", folder, baseNames(paths))
+	}
+	f.documents = paths
+	return checkShards(paths)
+}
+
+// A nestedCollection is the error for a folder whose collection stands in a folder inside it.
+type nestedCollection struct{ folder string }
+
+func (n nestedCollection) Error() string { return "the collection is in " + n.folder }
+
+// takeNested looks in the one folder that holds tables: Hugging Face's data/, or an unpacked archive.
+func (f *inventory) takeNested(folder string, entries, all []string) error {
+	holders := keep(entries, func(entry string) bool {
+		return slices.ContainsFunc(all, func(path string) bool { return isTable(path) && isUnder(entry, path) })
+	})
+	switch {
+	case len(holders) > 0 && !slices.ContainsFunc(holders, not(isSplitFolder)):
+		f.documents = keep(all, isTable)
+		return nil
+	case len(holders) == 1 && len(f.qrels) == 0:
+		return nestedCollection{holders[0]}
+	case len(holders) == 1:
+		return f.findDocuments(holders[0], Options{})
+	case len(holders) > 1:
+		return fmt.Errorf("%s: the documents could be in any of the folders %s; set data.path to one of them", folder, baseNames(holders))
+	case len(entries) > 0:
+		return fmt.Errorf("%s holds no documents, only %s; expected corpus.jsonl, a table, or .txt or .md files. Unpack any archive first", folder, baseNames(entries))
+	}
+	return fmt.Errorf("%s holds no documents; expected corpus.jsonl, a table, or .txt or .md files", folder)
+}

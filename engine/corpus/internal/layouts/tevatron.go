@@ -1,0 +1,71 @@
+package layouts
+
+import (
+	"cmp"
+	"errors"
+
+	"ddro/internal/tabular"
+)
+
+// A list holds passages, as objects or as texts, or else only their ids.
+type passageList struct {
+	names []string
+	ofIDs bool
+	grade int
+}
+
+var passageLists = []passageList{
+	{names: []string{"positivepassages", "positivectxs", "pos", "positives"}, grade: 1},
+	{names: []string{"positivedocumentids"}, ofIDs: true, grade: 1},
+	{names: []string{"hardnegativectxs"}},
+	{names: []string{"negativepassages", "negativectxs", "neg", "negatives"}},
+	{names: []string{"negativedocumentids"}, ofIDs: true},
+}
+
+func isTevatron(s sample) bool {
+	names := s.first().Names
+	hasPositives := tabular.Find(names, passageLists[0].names...) >= 0 || tabular.Find(names, passageLists[1].names...) >= 0
+	return hasPositives && tabular.Find(names, questionNames...) >= 0
+}
+
+// readTevatron reads a query a record, with lists of positive and negative passages: the training
+// files of Tevatron, DPR and FlagEmbedding.
+func readTevatron(r *reading) error {
+	return r.rows("queries with positive and negative passages", tabular.Format{}, func(row tabular.Row) error {
+		text := row.Get(questionNames...)
+		if tabular.Find(row.Names, questionNames...) < 0 {
+			return errors.New(`the record has no "query" or "question"`)
+		}
+		query := Query{ID: cmp.Or(row.Get(questionIDNames...), idOfText("q", text)), Text: text, Line: row.Line, Grades: map[string]int{}}
+		for _, list := range passageLists {
+			for _, item := range items(row, list.names...) {
+				document := list.document(item)
+				if list.grade > 0 {
+					query.Grades[document.ID] = list.grade
+				} else {
+					query.Negatives = append(query.Negatives, document.ID)
+				}
+				if document.Title == "" && document.Text == "" {
+					continue
+				}
+				if err := r.document(document); err != nil {
+					return err
+				}
+			}
+		}
+		return r.query(query)
+	})
+}
+
+func (l passageList) document(item tabular.Row) Document {
+	_, isText := item.Value.(string)
+	switch {
+	case item.Names != nil:
+		d := Document{Title: item.Get("title"), URL: item.Get("url"), Text: item.Get("text"), Line: item.Line}
+		d.ID = cmp.Or(item.Get("docid", "passageid", "psgid", "_id", "id"), idOfText("d", d.Title, d.Text))
+		return d
+	case l.ofIDs || !isText:
+		return Document{ID: item.Cell(0)}
+	}
+	return Document{ID: idOfText("d", "", item.Cell(0)), Text: item.Cell(0), Line: item.Line}
+}
