@@ -71,7 +71,7 @@ func (m *model) header() string {
 	} else if m.backend != nil {
 		name = table.Plain(filepath.Base(m.workspace.Dir()))
 	}
-	if m.backend != nil && m.workspace.Corpus().Pseudo() {
+	if m.backend != nil && m.workspace.Corpus().Report().Pseudo {
 		flags = append(flags, "pseudo-queries")
 	}
 	facts := slices.Concat([]string{name}, flags, []string{strings.ToUpper(m.world.Config.Docid.Kind), m.world.Hardware})

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 
@@ -14,7 +13,6 @@ import (
 	"ddro/app/internal/jobs"
 	"ddro/app/internal/watch"
 	"ddro/engine"
-	"ddro/engine/config"
 	"ddro/engine/run"
 	"ddro/views"
 	"ddro/views/theme"
@@ -102,10 +100,7 @@ func openWorkspace(o Options, progress func(engine.Progress)) (workspace *engine
 
 // capThreads adds to set what tui.threads asks for. It leaves faulty settings for engine.Open to report.
 func capThreads(dir string, set []string) []string {
-	c, err := config.Load(filepath.Join(dir, watch.SettingsFile))
-	if err == nil {
-		c, err = c.With(set...)
-	}
+	c, err := engine.ReadSettings(dir, set)
 	if err != nil || c.TUI.Threads == 0 || c.Threads > 0 && c.Threads <= c.TUI.Threads {
 		return set
 	}

@@ -9,7 +9,10 @@ import (
 	"ddro/assets"
 	"ddro/engine/config"
 	"ddro/engine/internal/cache"
+	"ddro/engine/internal/migrate"
+	"ddro/engine/internal/prepared"
 	"ddro/engine/internal/workdir"
+	"ddro/engine/run"
 )
 
 const demoPreset = "demo"
@@ -29,7 +32,7 @@ var demoKey = sync.OnceValues(func() (string, error) {
 })
 
 // Demo returns the demo's workspace, which it makes if need be: under $DDRO_CACHE, or else under ddro
-// in the user's cache folder. A release with another demo makes another, and leaves this one.
+// in the user's cache folder. A release with another demo makes another, unless format 1's has been trained.
 func Demo() (dir string, err error) {
 	root := os.Getenv("DDRO_CACHE")
 	if root == "" {
@@ -51,32 +54,35 @@ func Demo() (dir string, err error) {
 	if _, err := os.Stat(filepath.Join(dir, workdir.SettingsFile)); err == nil {
 		return dir, nil
 	}
+	old := workdir.Dir(filepath.Join(root, migrate.DemoFolder))
+	if runs, _ := run.List(old.Runs()); len(runs) > 0 {
+		return string(old), nil
+	}
 	_, err = Init(dir, InitOptions{Preset: demoPreset})
 	return dir, err
 }
 
-// unpackDemo puts the embedded collection into a workspace's cache, to be read like any other.
-func unpackDemo(cacheDir string) (string, error) {
-	key, err := demoKey()
+// demoCorpus gives the folder of a workspace's own copy of the embedded collection, which it makes if need
+// be, so that a later release may embed another. A read-only workspace gets one that lasts until release.
+func demoCorpus(dir workdir.Dir, migrated bool) (folder string, release func(), err error) {
+	folder, release = dir.Prepared("demo"), func() {}
+	if _, err := os.Stat(folder); err == nil {
+		return folder, release, nil
+	}
+	embedded, err := fs.Sub(assets.Demo, "demo")
+	if migrated {
+		embedded, err = migrate.DemoCorpus()
+	}
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	dir := filepath.Join(cacheDir, "demo-"+key)
-	if _, err := os.Stat(dir); err == nil {
-		return dir, nil
+	failure := prepared.Stage(folder, func(staging string) error { return os.CopyFS(staging, embedded) })
+	if _, err := os.Stat(folder); err == nil { // another process may have been first
+		return folder, release, nil
 	}
-	if err := os.MkdirAll(cacheDir, 0o777); err != nil {
-		return "", err
-	}
-	staging, err := os.MkdirTemp(cacheDir, ".tmp-")
+	folder, err = os.MkdirTemp("", "ddro-demo-")
 	if err != nil {
-		return "", err
+		return "", nil, failure
 	}
-	defer func() { _ = os.RemoveAll(staging) }()
-	if err := os.CopyFS(staging, assets.Demo); err != nil {
-		return "", err
-	}
-	_ = os.Rename(filepath.Join(staging, "demo"), dir) // another process may have been first
-	_, err = os.Stat(dir)
-	return dir, err
+	return folder, func() { _ = os.RemoveAll(folder) }, os.CopyFS(folder, embedded)
 }

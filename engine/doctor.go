@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"ddro/engine/config"
-	"ddro/engine/internal/workdir"
 	"ddro/engine/tensor"
 )
 
@@ -35,14 +34,11 @@ type Diagnosis struct {
 // there is none, with the assignments in set. It reads no data.
 func Diagnose(dir string, set []string) (Diagnosis, error) {
 	d := Diagnosis{Platform: runtime.GOOS + "/" + runtime.GOARCH, Libtorch: tensor.Version(), GPUsUsable: tensor.GPUs()}
-	settings, err := config.Load(filepath.Join(dir, workdir.SettingsFile))
+	settings, err := ReadSettings(dir, set)
 	if errors.Is(err, fs.ErrNotExist) {
-		settings, err = config.Preset("tiny")
+		settings, err = config.Config{}.With(append([]string{"preset=" + config.DefaultPreset}, set...)...)
 	} else if err == nil {
 		d.Workspace, err = filepath.Abs(dir)
-	}
-	if err == nil {
-		settings, err = settings.With(set...)
 	}
 	if err != nil {
 		return d, err

@@ -45,10 +45,10 @@ func Init(dir string, options InitOptions) (corpus.Report, error) {
 		}
 	}
 	_, missing := os.Stat(dir)
-	collection, err := openCorpus(folder, c.Data, options.Progress)
+	collection, err := openCorpus(folder, c.Data, false, options.Progress)
 	if err != nil {
 		if errors.Is(missing, fs.ErrNotExist) {
-			_ = os.RemoveAll(dir) // it holds nothing but the cache just begun
+			_ = os.RemoveAll(dir) // it holds nothing but what was just begun
 		}
 		return corpus.Report{}, err
 	}
@@ -57,7 +57,7 @@ func Init(dir string, options InitOptions) (corpus.Report, error) {
 }
 
 func initialSettings(options InitOptions) (config.Config, error) {
-	c, err := config.Preset(cmp.Or(options.Preset, "tiny"))
+	c, err := config.Preset(cmp.Or(options.Preset, config.DefaultPreset))
 	if err != nil {
 		return c, err
 	}

@@ -94,6 +94,9 @@ func (s *systems) row(name string) (evaluate.Row, error) {
 
 // groupRow finds a group by its name, or by that of one of its runs.
 func (s *systems) groupRow(groups []SeedGroup, name string) (evaluate.Row, error) {
+	if _, last := run.CutLast(name); last {
+		groups = atLast(groups)
+	}
 	if at := slices.IndexFunc(groups, func(g SeedGroup) bool { return g.Name == name }); at >= 0 {
 		return s.meanRow(groups[at])
 	}
@@ -107,6 +110,21 @@ func (s *systems) groupRow(groups []SeedGroup, name string) (evaluate.Row, error
 		}
 	}
 	return evaluate.Row{}, fmt.Errorf("%s has not finished training on today's documents, so it has no place in a mean over seeds", name)
+}
+
+// atLast gives the groups of models, each run at its last checkpoint.
+func atLast(groups []SeedGroup) (last []SeedGroup) {
+	for _, group := range groups {
+		if !group.Runs[0].Kind.HasModel() {
+			continue
+		}
+		var runs []*run.Run
+		for _, r := range group.Runs {
+			runs = append(runs, r.AtLast())
+		}
+		last = append(last, SeedGroup{Name: group.Name + run.LastSuffix, Runs: runs})
+	}
+	return last
 }
 
 func (s *systems) meanRow(group SeedGroup) (evaluate.Row, error) {

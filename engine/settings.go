@@ -6,16 +6,28 @@ import (
 	"sync"
 
 	"ddro/engine/config"
+	"ddro/engine/internal/migrate"
+	"ddro/engine/internal/workdir"
 	"ddro/engine/run"
 )
 
 // settings are ddro.toml's, under the assignments that Open was given. They are safe for concurrent use.
 type settings struct {
-	path string
+	dir workdir.Dir
 
 	mutex  sync.Mutex
 	set    []string
+	file   migrate.Settings
 	config config.Config
+}
+
+// ReadSettings gives those of the workspace in dir, under some assignments. It reads no data, and writes nothing.
+func ReadSettings(dir string, set []string) (config.Config, error) {
+	file, err := migrate.ReadSettings(workdir.Dir(dir))
+	if err != nil {
+		return config.Config{}, err
+	}
+	return file.With(set...)
 }
 
 func (s *settings) today() config.Config {
@@ -24,24 +36,36 @@ func (s *settings) today() config.Config {
 	return s.config
 }
 
-// load reads the file. After an error the old settings stand.
+// stored gives ddro.toml as it was last read, without the assignments.
+func (s *settings) stored() migrate.Settings {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.file
+}
+
+// load reads the file, and migrates it if need be. After an error the old settings stand.
 func (s *settings) load() error {
-	c, err := config.Load(s.path)
+	file, err := migrate.ReadSettings(s.dir)
 	if err != nil {
 		return err
 	}
-	c, err = c.With(s.set...)
-	if err == nil {
-		s.config = c
+	c, err := file.With(s.set...)
+	if err != nil {
+		return err
 	}
-	return err
+	_ = file.Save() // where it cannot be stored, as in a read-only workspace, it is migrated at each reading
+	s.file, s.config = file, c
+	return nil
 }
 
 // edit writes assignments into the file, and drops any of the same keys that Open was given.
 func (s *settings) edit(assignments []string) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if err := config.Edit(s.path, assignments...); err != nil {
+	if len(assignments) == 0 {
+		return s.load()
+	}
+	if err := config.Edit(s.dir.Settings(), assignments...); err != nil {
 		return err
 	}
 	key := func(assignment string) string {

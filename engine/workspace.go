@@ -58,42 +58,48 @@ func Open(dir string, options Options) (*Workspace, error) {
 	if _, err := os.Stat(folder.Settings()); errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w in %s: make one with \"ddro init DIR --data PATH\", or name one with -C DIR", ErrNoWorkspace, dir)
 	}
-	s := &settings{path: folder.Settings(), set: options.Set}
+	s := &settings{dir: folder, set: options.Set}
 	if err := s.load(); err != nil {
 		return nil, err
 	}
-	collection, err := openCorpus(folder, s.today().Data, options.Progress)
+	collection, err := openCorpus(folder, s.today().Data, s.stored().Migrated, options.Progress)
 	if err != nil {
 		return nil, err
 	}
-	return assemble(folder, s, collection), nil
+	w := assemble(folder, s, collection)
+	if s.stored().Migrated {
+		_, _ = w.Runs() // which migrates any that are left, while their data is as it was
+	}
+	return w, nil
 }
 
-func openCorpus(dir workdir.Dir, data config.Data, report progress.Reporter) (_ *corpus.Corpus, err error) {
-	source := corpus.Source{Path: dir.Resolve(data.Path), Queries: dir.Resolve(data.Queries), Qrels: dir.Resolve(data.Qrels)}
+func openCorpus(dir workdir.Dir, data config.Data, migrated bool, report progress.Reporter) (*corpus.Corpus, error) {
+	source := corpus.Source{Path: dir.Resolve(data.Path), Queries: dir.Resolve(data.Queries), Qrels: dir.Resolve(data.Qrels), Resplit: data.Resplit}
 	if data.Path == "" {
-		source.Path, err = unpackDemo(dir.Cache())
+		folder, release, err := demoCorpus(dir, migrated)
 		if err != nil {
 			return nil, err
 		}
+		defer release()
+		source.Path = folder
 	}
 	return corpus.Open(source, dir.Cache(), report.Task("reading documents", 0))
 }
 
 // assemble gives each part what it needs, from the bottom up.
 func assemble(dir workdir.Dir, s *settings, c *corpus.Corpus) *Workspace {
-	runs := catalog.New(dir, c.Fingerprint(), s.today, Baselines())
+	runs := catalog.New(dir, c, s.today, Baselines())
 	store := &scheme.Store{Dir: dir, Corpus: c}
 	planner := &stage.Planner{Corpus: c, Catalog: runs, Today: s.today, HasDocids: store.Has}
 	tables := &tables{store: store, catalog: runs, today: s.today, encoderCheckpoint: planner.EncoderCheckpoint}
 	indexes := &retriever.Indexes{Corpus: c, Cache: dir.Cache()}
 	shelf := &retriever.Shelf{Sources: retriever.Sources{Dir: dir, Corpus: c, Indexes: indexes}}
 	systems := &systems{catalog: runs, settings: s, tables: tables, shelf: shelf}
-	supervised := &trainset.Supervised{Dir: dir, Corpus: c, Indexes: indexes, Pseudo: &trainset.Pseudo{Dir: dir, Corpus: c, Today: s.today}}
+	supervised := &trainset.Supervised{Dir: dir, Corpus: c, Indexes: indexes, Pseudo: &trainset.Pseudo{Dir: dir, Corpus: c, Today: s.today, GeneratedName: runs.GeneratedName}}
 	trainer := &stage.Trainer{Dir: dir, Corpus: c, Catalog: runs, Today: s.today, Supervised: supervised, Model: systems.modelOf, System: systems.inSetting}
 	return &Workspace{
 		dir: dir, calls: newCalls(), settings: s, corpus: c, catalog: runs, tables: tables, systems: systems, supervised: supervised,
-		evaluator: evaluate.Evaluator{Corpus: c, Cache: dir.Cache()},
+		evaluator: evaluate.Evaluator{Corpus: c, Cache: dir.Cache(), Learnt: runs.Learnt},
 		queue:     &stage.Queue{Dir: dir, Catalog: runs, Planner: planner, Trainer: trainer},
 	}
 }
@@ -129,12 +135,16 @@ func (w *Workspace) Caveat() string {
 	var caveats []string
 	if w.Config().Preset == demoPreset {
 		caveats = append(caveats, "The demo stops SFT early, so DDRO has room to move: judge it against the control.")
+	} else if w.Config().Data.Path == "" {
+		caveats = append(caveats, "This is the built-in demo corpus: set data.path in ddro.toml to use your own.")
 	}
 	if workdir.Textless(w.Config()) {
 		caveats = append(caveats, transfer.NoTextCaveat)
 	}
-	if w.corpus.Pseudo() {
+	if w.corpus.Report().Pseudo {
 		caveats = append(caveats, "There are no real queries: metrics are on pseudo-queries drawn from the documents.")
+	} else if w.corpus.IsPseudo(corpus.Dev) {
+		caveats = append(caveats, "Only test has real queries: training and dev use pseudo-queries drawn from the documents.")
 	}
 	if r, err := w.Run("sft"); err == nil && r.Kind == run.SFT {
 		if changed := w.catalog.ChangedData(r); changed != "" {

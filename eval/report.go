@@ -14,7 +14,9 @@ import (
 type Report struct {
 	Split string `json:"split,omitempty"`
 	// Pseudo says that the queries were drawn from the documents, not asked by anyone.
-	Pseudo      bool         `json:"pseudo,omitempty"`
+	Pseudo bool `json:"pseudo,omitempty"`
+	// LeftOut counts the queries that no system is scored on, because one of them learnt their wording.
+	LeftOut     int          `json:"left_out,omitempty"`
 	Systems     []System     `json:"systems"`
 	Comparisons []Comparison `json:"comparisons,omitempty"`
 	// Notes are whatever else a reader must know. They stand beneath the table.

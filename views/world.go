@@ -47,6 +47,7 @@ type Run struct {
 	Ink          theme.Ink
 	Saved        bool // it has a checkpoint, or rankings from elsewhere, and so can be evaluated
 	BestStep     int  // of that checkpoint: when it moves, results are stale
+	LastStep     int  // of its last checkpoint
 }
 
 // Active reports whether the run is training or waiting to.
@@ -63,12 +64,20 @@ func (r Run) Today() bool {
 	return slices.Contains([]string{"tu-sft", "sft", "ddro", "control"}, r.Label)
 }
 
-// Find returns the run with a label or an ID.
+// lastMarker tells a run's last checkpoint from its best, whose colour it shares.
+const lastMarker = "»"
+
+// Find returns the run with a label or an ID. After run.LastSuffix, its last checkpoint stands as its best.
 func (w *World) Find(name string) (Run, bool) {
+	name, last := run.CutLast(name)
 	for _, r := range w.Runs {
-		if r.Label == name || r.Run.ID == name {
-			return r, true
+		if r.Label != name && r.Run.ID != name {
+			continue
 		}
+		if last {
+			r.Label, r.BestStep, r.Ink.Marker = r.Label+run.LastSuffix, r.LastStep, lastMarker
+		}
+		return r, true
 	}
 	return Run{}, false
 }

@@ -23,11 +23,13 @@ var commands = []func(*call) *cobra.Command{
 	explainCommand,
 	evalCommand,
 	scoreCommand,
+	runsCommand,
 	docidsCommand,
 	queriesCommand,
 	importCommand,
 	exportCommand,
 	fetchCommand,
+	upgradeCommand,
 	doctorCommand,
 	jobCommand,
 }

@@ -57,16 +57,23 @@ func completeSettings(*cobra.Command, []string, string) ([]string, cobra.ShellCo
 	return keys, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 }
 
-// completeRuns offers a flag the runs' names and IDs, and the others. It does not open the
-// workspace, which might have a corpus to read first.
+// completeRuns offers a flag the runs' names and IDs, and the others.
 func (c *call) completeRuns(cmd *cobra.Command, flag string, others ...string) {
-	must(cmd.RegisterFlagCompletionFunc(flag, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-		names := slices.Clone(others)
-		runs, _ := run.List(filepath.Join(c.folder(), "runs")) // It still gives those that it can read.
-		for _, r := range runs {
-			names = append(names, r.Name, r.ID)
+	must(cmd.RegisterFlagCompletionFunc(flag, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		if name, _, found := strings.Cut(typed, "@"); found {
+			return []string{name + run.LastSuffix}, cobra.ShellCompDirectiveNoFileComp
 		}
-		slices.Sort(names)
-		return slices.Compact(names), cobra.ShellCompDirectiveNoFileComp
+		return c.runNames(others...), cobra.ShellCompDirectiveNoFileComp
 	}))
+}
+
+// runNames does not open the workspace, which might have a corpus to read first.
+func (c *call) runNames(others ...string) []string {
+	names := slices.Clone(others)
+	runs, _ := run.List(filepath.Join(c.folder(), "runs")) // It still gives those that it can read.
+	for _, r := range runs {
+		names = append(names, r.Name, r.ID)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

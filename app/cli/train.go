@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -71,26 +72,29 @@ func runsToTrain(w *engine.Workspace, names []string) ([]*run.Run, error) {
 	before, _ := w.Runs() // Run, below, reports one that cannot be read.
 	var runs, pipeline []*run.Run
 	for _, name := range names {
-		r, err := w.Run(name)
-		if err != nil && slices.Contains(pipelineNames, name) {
+		name, _ = run.CutLast(name)
+		// After a change of the data, a stage's name means the old run until today's is made.
+		if slices.Contains(pipelineNames, name) && pipeline == nil {
+			var err error
 			pipeline, err = w.Pipeline()
-			if err == nil {
-				r, err = w.Run(name)
+			if err != nil {
+				return nil, err
 			}
 		}
+		r, err := w.Run(name)
 		if err != nil {
 			return nil, err
 		}
 		runs = append(runs, r)
 	}
-	// Later stages that were made only in passing must not wait in the queue for its next trainer.
+	// Later stages that were made only in passing would wait in the queue for its next trainer.
 	for _, r := range slices.Backward(pipeline) {
 		same := func(other *run.Run) bool { return other.ID == r.ID }
 		if slices.ContainsFunc(runs, same) {
 			break
 		}
 		if !slices.ContainsFunc(before, same) {
-			if err := r.Cancel(); err != nil {
+			if err := run.Remove(r); err != nil && !errors.Is(err, run.ErrBusy) {
 				return nil, err
 			}
 		}

@@ -152,9 +152,6 @@ func (c *Corpus) Qrels(split string) eval.Qrels {
 	return qrels
 }
 
-// Pseudo reports whether dev and test were sampled from the text, for want of real queries.
-func (c *Corpus) Pseudo() bool { return c.summary.Report.Pseudo }
-
 // Fingerprint identifies the corpus's content.
 func (c *Corpus) Fingerprint() Fingerprint { return c.summary.Fingerprint }
 

@@ -106,7 +106,7 @@ func TestBEIR(t *testing.T) {
 	expect(t, "documents", documents(c), moons)
 	expect(t, "train", c.Split(Train), []Query{{"1", "which moon has lakes", []Judgment{{0, 2}, {1, 1}}}})
 	expect(t, "test qrels", c.Qrels(Test)["3"], map[string]int{"7": 1})
-	expect(t, "pseudo", c.Pseudo(), false)
+	expect(t, "pseudo", c.Report().Pseudo, false)
 	for id, want := range map[string]string{"7": "0 true", "10": "1 true", "1": "0 false", "8": "0 false"} {
 		expect(t, "index of "+id, fmt.Sprint(c.Index(id)), want)
 	}

@@ -70,7 +70,7 @@ func TestPseudoQueries(t *testing.T) {
 		f["corpus.csv"] += "\n"
 	}
 	c := f.open(t)
-	expect(t, "pseudo", c.Pseudo(), true)
+	expect(t, "pseudo", c.Report().Pseudo, true)
 	expect(t, "sizes", c.Report().Splits, []SplitSize{{Train, 0, 0, false}, {Dev, 100, 100, true}, {Test, 100, 100, true}})
 	expect(t, "queries in two splits", c.Report().SharedQueries.Count, 0)
 	expect(t, "a second reading", f.open(t).Fingerprint(), c.Fingerprint())

@@ -14,10 +14,12 @@ const stopInterval = 50 * time.Millisecond
 
 // Attempt is one trainer's turn at a run, from Begin to Close. Goroutines may share it.
 type Attempt struct {
-	run    *Run
-	number int
+	run     *Run
+	number  int
+	logInfo os.FileInfo
 
 	stop    atomic.Bool
+	gone    atomic.Bool // the folder was deleted
 	closing chan struct{}
 	watcher sync.WaitGroup
 
@@ -35,6 +37,9 @@ func (r *Run) Begin() (*Attempt, error) {
 	// To train past a pointer that cannot be read would start afresh, and prune what it named.
 	_, err = r.pointedAt()
 	if err == nil {
+		a.logInfo, err = log.file.Stat()
+	}
+	if err == nil {
 		err = errors.Join(removeIfPresent(r.path(stopFile)), r.beat(a.number))
 	}
 	if err != nil {
@@ -44,7 +49,7 @@ func (r *Run) Begin() (*Attempt, error) {
 	return a, nil
 }
 
-// watch beats and looks for the stop file, so that a step never waits for the disk to do either.
+// watch beats, and looks for the stop file and at the folder, so that a step never waits for the disk.
 func (a *Attempt) watch() {
 	beats, looks := time.NewTicker(beatInterval), time.NewTicker(stopInterval)
 	defer beats.Stop()
@@ -55,8 +60,11 @@ func (a *Attempt) watch() {
 			return
 		case <-beats.C:
 			// Whatever keeps a beat from the disk also fails the next Log, which reports it.
-			_ = a.run.beat(a.number)
+			if !a.deleted() {
+				_ = a.run.beat(a.number)
+			}
 		case <-looks.C:
+			a.gone.Store(a.deleted())
 			if exists(a.run.path(stopFile)) {
 				a.stop.Store(true)
 			}
@@ -70,6 +78,9 @@ func (a *Attempt) Log(e Event) error {
 	defer a.mutex.Unlock()
 	if a.log == nil {
 		return fmt.Errorf("logging to run %s: %w", a.run.ID, os.ErrClosed)
+	}
+	if a.gone.Load() {
+		return ErrDeleted
 	}
 	return a.log.append(e, a.number)
 }
@@ -90,6 +101,9 @@ func (a *Attempt) Close() error {
 	a.log = nil
 	close(a.closing)
 	a.watcher.Wait()
+	if a.deleted() {
+		return log.close() // what stands there now is another run's
+	}
 	// The closing event must reach other hosts before the heartbeat goes.
 	return errors.Join(log.file.Sync(), a.run.prune(),
 		removeIfPresent(a.run.path(stopFile)), removeIfPresent(a.run.path(heartbeatFile)), log.close())

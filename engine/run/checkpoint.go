@@ -28,9 +28,9 @@ type pointer struct {
 	Folder string `json:"folder"`
 }
 
-// Best returns the checkpoint that scored best on dev.
+// Best returns the checkpoint that scored best on dev or, for a run from AtLast, the last.
 func (r *Run) Best() (Checkpoint, bool) {
-	c, err := r.readPointer(bestPointer)
+	c, err := r.readPointer(r.chosenPointer())
 	return c, err == nil
 }
 
@@ -44,7 +44,7 @@ func (r *Run) Latest() (Checkpoint, bool) {
 // meanwhile, and so may have pruned the first, it is called again with that.
 func (r *Run) LoadBest(load func(Checkpoint) error) error {
 	for {
-		c, err := r.readPointer(bestPointer)
+		c, err := r.readPointer(r.chosenPointer())
 		if err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ func (r *Run) readPointer(name string) (Checkpoint, error) {
 	var p pointer
 	err = json.Unmarshal(data, &p)
 	if p.Format > format {
-		return Checkpoint{}, checkFormat(path, p.Format)
+		return Checkpoint{}, checkFormat(path, p.Format, format)
 	}
 	if err != nil || p.Format < 1 || !isFolderName(p.Folder) {
 		return Checkpoint{}, fmt.Errorf(`%s is damaged: it should read like {"format":%d,"step":100,"folder":"100"}; mend it, or delete it to give up its checkpoint`, path, format)
@@ -97,6 +97,9 @@ func (r *Run) pointedAt() (dirs []string, err error) {
 // The checkpoints that this one replaces stay until the next Save or Close, for readers that are
 // loading them.
 func (a *Attempt) Save(step int, best bool, write func(dir string) error) error {
+	if a.deleted() {
+		return ErrDeleted
+	}
 	if err := a.save(step, best, write); err != nil {
 		return fmt.Errorf("saving step %d of run %s (earlier checkpoints are unharmed): %w", step, a.run.ID, err)
 	}
@@ -106,6 +109,9 @@ func (a *Attempt) Save(step int, best bool, write func(dir string) error) error 
 func (a *Attempt) save(step int, best bool, write func(dir string) error) error {
 	r := a.run
 	if err := a.flushLog(); err != nil {
+		return err
+	}
+	if err := os.Mkdir(r.path(checkpointsDir), 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	if err := r.prune(); err != nil {

@@ -13,8 +13,12 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// format is the version of every file that this package stores.
-const format = 1
+const (
+	// ManifestFormat is the version of run.toml.
+	ManifestFormat = 2
+	// format is the version of every other file that this package stores.
+	format = 1
+)
 
 const (
 	manifestFile   = "run.toml"
@@ -31,10 +35,10 @@ const (
 	maxRecordBytes = 1 << 20
 )
 
-func checkFormat(path string, found int) error {
+func checkFormat(path string, found, newest int) error {
 	switch {
-	case found > format:
-		return fmt.Errorf("%s has format %d, and this ddro reads up to format %d: upgrade ddro", path, found, format)
+	case found > newest:
+		return fmt.Errorf("%s has format %d, and this ddro reads up to format %d: upgrade ddro", path, found, newest)
 	case found < 1:
 		return fmt.Errorf("%s is damaged: it has no format version", path)
 	}
@@ -78,10 +82,11 @@ func temporaryBeside(path string) string {
 	return filepath.Join(filepath.Dir(path), ".tmp-"+rand.Text())
 }
 
-// writeFolder fills a temporary folder, flushes it to the disk and renames it to dir.
+// writeFolder fills a temporary folder, flushes it to the disk and renames it to dir. The folder
+// that is to hold dir must exist, so that one that was deleted does not come back.
 func writeFolder(dir string, write func(dir string) error) error {
 	temporary := temporaryBeside(dir)
-	if err := os.MkdirAll(temporary, 0o777); err != nil {
+	if err := os.Mkdir(temporary, 0o777); err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(temporary) }()

@@ -154,7 +154,7 @@ func (f *Follower) take(line []byte) error {
 	err := json.Unmarshal(line, &r)
 	switch {
 	case r.Format > format:
-		return checkFormat(fmt.Sprintf("%s:%d", f.run.path(eventsFile), f.log.lines+1), r.Format)
+		return checkFormat(fmt.Sprintf("%s:%d", f.run.path(eventsFile), f.log.lines+1), r.Format, format)
 	case err == nil && r.Format > 0 && r.Kind != "":
 		f.replay.apply(r.event())
 	case len(f.replay.Notes) < maxDamageNotes:

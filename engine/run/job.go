@@ -49,7 +49,7 @@ func (r *Run) Job() (Job, error) {
 	}
 	var record jobRecord
 	if err := json.Unmarshal(data, &record); record.Format > format {
-		return Job{}, checkFormat(path, record.Format)
+		return Job{}, checkFormat(path, record.Format, format)
 	} else if err != nil || record.ID == "" || strings.Trim(record.ID, "0123456789_") != "" {
 		return Job{}, fmt.Errorf("%s is damaged: delete it, and cancel the run's job with scancel", path)
 	}

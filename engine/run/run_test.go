@@ -3,6 +3,7 @@ package run
 import (
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"sync"
 	"testing"
@@ -49,15 +50,16 @@ func namesIn(dir string) string {
 func TestAManifestComesBackAsWritten(t *testing.T) {
 	m := Manifest{
 		Name: "β-0.2", Kind: Control, Parent: "sft-1", Matches: "ddro-2", Trial: true, Docids: "tu-3",
+		Key: "k", Learnt: "learnt-4.txt", Retired: []string{"ddro.old=1"}, Inputs: map[string]string{"pseudo.file": "5"},
 		Created:  time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC),
 		Settings: must(must(config.Preset("tiny")).With("search.beams=exact", "pseudo.prompt=a\n\"b\"")),
 	}
 	m.Data.Documents, m.Data.Test = "d", "t"
 	runs := filepath.Join(t.TempDir(), "runs")
-	if r := must(Create(runs, m, "ff")); r.ID != "β-0.2-ff" || r.Manifest != m {
+	if r := must(Create(runs, m, "ff")); r.ID != "β-0.2-ff" || !reflect.DeepEqual(r.Manifest, m) {
 		t.Errorf("got %+v", r)
 	}
-	if again := must(Create(runs, Manifest{Name: m.Name, Kind: SFT}, "ff")); again.Manifest != m {
+	if again := must(Create(runs, Manifest{Name: m.Name, Kind: SFT}, "ff")); !reflect.DeepEqual(again.Manifest, m) {
 		t.Errorf("the run was overwritten: %+v", again)
 	}
 }
@@ -73,7 +75,7 @@ func TestRacingCreatorsGetOneRun(t *testing.T) {
 	}
 	group.Wait()
 	for _, r := range made {
-		if r.Manifest != made[0].Manifest || namesIn(runs) != "a-1" {
+		if !reflect.DeepEqual(r.Manifest, made[0].Manifest) || namesIn(runs) != "a-1" {
 			t.Fatalf("seeds %d and %d, in %s", r.Settings.Seed, made[0].Settings.Seed, namesIn(runs))
 		}
 	}
@@ -102,14 +104,14 @@ func TestListReportsUnreadableRunsAndKeepsTheRest(t *testing.T) {
 	for i, name := range []string{"z", "newer", "torn", "a"} {
 		must(Create(runs, Manifest{Name: name, Kind: SFT, Created: time.Unix(int64(i), 0)}, "1"))
 	}
-	do(t, os.WriteFile(filepath.Join(runs, "newer-1", manifestFile), []byte("format = 2\nname = [1]"), 0o600),
+	do(t, os.WriteFile(filepath.Join(runs, "newer-1", manifestFile), []byte("format = 3\nname = [1]"), 0o600),
 		os.WriteFile(filepath.Join(runs, "torn-1", manifestFile), []byte("format = 1\nname = \"to"), 0o600),
 		os.WriteFile(filepath.Join(runs, "notes.txt"), nil, 0o600), os.Mkdir(filepath.Join(runs, ".tmp-x"), 0o700))
 	listed, err := List(runs)
 	if len(listed) != 2 || listed[0].ID != "z-1" || listed[1].ID != "a-1" {
 		t.Errorf("listed %v", listed)
 	}
-	wantError(t, err, "newer-1/run.toml has format 2")
+	wantError(t, err, "newer-1/run.toml has format 3")
 	wantError(t, err, "torn-1/run.toml is damaged")
 	if strings.Count(err.Error(), "\n") != 1 {
 		t.Errorf("want two problems, got %v", err)

@@ -3,6 +3,7 @@ package compare
 import (
 	"slices"
 
+	"ddro/engine/run"
 	"ddro/views"
 	"ddro/views/systems"
 )
@@ -23,9 +24,14 @@ func (p *Pane) refreshSplit() views.Intent {
 			in.Systems = append(in.Systems, systems.Current(p.world, r.Label))
 		}
 	}
+	for _, c := range pair {
+		if _, last := run.CutLast(c.System); last {
+			in.Systems = append(in.Systems, c)
+		}
+	}
 	in.Systems = append(in.Systems, systems.Current(p.world, systems.BM25))
 	// If only a checkpoint has moved, let the scoring finish: frequent checkpoints would otherwise keep restarting it.
-	same := func(a, b systems.Checkpoint) bool { return a.Run == b.Run }
+	same := func(a, b systems.Checkpoint) bool { return a.Run == b.Run && a.System == b.System }
 	if j := p.scoring; (j.busy || j.cancelled) && j.asked.Split == in.Split && slices.EqualFunc(j.asked.Systems, in.Systems, same) {
 		return nil
 	}

@@ -86,6 +86,13 @@ func Menu(world *views.World, title, current string, choose func(system string) 
 			aside = fmt.Sprintf("%s · step %s · dev MRR@10 %s", r.State, layout.Count(r.BestStep), layout.Metric(best.Value))
 		}
 		add(r.Label, aside)
+		if last, ok := r.Last(run.DevMRR); ok && r.LastStep > r.BestStep {
+			aside = "its last checkpoint · step " + layout.Count(r.LastStep)
+			if last.Step == r.LastStep {
+				aside += " · dev MRR@10 " + layout.Metric(last.Value)
+			}
+			add(r.Label+run.LastSuffix, aside)
+		}
 	}
 	for _, name := range world.Baselines {
 		add(name, "needs no run")

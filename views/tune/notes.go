@@ -39,6 +39,9 @@ func (p *Pane) drawNotes(w, h int) []string {
 		say(theme.Bad, "✗", "No paired tests: "+p.testErr.Error())
 	}
 	say(theme.Dim, "i", exploratory)
+	for _, note := range p.scoreNotes {
+		say(theme.Dim, "i", note)
+	}
 	say(theme.Dim, "i", p.table.ControlNote())
 	say(theme.Dim, "i", p.world.Caveat)
 	return p.notes.Marked(all, w, h)

@@ -156,7 +156,7 @@ func (p *Pane) trialsTable() table.Table {
 	t := table.Table{
 		Caption: "Trials on dev, each at its best check",
 		Header:  []string{"run", "state", "seeds", sweep.Metric, "sd", "Δ sft", "best step", "last", "KL", "wins", "ties", "losses", "p (Holm)"},
-		Notes:   []string{exploratory},
+		Notes:   append([]string{exploratory}, p.scoreNotes...),
 	}
 	figure := func(v float64) string { return strconv.FormatFloat(v, 'f', 4, 64) }
 	for _, a := range p.arms {

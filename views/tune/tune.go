@@ -50,8 +50,9 @@ type Pane struct {
 
 	written string // what Adopt last changed, in words
 
-	scored  []string // the runs that were last asked to be scored
-	testErr error
+	scored     []string // the runs that were last asked to be scored
+	testErr    error
+	scoreNotes []string // such as the queries that were left out
 }
 
 // New returns the pane.
@@ -112,7 +113,9 @@ func (p *Pane) done(msg views.Done) views.Intent {
 	case Score:
 		p.testErr = msg.Err
 		if msg.Err == nil {
-			p.takeScores(sweep.ScoresOf(intent.IDs, msg.Value.(eval.Report)))
+			report := msg.Value.(eval.Report)
+			p.scoreNotes = report.Notes
+			p.takeScores(sweep.ScoresOf(intent.IDs, report))
 			p.follow()
 		}
 		return nil

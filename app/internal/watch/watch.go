@@ -174,6 +174,9 @@ func (w *Watcher) poll() (changed bool, err error) {
 		history, _, pollErr := w.followers[r.Run.ID].Poll()
 		best, saved := r.Run.Best()
 		saved = saved || !r.Run.Kind.HasModel()
+		last, _ := r.Run.Latest()
+		changed = changed || last.Step != r.LastStep
+		r.LastStep = last.Step
 		changed = changed || history != r.History || saved != r.Saved || best.Step != r.BestStep
 		r.History, r.Saved, r.BestStep, err = history, saved, best.Step, errors.Join(err, pollErr)
 	}

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,93 +12,100 @@ import (
 	"ddro/engine/run"
 )
 
-// Runs and docid tables are named by hashes of what shapes them, and stored runs are found by those
-// names, so what goes into them must never change. Where and how fast a run computes, and how it is
-// later searched, do not shape it.
+// A run is looked up by a key that its manifest stores: a hash of all that shapes it. Where and how fast
+// it computes do not. To change what goes into a key, migrate the stored runs.
 
-// shapeKeys lists the settings that shape a run of some kind, those of the runs before it included.
-func shapeKeys(kind run.Kind, s config.Config) []string {
-	keys := []string{"seed", "train.dev_checks", "train.dev_queries", "train.dev_beams"}
-	if kind == run.SFT || s.DDRO.Reference == "" {
-		keys = slices.Concat(keys, scheme.Settings(s), []string{"model", "pseudo", "sft", "bm25.stem"})
-	}
-	if kind != run.SFT {
-		keys = append(keys, "ddro", "bm25", "sft.learning_rate", "sft.embedding_learning_rate", "sft.weight_decay")
-	}
-	if kind == run.Control {
-		keys = append(keys, "control", "model.dropout", "pseudo", "sft")
-	}
-	return keys
-}
+// lengthPenaltyKey shapes a run, as it chooses the best checkpoint. But any run can be searched under
+// any penalty, so it is no part of a run's name unless two runs differ in nothing else.
+const lengthPenaltyKey = "search.length_penalty"
 
-// differences lists the settings that shape a run and are not today's.
+// shapeKeys lists the settings that shape a run that is trained here, those of the runs before it included.
+func shapeKeys(kind run.Kind, s config.Config) []string { return s.Shaping(config.Product(kind)) }
+
+// differences lists the settings that shape a run and are not today's, but for the length penalty.
 func differences(m run.Manifest, today config.Config) []string {
 	keys := shapeKeys(m.Kind, m.Settings)
-	return slices.DeleteFunc(config.Diff(m.Settings, today), func(setting string) bool {
-		section, _, _ := strings.Cut(setting, ".")
-		return !slices.Contains(keys, setting) && !slices.Contains(keys, section)
+	return slices.DeleteFunc(config.Diff(m.Settings, today), func(key string) bool {
+		return key == lengthPenaltyKey || !slices.Contains(keys, key)
 	})
+}
+
+// identify fills in a manifest's inputs and keys, from its kind, data, settings and predecessors.
+func (c *Catalog) identify(m run.Manifest, l *listing) (run.Manifest, error) {
+	keys := shapeKeys(m.Kind, m.Settings)
+	var err error
+	m.Inputs, err = identifyInputs(m.Settings, keys, c.identifier(l))
+	if err == nil && m.Kind == run.SFT {
+		m.DocidsKey, err = c.docidsKey(m, l)
+	}
+	if err != nil {
+		return run.Manifest{}, err
+	}
+	retired := m.Retired
+	if m.Kind == run.Control {
+		retired = nil // its DDRO run has them
+	}
+	m.Key = cache.Key(m.Kind, m.Data.Documents, m.Data.Train, m.Data.Dev, m.Parent, m.Matches, m.DocidsKey,
+		m.Settings.Assignments(keys...), retired, m.Inputs)
+	return m, nil
+}
+
+// docidsKey identifies the table of an SFT run.
+func (c *Catalog) docidsKey(m run.Manifest, l *listing) (string, error) {
+	s := m.Settings
+	keys := s.Shaping(config.Docids)
+	inputs, err := identifyInputs(s, keys, c.identifier(l))
+	if err != nil {
+		return "", err
+	}
+	parts := []any{m.Data.Documents, s.Assignments(keys...), m.Retired, inputs}
+	if s.Model.Base == "" {
+		parts = append(parts, m.Data.Train) // the training queries' words are in the vocabulary
+	}
+	if settings, needed := scheme.EncoderRun(s); needed {
+		m.Settings = settings
+		m, err = c.identify(m, l)
+		parts = append(parts, m.Key)
+	}
+	return cache.Key(parts...), err
+}
+
+// importedKeys are the settings that an import pins.
+var importedKeys = []string{"precision", "search.beams", lengthPenaltyKey, "model.scoring", "model.output_scaling", "model.input_tokens"}
+
+// adoptedKey identifies a run from outside. A checkpoint's docids are named by its content, and a run
+// file's content is in hash.
+func adoptedKey(m run.Manifest, hash string) string {
+	if m.Kind == run.Imported {
+		return cache.Key(m.Kind, m.Name, m.Docids, m.Settings.Assignments(importedKeys...))
+	}
+	return cache.Key(m.Kind, m.Name, hash)
 }
 
 // DocidsName is the folder under prepared/ for these settings and today's data.
 func (c *Catalog) DocidsName(s config.Config) (string, error) {
-	parts := []any{c.data.Documents, s.Assignments(scheme.Settings(s)...)}
-	if s.Model.Base == "" {
-		parts = append(parts, c.data.Train) // the training queries' words are in the vocabulary
+	l := c.list()
+	key, err := c.docidsKey(run.Manifest{Kind: run.SFT, Data: c.data, Settings: s}, l)
+	if err != nil {
+		return "", err
 	}
-	var vectors string
-	var err error
-	if encoder, needed := scheme.EncoderRun(s); needed {
-		vectors, err = c.hash(run.Manifest{Kind: run.SFT, Settings: encoder})
-	} else if scheme.Embeds(s) {
-		vectors, err = c.dir.Digest("docid.embeddings", s.Docid.Embeddings)
-	}
-	return s.Docid.Kind + "-" + cache.Key(append(parts, vectors)...)[:8], err
-}
-
-// hash identifies the run that a manifest's kind, settings and predecessors give on today's data.
-func (c *Catalog) hash(m run.Manifest) (string, error) {
-	s := m.Settings
-	parts := []any{m.Kind, c.data.Documents, c.data.Train, c.data.Dev, hashOf(m.Parent), hashOf(m.Matches), s.Assignments(shapeKeys(m.Kind, s)...)}
-	if m.Kind == run.SFT {
-		docids, err := c.DocidsName(s)
-		if err != nil {
-			return "", err
+	for _, r := range l.runs {
+		if r.DocidsKey == key {
+			return r.Docids, nil
 		}
-		parts = append(parts, docids)
 	}
-	inputs, err := c.inputs(m.Kind, s)
-	return cache.Key(append(parts, inputs...)...)[:8], err
+	return s.Docid.Kind + "-" + key[:8], nil
 }
 
-// inputs identifies the files and systems that a run's settings name.
-func (c *Catalog) inputs(kind run.Kind, s config.Config) ([]any, error) {
-	if kind != run.DDRO {
-		pseudo, err := c.dir.Digest("pseudo.file", s.Pseudo.File)
-		return []any{pseudo}, err
-	}
-	triples, err := c.dir.Digest("ddro.triples", s.DDRO.Triples)
-	if err != nil {
-		return nil, err
-	}
-	teacher, err := c.System("ddro.teacher", s.DDRO.Teacher)
-	if err != nil {
-		return nil, err
-	}
-	negatives, err := c.System("ddro.negatives_from", s.DDRO.NegativesSystem())
-	if negatives.Key != "" {
-		return []any{triples, teacher.Key, negatives.Key}, err
-	}
-	return []any{triples, teacher.Key}, err
+// GeneratedName is the folder under prepared/ for a generator's queries. They take hours on a large
+// corpus, so they do not depend on the seed, and every run shares them.
+func (c *Catalog) GeneratedName(s config.Config) (string, error) {
+	inputs, err := identifyInputs(s, []string{generatorKey}, c.identifier(c.recent()))
+	return generatedName(c.data.Documents, s.Pseudo, inputs[generatorKey]), err
 }
 
-// hashOf cuts the name off a run's ID.
-func hashOf(id string) string { return id[strings.LastIndex(id, "-")+1:] }
-
-// current reports whether today's data and files would give this very run.
-func (c *Catalog) current(r *run.Run) bool {
-	hash, err := c.hash(r.Manifest)
-	return err == nil && hash == hashOf(r.ID)
+func generatedName(documents string, p config.Pseudo, digest string) string {
+	return "queries-" + cache.Key(documents, p.Generator+digest, p.Prompt, p.TopK, p.PerDocument)[:8]
 }
 
 // CheckUnchanged refuses to go on with a run whose data or files have changed since it was begun.
@@ -105,8 +113,8 @@ func (c *Catalog) CheckUnchanged(r *run.Run) error {
 	if changed := c.ChangedData(r); changed != "" {
 		return fmt.Errorf("the %s have changed since %s was begun: restore them to go on with it, or run \"ddro train\" to make new runs", changed, r.ID)
 	}
-	hash, err := c.hash(r.Manifest)
-	if err == nil && hash != hashOf(r.ID) {
+	inputs, err := identifyInputs(r.Settings, shapeKeys(r.Kind, r.Settings), c.identifier(c.list()))
+	if err == nil && (r.Key == "" || !maps.Equal(inputs, r.Inputs)) {
 		return fmt.Errorf("a file that its settings name has changed since %s was begun: restore it to go on, or run \"ddro train\" to make new runs", r.ID)
 	}
 	return err

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -28,34 +29,73 @@ func IsTrainedLabel(name string) bool { return trainedLabel.MatchString(name) }
 
 // Label is the shortest name that means this run today. "sft", "ddro" and "control" are the runs of
 // today's settings; another is named by how it differs, as in "beta-0.2", or else by its ID.
-func (c *Catalog) Label(r *run.Run) string { return c.label(c.list(), r) }
-
-func (c *Catalog) label(l *listing, r *run.Run) string {
-	l.labelled.Do(func() { l.labels = c.assignLabels(l.runs, l.today) })
-	if label, ok := l.labels[r.ID]; ok {
-		return label
+func (c *Catalog) Label(r *run.Run) string {
+	if r.IsLast() {
+		return c.Label(r.Whole()) + run.LastSuffix
 	}
-	return r.ID
+	l := c.recent()
+	if l.byID[r.ID] == nil {
+		l = c.list()
+	}
+	return c.label(l, r)
 }
 
-// assignLabels names the runs on today's documents. Where several would have one name, it goes to the
-// one that today's data would give, or failing that to the newest.
-func (c *Catalog) assignLabels(runs []*run.Run, today config.Config) map[string]string {
-	holders, heldByCurrent := map[string]*run.Run{}, map[string]bool{}
+func (c *Catalog) label(l *listing, r *run.Run) string {
+	c.assignLabels(l)
+	return cmp.Or(l.labels[r.ID], r.ID)
+}
+
+// assignLabels names the runs on today's documents, once. A run that loses its name to one with another
+// length penalty has its own penalty added.
+func (c *Catalog) assignLabels(l *listing) {
+	l.labelled.Do(func() {
+		l.labels, l.byLabel = map[string]string{}, map[string]*run.Run{}
+		rivals := map[string][]*run.Run{}
+		for _, r := range l.runs {
+			if name, ok := l.byID[r.ID].describe(); ok && r.Data.Documents == c.data.Documents {
+				rivals[name] = append(rivals[name], r)
+			}
+		}
+		for name, runs := range rivals {
+			for i, r := range c.byClaim(runs, l) {
+				label := name
+				if i > 0 && r.Kind.TrainedHere() {
+					label = withLengthPenalty(name, r, l.byLabel[name])
+				}
+				if l.byLabel[label] == nil && len(label) <= LongestLabel {
+					l.labels[r.ID], l.byLabel[label] = label, r
+				}
+			}
+		}
+	})
+}
+
+// byClaim orders runs that would have one name: first those that today's data and files would give, then
+// those with today's length penalty, then the newest.
+func (c *Catalog) byClaim(runs []*run.Run, l *listing) []*run.Run {
+	if len(runs) == 1 {
+		return runs
+	}
+	claims := map[*run.Run]int{}
 	for _, r := range runs {
-		name, ok := describe(r.Manifest, today)
-		if !ok || r.Data.Documents != c.data.Documents {
-			continue
+		if c.current(r, l) {
+			claims[r] += 2
 		}
-		if current := c.current(r); current || !heldByCurrent[name] {
-			holders[name], heldByCurrent[name] = r, current
+		if r.Kind.TrainedHere() && r.Settings.Search.LengthPenalty == l.today.Search.LengthPenalty {
+			claims[r]++
 		}
 	}
-	labels := map[string]string{}
-	for name, r := range holders {
-		labels[r.ID] = name
+	slices.Reverse(runs)
+	slices.SortStableFunc(runs, func(a, b *run.Run) int { return claims[b] - claims[a] })
+	return runs
+}
+
+func withLengthPenalty(name string, r, holder *run.Run) string {
+	if holder == nil || r.Settings.Search.LengthPenalty == holder.Settings.Search.LengthPenalty {
+		return name
 	}
-	return labels
+	value, _ := r.Settings.Get(lengthPenaltyKey)
+	return name + "-" + lengthPenaltyKey + "-" + value
 }
 
 // describe names a run by how it differs from today's settings: "ddro", "beta-0.2", "sft-seed-1". It
@@ -64,16 +104,21 @@ func describe(m run.Manifest, today config.Config) (string, bool) {
 	if !m.Kind.TrainedHere() {
 		return m.Name, true
 	}
-	if encoder, needed := scheme.EncoderRun(today); needed && m.Kind == run.SFT && len(differences(m, encoder)) == 0 {
+	if encoder, needed := scheme.EncoderRun(today); needed && m.Kind == run.SFT && len(differences(m, encoder))+len(m.Retired) == 0 {
 		return encoderLabel, true
 	}
 	keys, words := differences(m, today), []string{string(m.Kind)}
-	if m.Kind == run.DDRO && len(keys) > 0 { // a trial's name starts with its β
+	if m.Kind == run.DDRO && len(keys)+len(m.Retired) > 0 { // a trial's name starts with its β
 		others := slices.DeleteFunc(keys, func(key string) bool { return key == "ddro.beta" })
 		keys, words = append([]string{"ddro.beta"}, others...), nil
 	}
+	var assignments []string
 	for _, key := range keys {
 		value, _ := m.Settings.Get(key)
+		assignments = append(assignments, key+"="+value)
+	}
+	for _, assignment := range append(assignments, m.Retired...) {
+		key, value, _ := strings.Cut(assignment, "=")
 		if !plainValue.MatchString(value) {
 			return string(m.Kind), false
 		}
@@ -88,22 +133,33 @@ func describe(m run.Manifest, today config.Config) (string, bool) {
 	return string(m.Kind), false
 }
 
-// Run finds a run by its label or its ID. Where there is none, the error matches run.ErrNoCheckpoint
-// if training would make it.
+// Run finds a run by its label or its ID, either of which may end in run.LastSuffix. Where there is
+// none, the error matches run.ErrNoCheckpoint if training would make it.
 func (c *Catalog) Run(name string) (*run.Run, error) {
-	l := c.list()
+	whole, last := run.CutLast(name)
+	r, err := c.wholeRun(whole)
+	switch {
+	case err != nil || !last:
+		return r, err
+	case !r.Kind.HasModel():
+		return nil, fmt.Errorf("%s is a run file, and has no checkpoints", whole)
+	}
+	return r.AtLast(), nil
+}
+
+func (c *Catalog) wholeRun(name string) (*run.Run, error) {
+	l := c.recent()
 	if beta, _ := l.today.Get("ddro.beta"); name == "beta-"+beta {
 		name = "ddro"
 	} else if name == "sft" && l.today.DDRO.Reference != "" {
 		name = l.today.DDRO.Reference
 	}
-	var known []string
-	for _, r := range l.runs {
-		label := c.label(l, r)
-		if name == r.ID || name == label {
-			return r, nil
-		}
-		known = append(known, label)
+	if r := c.named(l, name); r != nil {
+		return r, nil
+	}
+	l = c.list()
+	if r := c.named(l, name); r != nil {
+		return r, nil
 	}
 	if l.err != nil {
 		return nil, l.err
@@ -111,7 +167,19 @@ func (c *Catalog) Run(name string) (*run.Run, error) {
 	if kind := run.Kind(name); kind.TrainedHere() {
 		return nil, fmt.Errorf("%s %w%s: run \"ddro train\"", name, run.ErrNoCheckpoint, c.whyNotToday(kind, l))
 	}
+	var known []string
+	for _, r := range l.runs {
+		known = append(known, c.label(l, r))
+	}
 	return nil, fmt.Errorf("no run is called %q; the choices are %s", name, strings.Join(append(known, c.builtIn...), ", "))
+}
+
+func (c *Catalog) named(l *listing, name string) *run.Run {
+	if r := l.withID(name); r != nil {
+		return r
+	}
+	c.assignLabels(l)
+	return l.byLabel[name]
 }
 
 // whyNotToday says why the newest run of a kind is not today's.

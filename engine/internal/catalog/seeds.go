@@ -42,10 +42,10 @@ func (c *Catalog) SeedGroups(runs []*run.Run) []SeedGroup {
 // unseeded identifies a run but for its seed. One that learnt from other data than today's, or was
 // not trained here, is like no other.
 func (c *Catalog) unseeded(r *run.Run) string {
-	if !c.current(r) {
+	if !c.current(r, c.recent()) {
 		return r.ID
 	}
 	s := r.Settings
 	s.Seed = 0
-	return fmt.Sprint(r.Kind, s.Assignments(shapeKeys(r.Kind, s)...))
+	return fmt.Sprint(r.Kind, s.Assignments(shapeKeys(r.Kind, s)...), r.Retired)
 }

@@ -21,14 +21,21 @@ type System struct {
 // System resolves a setting's value. A run goes by its ID, or by the name that it was imported under:
 // other labels move with the settings, so they cannot be part of what identifies a run.
 func (c *Catalog) System(setting, name string) (System, error) {
-	if name == "" || slices.Contains(c.builtIn, strings.ToLower(name)) {
+	return c.system(setting, name, c.list())
+}
+
+func (c *Catalog) system(setting, name string, l *listing) (System, error) {
+	if name == "" || c.isBuiltIn(name) {
 		return System{BuiltIn: strings.ToLower(name)}, nil
 	}
 	digest, err := c.dir.Digest(setting, name)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return System{File: name, Key: digest}, err
 	}
-	for _, r := range slices.Backward(c.list().runs) {
+	if id, last := run.CutLast(name); last && l.withID(id) != nil {
+		return System{Run: l.withID(id).AtLast(), Key: name}, nil
+	}
+	for _, r := range slices.Backward(l.runs) {
 		if r.ID == name || !r.Kind.TrainedHere() && r.Name == name {
 			return System{Run: r, Key: r.ID}, nil
 		}

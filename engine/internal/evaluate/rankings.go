@@ -9,8 +9,10 @@ import (
 
 	"ddro/engine/corpus"
 	"ddro/engine/internal/cache"
+	"ddro/engine/internal/catalog"
 	"ddro/engine/internal/progress"
 	"ddro/engine/internal/retriever"
+	"ddro/engine/run"
 	"ddro/eval"
 )
 
@@ -18,6 +20,8 @@ import (
 type Evaluator struct {
 	Corpus *corpus.Corpus
 	Cache  string // a folder
+	// Learnt says what runs were trained on. Only Table needs it.
+	Learnt func(...*run.Run) (catalog.Learnt, error)
 }
 
 // Rankings gives a retriever's best documents for each query of a split. They are cached, so asking

@@ -46,13 +46,17 @@ func (o Options) metric() (string, error) {
 // Table measures each row's top ten over a split.
 func (e Evaluator) Table(ctx context.Context, rows []Row, o Options) (eval.Report, error) {
 	o.Split = cmp.Or(o.Split, corpus.Dev)
-	report := eval.Report{Split: o.Split, Pseudo: e.Corpus.Pseudo()}
+	report := eval.Report{Split: o.Split, Pseudo: e.Corpus.IsPseudo(o.Split)}
 	metric, err := o.metric()
 	if err != nil {
 		return report, err
 	}
+	qrels, err := e.unlearnt(rows, &report)
+	if err != nil {
+		return report, err
+	}
 	for _, row := range rows {
-		measured, err := e.measureRow(ctx, row, o)
+		measured, err := e.measureRow(ctx, row, qrels, o)
 		if err != nil {
 			return report, err
 		}
@@ -82,14 +86,14 @@ func runsOf(rows []Row) (runs []*run.Run) {
 	return runs
 }
 
-func (e Evaluator) measureRow(ctx context.Context, row Row, o Options) (eval.System, error) {
+func (e Evaluator) measureRow(ctx context.Context, row Row, qrels eval.Qrels, o Options) (eval.System, error) {
 	measured := make([]eval.System, len(row.Systems))
 	for i, system := range row.Systems {
 		rankings, err := e.Rankings(ctx, system.Retriever, o.Split, retriever.TopK, o.Progress)
 		if err != nil {
 			return eval.System{}, err
 		}
-		measured[i], err = eval.Score(system.Name, rankings, e.Corpus.Qrels(o.Split), eval.Options{})
+		measured[i], err = eval.Score(system.Name, rankings, qrels, eval.Options{})
 		if err != nil {
 			return eval.System{}, err
 		}

@@ -1,24 +1,30 @@
 package pairs
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"strings"
 
 	"ddro/docid"
 	"ddro/engine/corpus"
+	"ddro/engine/internal/cache"
 	"ddro/eval"
 )
 
-// TeacherQueries samples pseudo-queries from each document's words, for a teacher to grade. They have no judgments.
+// TeacherQueries samples pseudo-queries from each document's words, for a teacher to grade. They have no judgments,
+// and none has a wording of dev or test. An id is a hash of the text, so a run file can grade no other query.
 func TeacherQueries(c *corpus.Corpus, perDocument int, random *rand.Rand) []corpus.Query {
 	var queries []corpus.Query
+	heldOut, seen := c.HeldOut(), map[string]bool{}
 	for doc := range c.Len() {
 		document := c.Document(doc)
 		words := strings.Fields(document.Title + " " + document.Text)
 		for i := 0; i < perDocument && len(words) > 0; i++ {
 			text := strings.Join(corpus.SampleSpan(words, random), " ")
-			queries = append(queries, corpus.Query{ID: fmt.Sprintf("fresh-%d-%d", doc, i), Text: text})
+			id := "fresh-" + cache.Key(text)
+			if !seen[id] && !heldOut.Has(text) {
+				queries = append(queries, corpus.Query{ID: id, Text: text})
+			}
+			seen[id] = true
 		}
 	}
 	return queries

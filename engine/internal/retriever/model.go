@@ -40,6 +40,9 @@ func (m *Model) Key() (key string, err error) {
 	return key, err
 }
 
+// Runs gives the one run.
+func (m *Model) Runs() []*run.Run { return []*run.Run{m.Run} }
+
 // Options are those of its settings.
 func (m *Model) Options() search.Options { return DefaultOptions(m.Settings) }
 

@@ -14,6 +14,7 @@ import (
 	"ddro/engine/internal/memo"
 	"ddro/engine/internal/progress"
 	"ddro/engine/internal/workdir"
+	"ddro/engine/run"
 	"ddro/eval"
 )
 
@@ -34,6 +35,11 @@ type Retriever interface {
 	Retrieve(ctx context.Context, queries []corpus.Query, depth int, report progress.Reporter) (eval.Run, error)
 	// Score gives some documents the scores that Retrieve ranks them by.
 	Score(ctx context.Context, query corpus.Query, docs []int) ([]float64, error)
+}
+
+// A Trained retriever is made of runs, and is not scored on the queries that they learnt.
+type Trained interface {
+	Runs() []*run.Run
 }
 
 // A Describer says what a reader of its figures should know: how it searches at some depth, and the

@@ -11,10 +11,6 @@ import (
 // pq cuts a document's embedding into parts, and names each part by its nearest centroid.
 type pq struct{}
 
-func (pq) Settings(config.Config) []string {
-	return []string{"seed", "docid.parts", "docid.codes", "docid.encoder", "docid.embeddings"}
-}
-
 func (pq) Embeds(config.Config) bool { return true }
 
 func (pq) Check(c config.Config) error {

@@ -18,10 +18,8 @@ var schemes = map[string]Scheme{
 	"pq": pq{},
 }
 
-// A Scheme is one way of naming documents by tokens.
+// A Scheme is one way of naming documents by tokens. The settings that shape it say so in config, as in shapes:"docids:pq".
 type Scheme interface {
-	// Settings lists those that shape its docids, beyond the tokenizer's, docid.kind and docid.unique.
-	Settings(c config.Config) []string
 	// Embeds reports whether Fit will ask for the documents' vectors.
 	Embeds(c config.Config) bool
 	// Check refuses settings that Fit is sure to fail on, before anything is trained.
@@ -56,19 +54,6 @@ func Check(c config.Config) error {
 		return fmt.Errorf("this ddro has no docids of the kind %q: upgrade ddro", c.Docid.Kind)
 	}
 	return s.Check(c)
-}
-
-// Settings lists the settings that shape the tokenizer and the docids.
-func Settings(c config.Config) []string {
-	keys := []string{"model.base"}
-	if c.Model.Base == "" {
-		keys = append(keys, "model.words")
-	}
-	keys = append(keys, "docid.kind", "docid.unique")
-	if s, known := schemes[c.Docid.Kind]; known {
-		keys = append(keys, s.Settings(c)...)
-	}
-	return keys
 }
 
 // Embeds reports whether the docids come from the documents' vectors.

@@ -13,8 +13,6 @@ import (
 // tu spells a document's title and URL in the tokenizer's own tokens.
 type tu struct{}
 
-func (tu) Settings(config.Config) []string { return []string{"docid.max_tokens"} }
-
 func (tu) Embeds(config.Config) bool { return false }
 
 func (tu) Check(config.Config) error { return nil }

@@ -75,6 +75,7 @@ func (p *Planner) lineage(runs ...*run.Run) ([]*run.Run, error) {
 	seen := map[string]bool{}
 	var visit func(r *run.Run) error
 	visit = func(r *run.Run) error {
+		r = r.Whole()
 		if seen[r.ID] {
 			return nil
 		}

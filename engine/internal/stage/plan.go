@@ -69,9 +69,10 @@ func (p *Planner) Control(tuned *run.Run, assignments ...string) (*run.Run, erro
 	if err != nil {
 		return nil, err
 	}
+	tuned = tuned.Whole()
 	c := tuned.Settings
 	c.Control = today.Control
-	return p.Catalog.Create(run.Manifest{Kind: run.Control, Parent: tuned.Parent, Matches: tuned.ID, Docids: tuned.Docids, Settings: c})
+	return p.Catalog.Create(run.Manifest{Kind: run.Control, Parent: tuned.Parent, Matches: tuned.ID, Docids: tuned.Docids, Retired: tuned.Retired, Settings: c})
 }
 
 // reference gives the run that a DDRO run starts from: SFT, or an imported checkpoint.
@@ -83,7 +84,10 @@ func (p *Planner) reference(c config.Config) (*run.Run, error) {
 	if err == nil && r.Kind != run.Imported {
 		return nil, fmt.Errorf("ddro.reference names %s, which is not an imported checkpoint", r.ID)
 	}
-	return r, err
+	if err != nil {
+		return nil, err
+	}
+	return r.Whole(), nil // an import has one checkpoint
 }
 
 func (p *Planner) sft(c config.Config) (*run.Run, error) {

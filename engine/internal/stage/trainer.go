@@ -57,7 +57,10 @@ func (t *Trainer) train(ctx context.Context, r *run.Run, observe Observer) (err 
 		}
 	}()
 
-	err = (&attempt{trainer: t, run: r, turn: turn, log: log}).work(ctx)
+	own, err := t.onQueriesOf(r)
+	if err == nil {
+		err = (&attempt{trainer: own, run: r, turn: turn, log: log}).work(ctx)
+	}
 	end := run.Event{Kind: run.Finished, Step: log.step}
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		end.Kind, err = run.Stopped, ctx.Err()
@@ -69,6 +72,15 @@ func (t *Trainer) train(ctx context.Context, r *run.Run, observe Observer) (err 
 		err = fmt.Errorf("%s: %w", r.ID, err)
 	}
 	return cmp.Or(err, log.add(end))
+}
+
+// onQueriesOf returns a trainer whose training queries are those that a run has recorded as its own.
+func (t *Trainer) onQueriesOf(r *run.Run) (*Trainer, error) {
+	collection, err := t.Catalog.TrainingCorpus(r)
+	own := *t
+	own.Corpus = collection
+	own.Supervised = &trainset.Supervised{Dir: t.Dir, Corpus: collection, Indexes: t.Supervised.Indexes, Pseudo: t.Supervised.Pseudo}
+	return &own, err
 }
 
 // checkInputs reads the files that a run will need, so that a fault in one is found before any training.

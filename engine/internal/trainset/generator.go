@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"ddro/engine/config"
-	"ddro/engine/internal/cache"
 	"ddro/engine/internal/doc2query"
 	"ddro/engine/internal/models"
 	"ddro/engine/internal/progress"
@@ -24,18 +23,21 @@ const (
 	generatorRound  = 10  // a document's queries that are written at once: their attention costs the square of this
 )
 
-// generated is where a generator's queries are kept. They take hours on a large corpus, so they do
-// not depend on the seed, and every run shares them.
-func (p *Pseudo) generated(c config.Config) doc2query.Store {
+// generated is where a generator's queries are kept.
+func (p *Pseudo) generated(c config.Config) (doc2query.Store, error) {
 	settings := doc2query.Settings{Generator: c.Pseudo.Generator, Prompt: c.Pseudo.Prompt, TopK: c.Pseudo.TopK, PerDocument: c.Pseudo.PerDocument}
-	key := cache.Key(p.Corpus.Fingerprint().Documents, settings.Generator, settings.Prompt, settings.TopK, settings.PerDocument)
-	return doc2query.Store{Dir: p.Dir.Prepared("queries-" + key[:8]), Settings: settings}
+	name, err := p.GeneratedName(c)
+	return doc2query.Store{Dir: p.Dir.Prepared(name), Settings: settings}, err
 }
 
 // Generate is DocT5Query. It loads the generator only if some queries are still to be made.
 func (p *Pseudo) Generate(ctx context.Context, c config.Config, report progress.Reporter) ([][]string, error) {
 	g := generator{Pseudo: c.Pseudo}
-	byDoc, err := p.generated(c).Complete(ctx, p.Corpus, func(from, to int) (queries [][]string, err error) {
+	store, err := p.generated(c)
+	if err != nil {
+		return nil, err
+	}
+	byDoc, err := store.Complete(ctx, p.Corpus, func(from, to int) (queries [][]string, err error) {
 		if g.model == nil {
 			dir, err := p.Dir.Model(ctx, c.Pseudo.Generator, report)
 			if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sort"
 	"strings"
 
@@ -26,6 +27,8 @@ type Pseudo struct {
 	Dir    workdir.Dir
 	Corpus *corpus.Corpus
 	Today  func() config.Config // which says where a generator computes
+	// GeneratedName gives the folder under prepared/ for a generator's queries.
+	GeneratedName func(config.Config) (string, error)
 
 	files memo.Map[string, interchange.PseudoQueries]
 }
@@ -37,12 +40,21 @@ func (p *Pseudo) Source(ctx context.Context, c config.Config, docids *prepared.D
 		return train.Source{}, nil
 	case c.Pseudo.File != "":
 		file, err := p.file(ctx, c, report)
-		return readyQueries(c, docids, file.ByDoc), err
+		return readyQueries(c, docids, p.withoutHeldOut(file.ByDoc)), err
 	case c.Pseudo.Generator != "":
 		byDoc, err := p.Generate(ctx, c, report)
-		return readyQueries(c, docids, byDoc), err
+		return readyQueries(c, docids, p.withoutHeldOut(byDoc)), err
 	}
 	return spans(c, docids, documents), nil
+}
+
+// withoutHeldOut leaves out the queries that have a wording of dev or test.
+func (p *Pseudo) withoutHeldOut(byDoc [][]string) [][]string {
+	heldOut, kept := p.Corpus.HeldOut(), make([][]string, len(byDoc))
+	for doc, queries := range byDoc {
+		kept[doc] = slices.DeleteFunc(slices.Clone(queries), heldOut.Has)
+	}
+	return kept
 }
 
 func spans(c config.Config, docids *prepared.Docids, documents train.Documents) train.Source {
@@ -117,7 +129,11 @@ func (p *Pseudo) examples(ctx context.Context, c config.Config, docids *prepared
 
 func (p *Pseudo) stored(ctx context.Context, c config.Config, doc int) (queries []string, ready bool, err error) {
 	if c.Pseudo.File == "" {
-		return p.generated(c).Of(doc)
+		store, err := p.generated(c)
+		if err != nil {
+			return nil, false, err
+		}
+		return store.Of(doc)
 	}
 	file, err := p.file(ctx, c, nil)
 	if err != nil {

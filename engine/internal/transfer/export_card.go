@@ -35,7 +35,7 @@ func modelCard(m *retriever.Model, step int, docids *prepared.Docids, collection
 	facts := map[string]any{
 		"Run": r, "Step": step, "Documents": docids.Table.Len(), "Shared": len(docids.Table.Collisions()), "PQ": docids.Codes > 0,
 		"Search": searched, "Exact": c.Search.Beams == config.Exact, "ExactBeams": exactBeams, "InputTokens": c.Model.InputTokens,
-		"Pseudo": collection.Pseudo(), "DevQueries": len(evaluate.DevSample(collection, r.Kind, r.Settings)),
+		"Pseudo": collection.IsPseudo(corpus.Dev), "DevQueries": len(evaluate.DevSample(collection, r.Kind, r.Settings)),
 	}
 	_, notLocal := os.Stat(workspace.Resolve(c.Model.Base))
 	if notLocal != nil && r.Settings.DDRO.Reference == "" && r.Kind != run.Imported && hubName.MatchString(c.Model.Base) {

@@ -22,7 +22,7 @@ func (im Importer) score(ctx context.Context, m *retriever.Model, k *Checkpoint,
 	set := k.decode(interchange.Table{Table: k.Table})
 	imported.Split = corpus.Test
 	if len(k.test) == 0 {
-		imported.Split, imported.Pseudo = corpus.Dev, im.Corpus.Pseudo()
+		imported.Split, imported.Pseudo = corpus.Dev, im.Corpus.IsPseudo(corpus.Dev)
 		set.Queries, set.Qrels = im.Corpus.Split(corpus.Dev), im.Corpus.Qrels(corpus.Dev)
 	}
 	if set.Unanswerable > 0 {
