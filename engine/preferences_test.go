@@ -32,7 +32,7 @@ func TestEverySourceOfPreferences(t *testing.T) {
 	w := moons(t, "ddro.steps=0", "ddro.batch=1", "ddro.epochs=1", "ddro.teacher_queries=2")
 	fresh := w.TeacherQueries()
 	var rankings string
-	for _, id := range []string{fresh[0].ID, fresh[5].ID, "train1", "dev1", "test2"} {
+	for _, id := range []string{fresh[0].ID, fresh[len(fresh)-1].ID, "train1", "dev1", "test2"} {
 		rankings += fmt.Sprintf("%s Q0 D2 1 2.0 x\n%[1]s Q0 D1 2 1.0 x\n", id)
 	}
 	for lists, sets := range map[int][][]string{

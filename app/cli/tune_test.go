@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -69,10 +70,14 @@ type studied struct {
 	}
 }
 
-// learnable is a workspace in which SFT learns nothing and dev asks what train does, so that a trial that learns is sure to win.
+// learnable is a workspace in which SFT learns nothing and dev asks what train does, with one more word,
+// so that a trial that learns is sure to win.
 func learnable(t *testing.T) string {
 	data := copyOf(t, kitchen)
-	write(t, data+"/qrels/dev.tsv", read(t, data, "qrels/train.tsv"))
+	queries, row := read(t, data, "queries.tsv"), regexp.MustCompile(`(?m)^(\S+-\d)\t(.*)$`)
+	_, rows, _ := strings.Cut(queries, "\n")
+	write(t, data+"/queries.tsv", queries+row.ReplaceAllString(rows, "dev-$1\t$2 a"))
+	write(t, data+"/qrels/dev.tsv", row.ReplaceAllString(read(t, data, "qrels/train.tsv"), "dev-$0"))
 	return workspace(t, data, "sft.learning_rate=1e-6", "sft.embedding_learning_rate=1e-5", "ddro.learning_rate=0.01")
 }
 
