@@ -64,7 +64,7 @@ def write() -> None:
     dump(folder / "modules.json", modules)
     dump(folder / "sentence_bert_config.json", {"max_seq_length": 30})
     dump(folder / "config_sentence_transformers.json", {"prompts": {"query": "which: ", "document": "the: "}})
-    vectors = {pooling: sentence_vectors(folder, pooling) for pooling in ("cls", "max", "mean")}
+    vectors = {pooling: sentence_vectors(folder, pooling) for pooling in ("cls", "mean")}
 
     create(MODELS / "cross-encoder", BertForSequenceClassification)
     cross = CrossEncoder(str(MODELS / "cross-encoder"), device="cpu", activation_fn=torch.nn.Identity())

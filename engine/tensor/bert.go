@@ -8,7 +8,7 @@ import (
 	"ddro/engine/tensor/internal/native"
 )
 
-// The layers that BERT has and T5 lacks. Their fused kernels give no gradient, so they serve only inside Run.
+// The layers that BERT and sentence encoders have and T5 lacks. Their fused kernels give no gradient, so they serve only inside Run.
 
 // LayerNorm gives each row of [rows, width] mean 0 and variance 1, multiplies it by weight, and adds bias.
 func (t *Tensor) LayerNorm(weight, bias *Tensor, epsilon float64) *Tensor {
@@ -19,6 +19,11 @@ func (t *Tensor) LayerNorm(weight, bias *Tensor, epsilon float64) *Tensor {
 
 // Tanh is the hyperbolic tangent of each element.
 func (t *Tensor) Tanh() *Tensor { return t.unary(libtch.AtgTanh) }
+
+// UnitRows scales each row of [rows, width] to length 1. A row of zeros stays as it is.
+func (t *Tensor) UnitRows() *Tensor {
+	return t.Mul(t.Mul(t).Sum(1).Shift(1e-24).unary(libtch.AtgRsqrt).Reshape(-1, 1))
+}
 
 // AddGELU adds a bias to each row of [rows, width], and takes the exact GELU, Hugging Face's gelu.
 func (t *Tensor) AddGELU(bias *Tensor) *Tensor {

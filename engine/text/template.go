@@ -99,15 +99,15 @@ func (m *InputMaker) readTemplates(p *postProcessor) error {
 
 // Single makes an input of at most limit tokens from the start of a text.
 func (m *InputMaker) Single(text string, limit int) Input {
-	return m.single.fill(m.encodeUpTo(text, m.single.room(limit)), nil)
+	return m.single.fill(m.EncodeUpTo(text, m.single.room(limit)), nil)
 }
 
 // Pair makes an input of at most limit tokens from two texts. As in Hugging Face's longest_first,
 // the longer is cut first, and keeps the odd token if both are cut.
 func (m *InputMaker) Pair(first, second string, limit int) Input {
 	room := m.pair.room(limit)
-	a := m.encodeUpTo(first, math.MaxInt)
-	b := m.encodeUpTo(second, max(room, len(a)))
+	a := m.EncodeUpTo(first, math.MaxInt)
+	b := m.EncodeUpTo(second, max(room, len(a)))
 	shorter, longer := &a, &b
 	if len(a) > len(b) {
 		shorter, longer = &b, &a

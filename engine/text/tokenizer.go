@@ -108,10 +108,10 @@ func (t *Tokenizer) ID(piece string) (int32, bool) {
 
 // Encode returns the tokens of text, with no EOS after them. As in Hugging
 // Face's tokenizers, text that spells a special token, such as </s>, becomes it.
-func (t *Tokenizer) Encode(text string) []int32 { return t.encodeUpTo(text, math.MaxInt) }
+func (t *Tokenizer) Encode(text string) []int32 { return t.EncodeUpTo(text, math.MaxInt) }
 
-// encodeUpTo returns the first tokens of a text, and spends no time on the words after them.
-func (t *Tokenizer) encodeUpTo(text string, limit int) []int32 {
+// EncodeUpTo returns the first tokens of a text, and spends no time on the words after them.
+func (t *Tokenizer) EncodeUpTo(text string, limit int) []int32 {
 	ids := make([]int32, 0, min(len(text)/4+1, limit))
 	for literal, literalToken := range t.literalTokens.sections(text) {
 		for section, token := range t.normalizedTokens.sections(t.normalizer.rewrite(literal)) {
