@@ -15,8 +15,8 @@ import (
 // BM25 names the lexical baseline.
 const BM25 = retriever.BM25
 
-// Baselines lists the systems that need no run, such as BM25. They have no docids and no beam.
-func Baselines() []string { return retriever.BuiltIn() }
+// Baselines lists the systems that need no run, such as bm25, dense and bm25+dense. They have no docids and no beam.
+func Baselines() []string { return retriever.Offered() }
 
 var (
 	// ErrNoWorkspace means that a folder has no ddro.toml.

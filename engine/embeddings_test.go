@@ -6,15 +6,14 @@ import (
 	"slices"
 	"testing"
 
+	"ddro/engine/config"
 	"ddro/engine/internal/encoder"
-	"ddro/engine/t5"
-	"ddro/engine/tensor"
 	"ddro/engine/tensor/tensortest"
 )
 
 func TestASentenceEncoderGivesPyTorchsEmbeddings(t *testing.T) {
 	w := moons(t)
-	e, err := encoder.Open(pretrained, encoder.Options{Compute: t5.Options{Device: tensor.CPU, Precision: tensor.Float32}, Cache: w.dir.Cache()})
+	e, err := encoder.Open(pretrained, encoder.Options{Hardware: config.Config{Device: "cpu", Precision: "fp32"}, Cache: w.dir.Cache()})
 	orFail(t, err)
 	defer e.Close()
 	var want []float32
@@ -34,7 +33,7 @@ func TestASentenceEncoderGivesPyTorchsEmbeddings(t *testing.T) {
 
 func TestLayersThatCannotBeRunAreRefused(t *testing.T) {
 	for _, c := range []struct{ file, content, want string }{
-		{"1_Pooling/config.json", `{"pooling_mode_mean_tokens": true, "pooling_mode_cls_token": true}`, "pooling_mode_cls_token is true"},
+		{"1_Pooling/config.json", `{"pooling_mode_mean_tokens": true, "pooling_mode_cls_token": true}`, "cls_token and mean_tokens"},
 		{"1_Pooling/config.json", `{"pooling_mode": "max"}`, "only by the mean"},
 		{"2_Dense/config.json", `{"activation_function": "torch.nn.GELU"}`, "torch.nn.GELU"},
 		{"2_Dense/config.json", `{"in_features": 9, "out_features": 12}`, "given vectors of 16"},

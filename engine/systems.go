@@ -23,16 +23,24 @@ type systems struct {
 	pool     retriever.Pool
 }
 
-// named gives a built-in system, or a run by its label or ID.
+// named gives a run by its label or ID, a built-in system, or one that the name makes of others. A run
+// comes first, so that a file that was imported as "dense" keeps its name.
 func (s *systems) named(name string) (retriever.Retriever, error) {
-	if builtIn, err := s.shelf.BuiltIn(name, s.settings.today()); builtIn != nil || err != nil {
+	today := s.settings.today()
+	if name == BM25 {
+		return s.shelf.BuiltIn(name, today)
+	}
+	r, noRun := s.catalog.Run(name)
+	if noRun == nil {
+		return s.ofRun(r)
+	}
+	if builtIn, err := s.shelf.BuiltIn(name, today); builtIn != nil || err != nil {
 		return builtIn, err
 	}
-	r, err := s.catalog.Run(name)
-	if err != nil {
-		return nil, err
+	if compound, err := s.shelf.Compound(name, today, s.named); compound != nil || err != nil {
+		return compound, err
 	}
-	return s.ofRun(r)
+	return nil, noRun
 }
 
 // model is named, for what only a model can do.

@@ -93,7 +93,7 @@ func assemble(dir workdir.Dir, s *settings, c *corpus.Corpus) *Workspace {
 	planner := &stage.Planner{Corpus: c, Catalog: runs, Today: s.today, HasDocids: store.Has}
 	tables := &tables{store: store, catalog: runs, today: s.today, encoderCheckpoint: planner.EncoderCheckpoint}
 	indexes := &retriever.Indexes{Corpus: c, Cache: dir.Cache()}
-	shelf := &retriever.Shelf{Sources: retriever.Sources{Dir: dir, Corpus: c, Indexes: indexes}}
+	shelf := &retriever.Shelf{Sources: retriever.Sources{Dir: dir, Corpus: c, Indexes: indexes, Encoders: &retriever.Encoders{Dir: dir, Corpus: c}}}
 	systems := &systems{catalog: runs, settings: s, tables: tables, shelf: shelf}
 	supervised := &trainset.Supervised{Dir: dir, Corpus: c, Indexes: indexes, Pseudo: &trainset.Pseudo{Dir: dir, Corpus: c, Today: s.today, GeneratedName: runs.GeneratedName}}
 	trainer := &stage.Trainer{Dir: dir, Corpus: c, Catalog: runs, Today: s.today, Supervised: supervised, Model: systems.modelOf, System: systems.inSetting}

@@ -42,6 +42,10 @@ func searchCommand(c *call) *cobra.Command {
 				t.Header = append(t.Header, "docid")
 				t.Notes[0] = fmt.Sprintf("%s, %s, %.1f ms", system, width(options.Beams), ms)
 			}
+			if answer.Method != "" {
+				result["search"] = answer.Method
+				t.Notes = append(t.Notes, "Search: "+answer.Method+".")
+			}
 			for _, r := range answer.Results {
 				row := []string{strconv.Itoa(r.Rank), fmt.Sprintf("%.3f", r.Score), r.Doc, r.Title, r.Docid}
 				t.Rows = append(t.Rows, row[:len(t.Header)])
@@ -113,6 +117,9 @@ func (q *queryFlags) resolve(c *call, w *engine.Workspace) (system string, optio
 	options = w.SearchOptions(system)
 	options.K = q.k
 	options.Progress = func(nodes int) { c.progress.task(engine.Progress{Task: "Exact search, nodes expanded", Done: nodes}) }
+	options.Loading = func(task string, done, total int) {
+		c.progress.task(engine.Progress{Task: task, Done: done, Total: total})
+	}
 	setByCall := slices.ContainsFunc(c.set, func(s string) bool { return strings.HasPrefix(s, "search.beams") })
 	if q.beams.Beams != 0 {
 		options.Beams = q.beams.Beams

@@ -39,7 +39,7 @@ type norm struct{ weight, bias *tensor.Tensor }
 func (m *Model) Close() { m.store.Close() }
 
 func (l linear) forward(m *Model, x *tensor.Tensor) *tensor.Tensor {
-	return x.Linear(l.weight, m.precision).Add(l.bias)
+	return x.Affine(l.weight, l.bias, m.precision)
 }
 
 func (n norm) forward(m *Model, x *tensor.Tensor) *tensor.Tensor {
@@ -53,7 +53,7 @@ func (b block) forward(m *Model, x, context *tensor.Tensor, pattern tensor.Patte
 		return b.attentionNorm.forward(m, x.Add(b.output.forward(m, mixed)))
 	})
 	return tensor.Scoped(func() *tensor.Tensor {
-		inner := x.Linear(b.up.weight, m.precision).AddGELU(b.up.bias)
+		inner := b.up.forward(m, x).ExactGELU()
 		return b.feedForwardNorm.forward(m, x.Add(b.down.forward(m, inner)))
 	})
 }
@@ -106,5 +106,5 @@ func (m *Model) First(inputs []text.Input) *tensor.Tensor {
 func (m *Model) Scores(inputs []text.Input) *tensor.Tensor {
 	pooled := m.pooler.forward(m, m.First(inputs)).Tanh()
 	// In fp32, since bf16 would round close scores into ties.
-	return pooled.Linear(m.classifier.weight, tensor.Float32).Add(m.classifier.bias)
+	return pooled.Affine(m.classifier.weight, m.classifier.bias, tensor.Float32)
 }

@@ -8,14 +8,15 @@ package config
 //   - help explains it.
 //   - one lists the allowed words, and min, above and max bound a number.
 //   - shapes lists the [Product]s that must be made again when it changes, or says "nothing".
-//     "docids:pq,tu" limits it to docids of those kinds. A setting without the tag has its section's.
+//     "docids:pq,tu" limits it to docids of those kinds, and "ddro:dense" to runs whose teacher or
+//     negatives use that system. A setting without the tag has its section's.
 //   - path says that it may name a "file" or a "model" folder, whose content then shapes them too.
 //
 // A new setting also needs its value in each of assets/presets, and in
 // engine/internal/migrate/format1/added.toml the value under which older workspaces work as they did.
 type Config struct {
 	Preset    string `toml:"preset" shapes:"nothing" one:"tiny small paper demo" help:"The preset that supplies any setting left out of this file."`
-	Seed      int    `toml:"seed" shapes:"docids:pq sft ddro" min:"0" help:"All randomness in training derives from this."`
+	Seed      int    `toml:"seed" shapes:"docids:pq,rq sft ddro" min:"0" help:"All randomness in training derives from this."`
 	Device    string `toml:"device" shapes:"nothing" one:"auto cpu cuda" help:"auto takes CUDA when libtorch has it, else the CPU."`
 	Threads   int    `toml:"threads" shapes:"nothing" min:"0" max:"1024" help:"CPU threads for tensor work; 0 takes every core."`
 	Precision string `toml:"precision" shapes:"nothing" one:"auto fp32 bf16" help:"Of the matrix products; weights are kept in fp32. auto takes bf16 where the hardware has it."`
@@ -30,6 +31,8 @@ type Config struct {
 	Train   Train   `toml:"train" shapes:"nothing"`
 	Search  Search  `toml:"search" shapes:"nothing"`
 	BM25    BM25    `toml:"bm25" shapes:"ddro"`
+	Dense   Dense   `toml:"dense" shapes:"ddro:dense"`
+	Rerank  Rerank  `toml:"rerank" shapes:"ddro:rerank"`
 	TUI     TUI     `toml:"tui" shapes:"nothing"`
 	Slurm   Slurm   `toml:"slurm" shapes:"nothing"`
 }
@@ -44,13 +47,13 @@ type Data struct {
 
 // Docid says how documents are named.
 type Docid struct {
-	Kind       string `toml:"kind" one:"tu pq" help:"tu spells the title and URL; pq quantises an embedding."`
+	Kind       string `toml:"kind" one:"tu pq rq" help:"tu spells the title and URL; pq quantises the parts of an embedding, and rq its residuals."`
 	Unique     bool   `toml:"unique" help:"Give documents that share a docid a distinguishing suffix."`
 	MaxTokens  int    `toml:"max_tokens" shapes:"docids:tu" min:"2" max:"256" help:"tu: the longest docid, EOS included."`
-	Parts      int    `toml:"parts" shapes:"docids:pq" min:"1" max:"128" help:"pq: M, the parts that an embedding is cut into; it must divide the embedding's width."`
-	Codes      int    `toml:"codes" shapes:"docids:pq" min:"2" max:"4096" help:"pq: K, the clusters in each part."`
-	Encoder    string `toml:"encoder" shapes:"docids:pq" path:"model" help:"pq: the T5 encoder that embeds documents, as a hub name or folder; empty trains a TU run first and takes its encoder."`
-	Embeddings string `toml:"embeddings" shapes:"docids:pq" path:"file" help:"pq: a file of embeddings (.npy, or [id]<TAB>f,f,...) to use in place of an encoder."`
+	Parts      int    `toml:"parts" shapes:"docids:pq,rq" min:"1" max:"128" help:"pq: M, the parts that an embedding is cut into; it must divide the embedding's width. rq: the levels."`
+	Codes      int    `toml:"codes" shapes:"docids:pq,rq" min:"2" max:"4096" help:"pq, rq: K, the clusters in each part or level."`
+	Encoder    string `toml:"encoder" shapes:"docids:pq,rq" path:"model" help:"pq, rq: the BERT or T5 that embeds documents, as a hub name or folder; empty trains a TU run first and takes its encoder."`
+	Embeddings string `toml:"embeddings" shapes:"docids:pq,rq" path:"file" help:"pq, rq: a file of embeddings (.npy, or [id]<TAB>f,f,...) to use in place of an encoder."`
 }
 
 // Model says which T5 is trained and how it scores a docid.
@@ -140,6 +143,17 @@ type BM25 struct {
 	K1   float64 `toml:"k1" min:"0" max:"100" help:"Term-frequency saturation."`
 	B    float64 `toml:"b" min:"0" max:"1" help:"Length normalisation."`
 	Stem bool    `toml:"stem" shapes:"sft ddro" help:"Stem English words."`
+}
+
+// Dense is the system of that name.
+type Dense struct {
+	Encoder string `toml:"encoder" path:"model" help:"The BERT or T5 that embeds queries and documents, as a hub name or folder. It is fetched when dense is first used."`
+}
+
+// Rerank is the systems named rerank:A.
+type Rerank struct {
+	Model string `toml:"model" path:"model" help:"The cross-encoder, as a hub name or folder. It is fetched when it is first used."`
+	Depth int    `toml:"depth" min:"1" max:"1000" help:"How many of the first system's documents it reorders."`
 }
 
 // TUI is the terminal app's own process.

@@ -24,19 +24,21 @@ func (c Config) Shaping(product Product) []string {
 	if c.DDRO.Reference != "" && slices.Contains(chain, DDRORun) {
 		chain = chain[slices.Index(chain, DDRORun):] // an imported checkpoint stands in for those before
 	}
+	inUse := append(c.DDRO.TrainsWith(), c.Docid.Kind)
 	var keys []string
 	for _, s := range schema {
-		if s.shapesAny(chain, c.Docid.Kind) {
+		if s.shapesAny(chain, inUse) {
 			keys = append(keys, s.key)
 		}
 	}
 	return keys
 }
 
-func (s setting) shapesAny(products []Product, docidKind string) bool {
+func (s setting) shapesAny(products []Product, inUse []string) bool {
+	isUsed := func(kind string) bool { return slices.Contains(inUse, kind) }
 	for _, word := range s.shapes {
 		product, kinds, limited := strings.Cut(word, ":")
-		if slices.Contains(products, Product(product)) && (!limited || slices.Contains(strings.Split(kinds, ","), docidKind)) {
+		if slices.Contains(products, Product(product)) && (!limited || slices.ContainsFunc(strings.Split(kinds, ","), isUsed)) {
 			return true
 		}
 	}

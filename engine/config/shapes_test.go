@@ -8,6 +8,7 @@ import (
 
 func TestEverySettingSaysWhatItShapes(t *testing.T) {
 	_, docidKinds := Describe("docid.kind")
+	known := append([]string{"dense", "rerank"}, docidKinds...)
 	for _, s := range schema {
 		if len(s.shapes) == 0 {
 			t.Errorf("%s, or its section, needs a shapes tag", s.key)
@@ -18,8 +19,8 @@ func TestEverySettingSaysWhatItShapes(t *testing.T) {
 				t.Errorf("%s shapes %q, which is no product", s.key, product)
 			}
 			for kind := range strings.SplitSeq(kinds, ",") {
-				if kind != "" && !slices.Contains(docidKinds, kind) {
-					t.Errorf("%s shapes docids of the unknown kind %q", s.key, kind)
+				if kind != "" && !slices.Contains(known, kind) {
+					t.Errorf("%s is limited to the unknown kind or system %q", s.key, kind)
 				}
 			}
 		}
@@ -35,6 +36,9 @@ func TestASettingShapesAllThatFollowsFromItsProduct(t *testing.T) {
 		{"seed=0", "search.length_penalty", "sft ddro control"},
 		{"seed=0", "ddro.beta", "ddro control"},
 		{"seed=0", "threads", ""},
+		{"ddro.teacher=bm25", "dense.encoder", ""},
+		{"ddro.teacher=rerank:bm25+Dense", "dense.encoder", "ddro control"},
+		{"ddro.teacher=rerank:bm25", "rerank.depth", "ddro control"},
 		{"ddro.reference=theirs", "model.width", "sft"},
 		{"ddro.reference=theirs", "sft.batch", "sft control"},
 	} {

@@ -51,6 +51,19 @@ func model(ctx context.Context, nameOrFolder string, wanted family, progress Pro
 	return dir, nil
 }
 
+// CachedCommit is the commit that a hub model's name had when it was last fetched, or "". It makes no request.
+func CachedCommit(name string) string {
+	repo, err := parseRepository(models, strings.TrimPrefix(name, scheme))
+	if err != nil {
+		return ""
+	}
+	c, err := newClient(repo, nil)
+	if err != nil {
+		return ""
+	}
+	return c.cached().commit
+}
+
 // File returns the path of a local file, or of a file on the hub, which is
 // fetched unless it is cached. A file on the hub is named
 // hf://datasets/owner/name/path, or hf://owner/name/path if it lies in a model;

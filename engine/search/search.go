@@ -20,6 +20,8 @@ type Options struct {
 	LengthPenalty float64
 	Trace         bool
 	Progress      func(nodes int) // called by exact search with the nodes expanded so far; may be nil
+	// Loading is told what a system that is not a model does before its first search, such as embedding. It may be nil.
+	Loading func(task string, done, total int)
 }
 
 // Result is one ranked document.
@@ -39,6 +41,7 @@ type Answer struct {
 	Trace   *Trace // nil unless asked for
 	Options Options
 	Elapsed time.Duration // of the whole batch
+	Method  string        // how a system that is not a model searches, if that needs saying: its encoder or its weights
 }
 
 // Rank gives a document's rank, or 0 if it is not among the results.

@@ -16,7 +16,7 @@ const sortedTogether = 4096
 // batchTokens is the size of a batch: on a CPU, one whose activations stay in the cache.
 func batchTokens(device tensor.Device) int {
 	if device == tensor.CPU {
-		return 512 * min(runtime.GOMAXPROCS(0), 16)
+		return 576 * min(runtime.GOMAXPROCS(0), 16)
 	}
 	return 1 << 15
 }
@@ -24,7 +24,7 @@ func batchTokens(device tensor.Device) int {
 // batched takes count inputs through forward, which gives a row for each, and returns the rows in
 // order. A batch has inputs of like lengths, since a GPU's attention pads them.
 func batched(ctx context.Context, device tensor.Device, count int, input func(i int) text.Input,
-	forward func([]text.Input) *tensor.Tensor, progress func(done int),
+	forward func([]text.Input) *tensor.Tensor,
 ) (rows []float32, err error) {
 	budget := batchTokens(device)
 	for first := 0; first < count; first += sortedTogether {
@@ -33,7 +33,7 @@ func batched(ctx context.Context, device tensor.Device, count int, input func(i 
 			pending = append(pending, numbered{input(i), i})
 		}
 		slices.SortStableFunc(pending, func(a, b numbered) int { return len(b.IDs) - len(a.IDs) })
-		for done := first; len(pending) > 0; {
+		for len(pending) > 0 {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
@@ -52,10 +52,7 @@ func batched(ctx context.Context, device tensor.Device, count int, input func(i 
 			for i, one := range batch {
 				copy(rows[one.number*width:], values[i*width:][:width])
 			}
-			pending, done = pending[len(batch):], done+len(batch)
-			if progress != nil {
-				progress(done)
-			}
+			pending = pending[len(batch):]
 		}
 	}
 	return rows, nil

@@ -41,5 +41,5 @@ func (c *CrossEncoder) Score(ctx context.Context, query string, documents []stri
 		}
 		return c.bert.maker.Pair(query, documents[i], c.Tokens)
 	}
-	return batched(ctx, c.device, len(documents), input, c.bert.model.Scores, nil)
+	return batched(ctx, c.device, len(documents), input, c.bert.model.Scores)
 }

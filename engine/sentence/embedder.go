@@ -102,8 +102,11 @@ func (e *Embedder) Close() {
 // Width is that of a vector.
 func (e *Embedder) Width() int { return e.width }
 
-// Embed gives the texts' vectors, end to end. progress, which may be nil, is told how many are done.
-func (e *Embedder) Embed(ctx context.Context, role Role, texts []string, progress func(done int)) ([]float32, error) {
+// Prefix is what the model puts before each text of a role.
+func (e *Embedder) Prefix(role Role) string { return e.prefixes[role] }
+
+// Encode gives the texts' vectors, end to end.
+func (e *Embedder) Encode(ctx context.Context, role Role, texts []string) ([]float32, error) {
 	input := func(i int) text.Input {
 		prefixed := e.prefixes[role] + texts[i]
 		if e.LowerCase {
@@ -111,7 +114,7 @@ func (e *Embedder) Embed(ctx context.Context, role Role, texts []string, progres
 		}
 		return e.backbone.input(prefixed, e.Tokens)
 	}
-	return batched(ctx, e.device, len(texts), input, e.forward, progress)
+	return batched(ctx, e.device, len(texts), input, e.forward)
 }
 
 func (e *Embedder) forward(inputs []text.Input) *tensor.Tensor {

@@ -53,7 +53,7 @@ func (l layer) forward(x *tensor.Tensor) *tensor.Tensor {
 	if l.dir == "" {
 		return x.UnitRows()
 	}
-	x = x.Linear(l.weight, tensor.Float32).Add(l.bias)
+	x = x.Affine(l.weight, l.bias, tensor.Float32)
 	if className(l.Activation) == "Tanh" {
 		return x.Tanh()
 	}

@@ -35,10 +35,10 @@ func TestPretrainedModelsAreSentenceTransformers(t *testing.T) {
 					t.Errorf("%.60q:\n got %v\nwant %v", text, got, outputs.IDs[i])
 				}
 			}
-			query, err := e.Embed(t.Context(), Query, []string{want.Query}, nil)
+			query, err := e.Encode(t.Context(), Query, []string{want.Query})
 			tensortest.Must(t, err)
 			tensortest.Near(t, "query", query, outputs.Query, 1e-4)
-			documents, err := e.Embed(t.Context(), Document, want.Texts, nil)
+			documents, err := e.Encode(t.Context(), Document, want.Texts)
 			tensortest.Must(t, err)
 			tensortest.Near(t, "documents", documents, outputs.Documents, 1e-4)
 		})
@@ -65,7 +65,7 @@ func BenchmarkEmbed(b *testing.B) {
 	defer e.Close()
 	texts := slices.Repeat([]string{strings.Repeat("The moon has lakes. ", 32)}, 12) // of 162 tokens each
 	for b.Loop() {
-		_, err := e.Embed(b.Context(), Document, texts, nil)
+		_, err := e.Encode(b.Context(), Document, texts)
 		tensortest.Must(b, err)
 	}
 	b.ReportMetric(float64(b.N*len(texts))/b.Elapsed().Seconds(), "documents/s")

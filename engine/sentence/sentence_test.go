@@ -42,7 +42,7 @@ func embed(t *testing.T, dir string, role Role, texts ...string) []float32 {
 	e, err := LoadEmbedder(dir, exact(t))
 	tensortest.Must(t, err)
 	defer e.Close()
-	vectors, err := e.Embed(t.Context(), role, texts, nil)
+	vectors, err := e.Encode(t.Context(), role, texts)
 	tensortest.Must(t, err)
 	return vectors
 }
@@ -62,23 +62,19 @@ func TestVectorsAreSentenceTransformers(t *testing.T) {
 	}
 }
 
-func TestManyBatchesKeepTheirOrderAndReportProgress(t *testing.T) {
+func TestManyBatchesKeepTheirOrder(t *testing.T) {
 	want := tensortest.JSON[expected](t, fixtures+"expected.json")
 	e, err := LoadEmbedder(fixtures+"encoder", exact(t))
 	tensortest.Must(t, err)
 	defer e.Close()
 	copies := sortedTogether/len(want.Texts) + 3
 	texts := slices.Repeat(want.Texts, copies)
-	var reports []int
-	got, err := e.Embed(t.Context(), Document, texts, func(done int) { reports = append(reports, done) })
+	got, err := e.Encode(t.Context(), Document, texts)
 	tensortest.Must(t, err)
 	tensortest.Near(t, "vectors", got, slices.Repeat(want.Vectors["mean"].Document, copies), 1e-4)
-	if len(reports) < 2 || !slices.IsSorted(reports) || reports[len(reports)-1] != len(texts) {
-		t.Errorf("progress was %v", reports)
-	}
 	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	if _, err := e.Embed(ctx, Document, texts, func(int) { cancel() }); !errors.Is(err, context.Canceled) {
+	cancel()
+	if _, err := e.Encode(ctx, Document, texts); !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelling gave %v", err)
 	}
 }

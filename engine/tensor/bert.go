@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/sugarme/gotch/libtch"
+	"golang.org/x/sys/cpu"
 
 	"ddro/engine/tensor/internal/native"
 )
@@ -25,14 +26,25 @@ func (t *Tensor) UnitRows() *Tensor {
 	return t.Mul(t.Mul(t).Sum(1).Shift(1e-24).unary(libtch.AtgRsqrt).Reshape(-1, 1))
 }
 
-// AddGELU adds a bias to each row of [rows, width], and takes the exact GELU, Hugging Face's gelu.
-func (t *Tensor) AddGELU(bias *Tensor) *Tensor {
-	t.needShape(0, elements(bias.Shape()))
-	if t.Device().fuses() && !tracking {
-		return adopt(native.AddGELU(t.fp32(), bias.fp32()))
+// With only AVX2, a kernel of our own for fp32 is a sixth faster than the one that Linear calls.
+var ownProductsPay = !cpu.X86.HasAVX512F
+
+// Affine is Linear plus a bias.
+func (t *Tensor) Affine(weight, bias *Tensor, precision Type) *Tensor {
+	out, in := weight.Shape()[0], weight.Shape()[1]
+	if ownProductsPay && weight.packed && weight.Type() == Float32 && out%16 == 0 && out == elements(bias.Shape()) && !tracking {
+		t.needShape(0, in)
+		return adopt(native.Affine(t.fp32(), native.Handle(weight.live()), bias.fp32()))
 	}
-	x := t.Add(bias)
-	return x.Mul(x.Scale(1 / math.Sqrt2).unary(libtch.AtgErf).Shift(1)).Scale(0.5)
+	return t.Linear(weight, precision).Add(bias)
+}
+
+// ExactGELU is x·Φ(x), Hugging Face's gelu.
+func (t *Tensor) ExactGELU() *Tensor {
+	if t.Device().fuses() && !tracking {
+		return adopt(native.ExactGELU(t.fp32()))
+	}
+	return t.Mul(t.Scale(1 / math.Sqrt2).unary(libtch.AtgErf).Shift(1)).Scale(0.5)
 }
 
 // Sequences is the Pattern of sequences that lie end to end, in which every query sees all its own

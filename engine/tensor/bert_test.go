@@ -39,7 +39,21 @@ func TestTheExactGELUIsLibtorchs(t *testing.T) {
 	needKernels(t)
 	rapid.Check(t, func(t *rapid.T) {
 		rows, width := rapid.IntRange(1, 70).Draw(t, "rows"), rapid.IntRange(1, 70).Draw(t, "width")
-		forwardBothWays(t, func(normal func(...int) *Tensor) *Tensor { return normal(rows, width).AddGELU(normal(width)) })
+		forwardBothWays(t, func(normal func(...int) *Tensor) *Tensor { return normal(rows, width).ExactGELU() })
+	})
+}
+
+func TestAffineIsLibtorchs(t *testing.T) {
+	needKernels(t)
+	defer func(was bool) { ownProductsPay = was }(ownProductsPay)
+	ownProductsPay = true
+	rapid.Check(t, func(t *rapid.T) {
+		rows, out := size(t, "rows"), 16*rapid.IntRange(1, 9).Draw(t, "out")
+		in := rapid.SampledFrom([]int{1, 33, 384, 769}).Draw(t, "in")
+		forwardBothWays(t, func(normal func(...int) *Tensor) *Tensor {
+			x := normal(rows, in).Scale(1 / math.Sqrt(float64(in)))
+			return x.Affine(normal(out, in).Pack(Float32), normal(out), Float32)
+		})
 	})
 }
 

@@ -97,6 +97,9 @@ func (l *Lookup) Outcome() string {
 
 // Lines draws the ranking, or says why there is none. Aside, if any, gives three cells for each row.
 func (l *Lookup) Lines(w, h int, world *views.World, focused bool, aside func(Row) string) []string {
+	if l.late && l.progress.Task != "" && world.IsBaseline(l.asked.System) { // it may be embedding the corpus
+		return Working(w, h, "", l.progress)
+	}
 	if len(l.Rows) == 0 {
 		return l.nothing(w, h, world)
 	}

@@ -49,6 +49,8 @@ func Working(w, h int, task string, p views.Progress) []string {
 func (l *Lookup) TreeLines(w, h int, world *views.World, focused bool) []string {
 	system := l.asked.System
 	switch {
+	case world.IsBaseline(system) && l.Shown.System == system && l.Answer.Method != "":
+		return layout.Empty(w, h, table.Plain(system)+" has no beam. It is "+table.Plain(l.Answer.Method)+".", "`r` picks a run.")
 	case world.IsBaseline(system):
 		return layout.Empty(w, h, table.Plain(system)+" spells no docids, so it has no beam.", "`r` picks a run.")
 	case !l.asked.Saved:

@@ -49,6 +49,7 @@ func (j exploreJobs) traced(in ranking.Search, progress Progress) search.Options
 	}
 	options.Trace = true
 	options.Progress = func(nodes int) { progress(engine.Progress{Task: "Searching exactly", Done: nodes}) }
+	options.Loading = func(task string, done, total int) { progress(engine.Progress{Task: task, Done: done, Total: total}) }
 	return options
 }
 

@@ -2,40 +2,98 @@ package encoder
 
 import (
 	"context"
+	"crypto/sha256"
+	"errors"
+	"path/filepath"
+	"time"
 
 	"ddro/engine/corpus"
-	"ddro/engine/internal/cache"
 	"ddro/engine/internal/models"
 	"ddro/engine/internal/progress"
+	"ddro/engine/sentence"
 )
 
-const (
-	cachedAtOnce   = 2048 // documents, so that an interruption loses little
-	reportedAtOnce = 64
-)
+// saveEvery bounds the work that a kill loses.
+var saveEvery = 30 * time.Second
 
-// Documents gives the vector of each of a corpus's documents, end to end, and keeps them in cacheDir.
+// Documents gives the vector of each of a corpus's documents, end to end. They are kept in cacheDir by
+// their texts, so it embeds only what is new, and goes on from wherever it was interrupted.
 func Documents(ctx context.Context, e Encoder, c *corpus.Corpus, cacheDir string, report progress.Reporter) ([]float32, error) {
-	vectors := make([]float32, 0, c.Len()*e.Width())
-	done := report.Task("embedding documents", c.Len())
-	for start := 0; start < c.Len(); start += cachedAtOnce {
-		end := min(start+cachedAtOnce, c.Len())
-		key := cache.Key(c.Fingerprint().Documents, e.Key(), start)
-		chunk, err := cache.Value(cacheDir, "embeddings", key, func() (chunk []float32, err error) {
-			for from := start; from < end; from += reportedAtOnce {
-				done(from)
-				encoded, err := e.Encode(ctx, Document, models.Texts(c, from, min(from+reportedAtOnce, end)))
-				if err != nil {
-					return nil, err
-				}
-				chunk = append(chunk, encoded...)
-			}
-			return chunk, nil
-		})
-		if err != nil {
-			return nil, err
-		}
-		vectors = append(vectors, chunk...)
+	s := &store{dir: filepath.Join(cacheDir, "vectors", e.Key()), width: e.Width()}
+	whole := "corpus-" + c.Fingerprint().Documents
+	if vectors, ok := s.whole(whole, c.Len()); ok {
+		return vectors, nil
 	}
-	return vectors, nil
+	unlock, err := s.lock(ctx, report)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+
+	hashes := make([]textHash, c.Len())
+	firsts := map[textHash]int{} // the first document that has each text
+	for doc := range hashes {
+		sum := sha256.Sum256([]byte(text(c, doc)))
+		hashes[doc] = textHash(sum[:])
+		if _, seen := firsts[hashes[doc]]; !seen {
+			firsts[hashes[doc]] = doc
+		}
+	}
+	vectors := make([]float32, c.Len()*s.width)
+	found := s.recall(firsts, vectors)
+	var missing []int
+	for doc, hash := range hashes {
+		if firsts[hash] == doc && !found[doc] {
+			missing = append(missing, doc)
+		}
+	}
+
+	done := report.Task("embedding documents", c.Len())
+	err = embed(ctx, e, c, missing, func(left int) { done(c.Len() - left) }, func(docs []int, embedded []float32) error {
+		own := make([]textHash, len(docs))
+		for i, doc := range docs {
+			own[i] = hashes[doc]
+			copy(s.row(vectors, doc), s.row(embedded, i))
+		}
+		return s.addPart(own, embedded)
+	})
+	if err != nil {
+		return nil, err
+	}
+	for doc, hash := range hashes {
+		copy(s.row(vectors, doc), s.row(vectors, firsts[hash]))
+	}
+	return vectors, s.consolidate(whole, hashes, vectors)
+}
+
+func text(c *corpus.Corpus, doc int) string { return models.Texts(c, doc, doc+1)[0] }
+
+// embed hands the vectors of some documents to save, now and then and whenever it stops.
+func embed(ctx context.Context, e Encoder, c *corpus.Corpus, docs []int, progress func(left int), save func(docs []int, vectors []float32) error) error {
+	var unsaved []float32
+	saved, savedAt := 0, time.Now()
+	// A step grows until it takes about a second: a CPU then shows progress, and a GPU is kept busy.
+	for done, step := 0, 8; done < len(docs); {
+		progress(len(docs) - done)
+		var texts []string
+		for _, doc := range docs[done:min(done+step, len(docs))] {
+			texts = append(texts, text(c, doc))
+		}
+		began := time.Now()
+		vectors, err := e.Encode(ctx, sentence.Document, texts)
+		if err != nil {
+			return errors.Join(err, save(docs[saved:done], unsaved))
+		}
+		if time.Since(began) < time.Second/2 {
+			step = min(2*step, 4096)
+		}
+		unsaved, done = append(unsaved, vectors...), done+len(texts)
+		if done == len(docs) || time.Since(savedAt) >= saveEvery {
+			if err := save(docs[saved:done], unsaved); err != nil {
+				return err
+			}
+			unsaved, saved, savedAt = nil, done, time.Now()
+		}
+	}
+	return nil
 }

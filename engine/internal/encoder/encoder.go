@@ -1,68 +1,87 @@
-// Package encoder turns text into vectors. An architecture is one file here, and one line in the table below.
+// Package encoder gives a workspace its encoders, and keeps its documents' vectors. The architectures
+// are in package sentence, where each is one file and one line.
 package encoder
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
+	"regexp"
 
-	"ddro/engine/t5"
+	"ddro/engine/config"
+	"ddro/engine/internal/cache"
+	"ddro/engine/internal/models"
+	"ddro/engine/sentence"
 )
 
-// architectures open a Hugging Face folder, by the model_type of its config.json.
-var architectures = map[string]func(dir string, options Options) (Encoder, error){
-	"t5":  openT5,
-	"mt5": openT5,
-}
-
-// A Role says what a text is, since some encoders read queries and documents differently.
-type Role int
-
-// The roles.
-const (
-	Document Role = iota
-	Query
-)
-
-// An Encoder is a loaded model that embeds texts.
+// An Encoder is a loaded model that embeds texts. It is safe for concurrent use.
 type Encoder interface {
 	// Key identifies all that the vectors depend on but the texts.
 	Key() string
 	// Width is the length of a vector.
 	Width() int
 	// Encode gives each text's vector, end to end.
-	Encode(ctx context.Context, role Role, texts []string) ([]float32, error)
+	Encode(ctx context.Context, role sentence.Role, texts []string) ([]float32, error)
 	Close()
 }
 
 // Options are those of Open.
 type Options struct {
-	Compute   t5.Options // the device and the precision
-	LowerCase bool       // whatever the folder says, for a model that has seen nothing else
-	Cache     string     // the folder where files' digests are kept
+	Hardware  config.Config // for its device, threads and precision
+	LowerCase bool          // whatever the folder says, for a model that has seen nothing else
+	Cache     string        // the folder where files' digests are kept
 }
 
-// Open loads the encoder in a folder.
+// Open loads the encoder in a folder. Its key leaves out the device, so what a cluster's GPU has
+// embedded is not embedded again on a login node.
 func Open(dir string, options Options) (Encoder, error) {
-	path := filepath.Join(dir, "config.json")
-	data, err := os.ReadFile(path)
+	compute, err := models.Compute(options.Hardware)
 	if err != nil {
-		return nil, fmt.Errorf("%s is not a Hugging Face model folder: %w", dir, err)
+		return nil, err
 	}
-	file := struct {
-		Type string `json:"model_type"`
-	}{Type: "t5"}
-	if err := json.Unmarshal(data, &file); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	model, err := sentence.LoadEmbedder(dir, sentence.Options{Device: compute.Device, Precision: compute.Precision, LowerCase: options.LowerCase})
+	if err != nil {
+		return nil, err
 	}
-	open, known := architectures[file.Type]
-	if !known {
-		return nil, fmt.Errorf("%s: the model is a %.60q, and ddro encodes only with %s", path, file.Type, strings.Join(slices.Sorted(maps.Keys(architectures)), ", "))
+	digest, err := Digest(options.Cache, dir)
+	if err != nil {
+		model.Close()
+		return nil, err
 	}
-	return open(dir, options)
+	return keyed{model, cache.Key(digest, model.Prefix(sentence.Document), options.LowerCase, options.Hardware.Precision)}, nil
+}
+
+type keyed struct {
+	*sentence.Embedder
+	key string
+}
+
+func (e keyed) Key() string { return e.key }
+
+var (
+	modelFile    = regexp.MustCompile(`^(.*\.json|vocab\.txt|spiece\.model|model.*\.safetensors|pytorch_model.*\.bin)$`)
+	moduleFolder = regexp.MustCompile(`^\d+_`) // such as 1_Pooling
+)
+
+// Digest identifies the content of a sentence-transformers folder.
+func Digest(cacheDir, dir string) (string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return "", err
+	}
+	var parts []any
+	for _, entry := range entries {
+		digestOf := cache.Digest
+		if entry.IsDir() && moduleFolder.MatchString(entry.Name()) {
+			digestOf = Digest
+		} else if !modelFile.MatchString(entry.Name()) {
+			continue
+		}
+		digest, err := digestOf(cacheDir, filepath.Join(dir, entry.Name()))
+		if err != nil {
+			return "", err
+		}
+		parts = append(parts, entry.Name(), digest)
+	}
+	return cache.Key(parts...), nil
 }

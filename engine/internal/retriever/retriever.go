@@ -21,7 +21,8 @@ import (
 // builtIn are the systems that every workspace with documents has. Making one must cost nothing: it
 // loads what it needs when it is first asked.
 var builtIn = map[string]func(Sources, config.Config) Retriever{
-	BM25: newBM25,
+	BM25:  newBM25,
+	Dense: newDense,
 }
 
 // TopK is the depth of a search, and of saved rankings, unless the caller asks for another.
@@ -59,9 +60,10 @@ func BuiltIn() []string { return slices.Sorted(maps.Keys(builtIn)) }
 
 // Sources are what a built-in system draws on.
 type Sources struct {
-	Dir     workdir.Dir
-	Corpus  *corpus.Corpus
-	Indexes *Indexes
+	Dir      workdir.Dir
+	Corpus   *corpus.Corpus
+	Indexes  *Indexes
+	Encoders *Encoders
 }
 
 // A Shelf makes the retrievers that are not models, and keeps each with whatever it has loaded.
@@ -94,6 +96,7 @@ func (s *Shelf) RunFile(name, path, key string) (Retriever, error) {
 
 // Close frees what the retrievers hold. None may be in use.
 func (s *Shelf) Close() (err error) {
+	s.Encoders.Close()
 	for _, r := range s.kept.Values() {
 		if closer, ok := r.(io.Closer); ok {
 			err = errors.Join(err, closer.Close())

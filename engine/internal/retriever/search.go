@@ -9,6 +9,7 @@ import (
 
 	"ddro/engine/config"
 	"ddro/engine/corpus"
+	"ddro/engine/internal/progress"
 	"ddro/engine/search"
 	"ddro/eval"
 )
@@ -38,7 +39,12 @@ func Search(ctx context.Context, r Retriever, c *corpus.Corpus, query string, op
 		return searcher.Search(ctx, query, options)
 	}
 	// With no queries it only loads, which is no part of the search's time.
-	if _, err := r.Retrieve(ctx, nil, options.K, nil); err != nil {
+	loading := func(u progress.Update) {
+		if options.Loading != nil {
+			options.Loading(u.Task, u.Done, u.Total)
+		}
+	}
+	if _, err := r.Retrieve(ctx, nil, options.K, loading); err != nil {
 		return search.Answer{}, err
 	}
 	start := time.Now()
@@ -53,6 +59,9 @@ func Search(ctx context.Context, r Retriever, c *corpus.Corpus, query string, op
 		}
 	}
 	answer.Elapsed = time.Since(start)
+	if d, ok := r.(Describer); ok {
+		answer.Method, _ = d.Describe(options.K)
+	}
 	return answer, nil
 }
 

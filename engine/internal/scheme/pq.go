@@ -21,21 +21,35 @@ func (pq) Check(c config.Config) error {
 }
 
 func (pq) Fit(_ context.Context, c config.Config, from Material) (Fitted, error) {
-	tokenizer, first, err := from.Tokenizer(nil)
-	if err != nil {
-		return Fitted{}, err
-	}
-	vectors, err := from.Vectors(func(width int) error {
+	accept := func(width int) error {
 		if width%c.Docid.Parts != 0 {
 			return fmt.Errorf("docid.parts must divide the embedding's width, and %d does not divide %d", c.Docid.Parts, width)
 		}
 		return nil
+	}
+	return quantise(c, from, accept, func(vectors []float32, width int) (codebook, error) {
+		from.Report.Begin("clustering embeddings")
+		return docid.TrainPQ(vectors, width, c.Docid.Parts, c.Docid.Codes, uint64(c.Seed))
 	})
+}
+
+// A codebook names a vector by docid.parts codes, each one of docid.codes.
+type codebook interface {
+	Docids(vectors []float32, first int32) [][]int32
+	MarshalBinary() ([]byte, error)
+}
+
+// quantise fits a codebook to the documents' vectors, and adds its codes to the vocabulary.
+func quantise(c config.Config, from Material, accept func(width int) error, train func(vectors []float32, width int) (codebook, error)) (Fitted, error) {
+	tokenizer, first, err := from.Tokenizer(nil)
 	if err != nil {
 		return Fitted{}, err
 	}
-	from.Report.Begin("clustering embeddings")
-	codebook, err := docid.TrainPQ(vectors, len(vectors)/from.Corpus.Len(), c.Docid.Parts, c.Docid.Codes, uint64(c.Seed))
+	vectors, err := from.Vectors(accept)
+	if err != nil {
+		return Fitted{}, err
+	}
+	codebook, err := train(vectors, len(vectors)/from.Corpus.Len())
 	if err != nil {
 		return Fitted{}, fmt.Errorf("docid.parts and docid.codes: %w", err)
 	}

@@ -16,6 +16,7 @@ import (
 var schemes = map[string]Scheme{
 	"tu": tu{},
 	"pq": pq{},
+	"rq": rq{},
 }
 
 // A Scheme is one way of naming documents by tokens. The settings that shape it say so in config, as in shapes:"docids:pq".

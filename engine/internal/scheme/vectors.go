@@ -6,7 +6,6 @@ import (
 
 	"ddro/engine/internal/encoder"
 	"ddro/engine/internal/interchange"
-	"ddro/engine/internal/models"
 	"ddro/engine/internal/progress"
 )
 
@@ -18,7 +17,7 @@ func (s *Store) vectors(ctx context.Context, recipe Recipe, accept func(width in
 		vectors, err := s.readVectors(ctx, c.Embeddings, report)
 		return vectors, blame("docid.embeddings", err)
 	case c.Encoder != "":
-		dir, err := s.Dir.Model(ctx, c.Encoder, report)
+		dir, err := s.Dir.Encoder(ctx, c.Encoder, report)
 		if err != nil {
 			return nil, blame("docid.encoder", err)
 		}
@@ -45,12 +44,8 @@ func (s *Store) readVectors(ctx context.Context, name string, report progress.Re
 }
 
 func (s *Store) embed(ctx context.Context, dir string, recipe Recipe, accept func(width int) error, report progress.Reporter) ([]float32, error) {
-	compute, err := models.Compute(recipe.Hardware)
-	if err != nil {
-		return nil, err
-	}
 	// A run that was trained here has seen nothing but lower case.
-	e, err := encoder.Open(dir, encoder.Options{Compute: compute, LowerCase: dir == recipe.EncoderRun, Cache: s.Dir.Cache()})
+	e, err := encoder.Open(dir, encoder.Options{Hardware: recipe.Hardware, LowerCase: dir == recipe.EncoderRun, Cache: s.Dir.Cache()})
 	if err != nil {
 		return nil, err
 	}

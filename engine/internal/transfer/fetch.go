@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"ddro/engine/config"
 	"ddro/engine/internal/catalog"
@@ -24,11 +25,17 @@ func Fetch(ctx context.Context, dir workdir.Dir, runs *catalog.Catalog, c config
 	teacher, teacherErr := runs.System("ddro.teacher", c.DDRO.Teacher)
 	negatives, negativesErr := runs.System("ddro.negatives_from", c.DDRO.NegativesSystem())
 	failures = errors.Join(teacherErr, negativesErr)
+	ifUsed := func(system, model string) string {
+		if slices.Contains(c.DDRO.TrainsWith(), system) {
+			return model
+		}
+		return ""
+	}
 	for _, wanted := range []struct {
 		setting, name string
 		get           func(context.Context, string, progress.Reporter) (string, error)
 	}{
-		{"docid.encoder", c.Docid.Encoder, dir.Model},
+		{"docid.encoder", c.Docid.Encoder, dir.Encoder},
 		{"docid.embeddings", c.Docid.Embeddings, dir.File},
 		{"model.base", c.Model.Base, dir.Model},
 		{"pseudo.generator", c.Pseudo.Generator, dir.Model},
@@ -36,6 +43,8 @@ func Fetch(ctx context.Context, dir workdir.Dir, runs *catalog.Catalog, c config
 		{"ddro.triples", c.DDRO.Triples, dir.File},
 		{"ddro.teacher", teacher.File, dir.File},
 		{"ddro.negatives_from", negatives.File, dir.File},
+		{"dense.encoder", ifUsed("dense", c.Dense.Encoder), dir.Encoder},
+		{"rerank.model", ifUsed("rerank", c.Rerank.Model), dir.Encoder},
 	} {
 		if wanted.name == "" {
 			continue

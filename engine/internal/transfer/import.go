@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"ddro/engine/config"
@@ -52,9 +51,10 @@ func (o ImportOptions) IsRunFile() bool {
 
 var notInName = regexp.MustCompile(`[^\pL\pN_.+-]+`)
 
-// reserved reports whether a name is a built-in system's, or one that a trained run may be given.
+// reserved reports whether a name is BM25's, or one that a trained run may be given. An import may take any
+// other system's name, and then stands in for it.
 func reserved(name string) bool {
-	return catalog.IsTrainedLabel(name) || slices.Contains(retriever.BuiltIn(), name)
+	return catalog.IsTrainedLabel(name) || name == retriever.BM25
 }
 
 // Checked gives the options with the run's name filled in, or says what is wrong with them.

@@ -58,10 +58,24 @@ func (d Dir) Resolve(path string) string {
 
 // Model finds the model that a setting names: a folder, from the workspace, or else a hub name.
 func (d Dir) Model(ctx context.Context, name string, report progress.Reporter) (string, error) {
-	if info, err := os.Stat(d.Resolve(name)); err == nil && info.IsDir() {
+	if d.HasFolder(name) {
 		return d.Resolve(name), nil
 	}
 	return hub.Model(ctx, name, report.Download)
+}
+
+// Encoder is Model for one that may be a BERT.
+func (d Dir) Encoder(ctx context.Context, name string, report progress.Reporter) (string, error) {
+	if d.HasFolder(name) {
+		return d.Resolve(name), nil
+	}
+	return hub.Encoder(ctx, name, report.Download)
+}
+
+// HasFolder reports whether a model's name is that of a folder.
+func (d Dir) HasFolder(name string) bool {
+	info, err := os.Stat(d.Resolve(name))
+	return err == nil && info.IsDir()
 }
 
 // File finds the file that a setting names, here or on the hub.

@@ -84,7 +84,7 @@ func (j job) embed(ctx context.Context) (r result, err error) {
 	}
 	defer embedder.Close()
 	began := time.Now()
-	r.Values, err = embedder.Embed(ctx, sentence.Document, j.Documents, nil)
+	r.Values, err = embedder.Encode(ctx, sentence.Document, j.Documents)
 	r.Seconds = time.Since(began).Seconds()
 	return r, err
 }

@@ -1,4 +1,4 @@
-// What a BERT needs beyond T5's kernels: attention over whole sequences, and the exact GELU. Neither has a gradient.
+// What a BERT needs beyond T5's kernels: products with a bias, attention over whole sequences, and the exact GELU. None has a gradient.
 #include <algorithm>
 
 #include "kernel.h"
@@ -30,10 +30,45 @@ FMA INLINE Lanes gelu(Lanes x) {
   return (x > 0 ? x : Lanes{}) - size * series * exponential(-0.5f * x * x);
 }
 
-FMA void add_gelu(float *out, const float *x, const float *bias, int64_t width) {
+FMA void exact_gelu(float *out, const float *x, int64_t count) {
   int64_t i = 0;
-  for (; i + 8 <= width; i += 8) *(Lanes *)(out + i) = gelu(*(const Lanes *)(x + i) + *(const Lanes *)(bias + i));
-  for (; i < width; i++) out[i] = gelu(Lanes{} + (x[i] + bias[i]))[0];
+  for (; i + 8 <= count; i += 8) *(Lanes *)(out + i) = gelu(*(const Lanes *)(x + i));
+  for (; i < count; i++) out[i] = gelu(Lanes{} + x[i])[0];
+}
+
+// A packed fp32 weight is [tiles, depth, kTile], as product.cpp lays it out.
+constexpr int64_t kTile = 64, kBlockRows = 6, kBlockDepth = 768;
+
+// Rows × 16 elements of out = start + x·weight. Six rows fill AVX2's registers.
+template <int Rows>
+FMA void affine_block(float *out, int64_t out_width, const float *start, int64_t start_width, const float *x, int64_t x_width,
+                      const float *weight, int64_t terms) {
+  Lanes sums[Rows][2];
+#pragma GCC unroll 6
+  for (int r = 0; r < Rows; r++) sums[r][0] = *(const Lanes *)(start + r * start_width), sums[r][1] = *(const Lanes *)(start + r * start_width + 8);
+#pragma GCC unroll 4
+  for (int64_t k = 0; k < terms; k++) {
+    Lanes low = *(const Lanes *)(weight + k * kTile), high = *(const Lanes *)(weight + k * kTile + 8);
+#pragma GCC unroll 6
+    for (int r = 0; r < Rows; r++) sums[r][0] += x[r * x_width + k] * low, sums[r][1] += x[r * x_width + k] * high;
+  }
+#pragma GCC unroll 6
+  for (int r = 0; r < Rows; r++) *(Lanes *)(out + r * out_width) = sums[r][0], *(Lanes *)(out + r * out_width + 8) = sums[r][1];
+}
+
+// One tile's columns of some rows. It reads x where it lies, and writes straight to out.
+void affine_tile(float *out, int64_t out_width, const float *bias, const float *x, int64_t rows, int64_t depth, const float *tile, int64_t columns) {
+  constexpr decltype(&affine_block<1>) blocks[] = {affine_block<1>, affine_block<2>, affine_block<3>, affine_block<4>, affine_block<5>, affine_block<6>};
+  for (int64_t deep = 0; deep < depth; deep += kBlockDepth) {
+    for (int64_t row = 0; row < rows; row += kBlockRows) {
+      auto block = blocks[std::min(kBlockRows, rows - row) - 1];
+      for (int64_t column = 0; column < columns; column += 16) {
+        float *to = out + row * out_width + column;
+        block(to, out_width, deep ? to : bias + column, deep ? out_width : 0, x + row * depth + deep, depth, tile + deep * kTile + column,
+              std::min(kBlockDepth, depth - deep));
+      }
+    }
+  }
 }
 
 // Attention takes 16 queries at a time, one in each lane, so that a softmax never sums across lanes.
@@ -100,13 +135,26 @@ FMA void attend(float *out, const float *queries, int64_t count, const float *ke
 }
 } // namespace
 
-char *ddro_add_gelu(void **out, void *input, void *biases) {
+char *ddro_affine(void **out, void *input, void *packed, void *biases) {
   return guard([&] {
-    at::Tensor x = values_at(input), bias = values_at(biases), y = at::empty(x.sizes(), at::kFloat);
-    int64_t rows = x.size(0), width = x.size(1), each = 32;
-    float *to = floats(y), *from = floats(x), *added = floats(bias);
-    parallel((rows + each - 1) / each, x.numel(), [&](int64_t task) {
-      for (int64_t row = task * each; row < std::min(rows, (task + 1) * each); row++) add_gelu(to + row * width, from + row * width, added, width);
+    at::Tensor x = values_at(input), weight = tensor_at(packed), bias = values_at(biases);
+    int64_t rows = x.size(0), depth = x.size(1), width = bias.numel(), tiles = weight.size(0), each = 32 * kBlockRows;
+    at::Tensor y = at::empty({rows, width}, at::kFloat);
+    parallel((rows + each - 1) / each * tiles, rows * depth * width / 8, [&](int64_t task) {
+      int64_t row = task / tiles * each, column = task % tiles * kTile;
+      affine_tile(floats(y) + row * width + column, width, floats(bias) + column, floats(x) + row * depth, std::min(each, rows - row), depth,
+                  floats(weight) + column * weight.size(1), std::min(kTile, width - column));
+    });
+    *out = new at::Tensor(y);
+  });
+}
+
+char *ddro_exact_gelu(void **out, void *input) {
+  return guard([&] {
+    at::Tensor x = values_at(input), y = at::empty(x.sizes(), at::kFloat);
+    int64_t count = x.numel(), each = 1 << 15;
+    parallel((count + each - 1) / each, count, [&](int64_t task) {
+      exact_gelu(floats(y) + task * each, floats(x) + task * each, std::min(each, count - task * each));
     });
     *out = new at::Tensor(y);
   });

@@ -52,9 +52,14 @@ func LookUp(table, index Handle) (Handle, string) {
 	return result(func(out *Handle) *C.char { return C.ddro_look_up(out, table, index) })
 }
 
-// AddGELU is the exact GELU of x + bias.
-func AddGELU(x, bias Handle) (Handle, string) {
-	return result(func(out *Handle) *C.char { return C.ddro_add_gelu(out, x, bias) })
+// Affine is x·weightᵀ + bias, for a weight packed in fp32 whose rows are a multiple of 16.
+func Affine(x, packed, bias Handle) (Handle, string) {
+	return result(func(out *Handle) *C.char { return C.ddro_affine(out, x, packed, bias) })
+}
+
+// ExactGELU is x·Φ(x).
+func ExactGELU(x Handle) (Handle, string) {
+	return result(func(out *Handle) *C.char { return C.ddro_exact_gelu(out, x) })
 }
 
 // AttendWhole takes the row at which each sequence's queries and keys start, and then the row at which the last ends.

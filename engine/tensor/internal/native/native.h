@@ -21,7 +21,8 @@ char *ddro_attend(void **out, void *queries, void *keys_values, void *table, voi
 char *ddro_rms_norm(void **out, void *x, void *weight, double epsilon);
 char *ddro_dropout(void **out, void *x, double share);
 char *ddro_look_up(void **out, void *table, void *index);
-char *ddro_add_gelu(void **out, void *x, void *bias);
+char *ddro_affine(void **out, void *x, void *packed, void *bias);
+char *ddro_exact_gelu(void **out, void *x);
 char *ddro_attend_whole(void **out, void *queries, void *keys_values, const int64_t *query_starts, const int64_t *key_starts,
                         int64_t sequences, int64_t heads);
 
