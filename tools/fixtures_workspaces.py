@@ -18,11 +18,18 @@ from typing import Any
 
 KITCHEN = Path(__file__).parent.parent / "app/cli/testdata/kitchen"
 QUERY = "how to drain pasta"
-SMALL = "device=cpu threads=1 precision=fp32 model.width=4 model.heads=1 model.feed_forward=4 model.words=100".split()
-SHORT = (
-    "pseudo.per_document=10 sft.batch=96 sft.learning_rate=0.02 sft.embedding_learning_rate=0.1 train.dev_checks=1 "
-    "ddro.steps=4 ddro.batch=32 ddro.learning_rate=0.001 ddro.pair_filter=0"
-).split()
+SMALL = ["device=cpu", "threads=1", "precision=fp32", "model.width=4", "model.heads=1", "model.feed_forward=4", "model.words=100"]
+SHORT = [
+    "pseudo.per_document=10",
+    "sft.batch=96",
+    "sft.learning_rate=0.02",
+    "sft.embedding_learning_rate=0.1",
+    "train.dev_checks=1",
+    "ddro.steps=4",
+    "ddro.batch=32",
+    "ddro.learning_rate=0.001",
+    "ddro.pair_filter=0",
+]
 SPARSE = """preset = "tiny"
 device = "cpu"
 precision = "fp32"
@@ -124,9 +131,7 @@ def half_sft(w: Workspace) -> None:
     """A training query is also one of test's, so a resumed run must go on with it."""
     w.copy_data()
     queries = dict(line.split("\t") for line in (w.folder / "data/queries.tsv").read_text().splitlines())
-    tested, trained = (
-        (w.folder / f"data/qrels/{split}.tsv").read_text().splitlines()[-1].split()[0] for split in ("test", "train")
-    )
+    tested, trained = ((w.folder / f"data/qrels/{split}.tsv").read_text().splitlines()[-1].split()[0] for split in ("test", "train"))
     queries[trained] = queries[tested].upper() + "?"
     (w.folder / "data/queries.tsv").write_text("".join(f"{name}\t{text}\n" for name, text in queries.items()))
     w.init("sft.batch=16", "train.dev_checks=10")

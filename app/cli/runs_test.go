@@ -142,3 +142,13 @@ func TestAnEmptySettingsFileSaysThatItIsTheDemo(t *testing.T) {
 		t.Error("the file was changed, or the workspace has no copy of the corpus")
 	}
 }
+
+func TestAFilesPseudoQueryThatTestHasIsNotTrainedOn(t *testing.T) {
+	_, rest, _ := strings.Cut(read(t, kitchen, "queries.tsv"), "whisk-6\t")
+	tested, _, _ := strings.Cut(rest, "\n")
+	file := write(t, filepath.Join(t.TempDir(), "pseudo.jsonl"), `{"id":"whisk","queries":["one","two","`+strings.ToUpper(tested)+`?"]}`)
+	dir := workspace(t, kitchen, "pseudo.file="+file, "sft.batch=1", "sft.indexing_epochs=0", "sft.query_epochs=0")
+	if got := decode[struct{ Runs []struct{ Steps int } }](t, "-C", dir, "train", "--run", "sft").Runs[0].Steps; got != 2 {
+		t.Errorf("it took %d steps of one example", got)
+	}
+}

@@ -46,24 +46,27 @@ func (c *Catalog) rekey(r *run.Run, old migrate.Run) bool {
 	return err == nil
 }
 
-// store writes the manifest last, so that after a kill all is done again.
+// store writes the manifest last, so that after a kill all is done again. A run whose training queries
+// are not today's stays in format 1, so that its wordings can be recorded if they come back.
 func (c *Catalog) store(r *run.Run, old migrate.Run) error {
-	stored := *r
-	if r.Kind.TrainedHere() {
-		if wordings, certain := migrate.Learnt(r, c.corpus); certain {
-			file := newLearntFile(wordings)
-			if err := file.store(c.dir); err != nil {
-				return err
-			}
-			stored.Learnt = file.name
-		}
-		generated := generatedName(r.Data.Documents, r.Settings.Pseudo, r.Inputs[generatorKey])
-		if generated != old.Generated {
-			err := os.Rename(c.dir.Prepared(old.Generated), c.dir.Prepared(generated))
-			if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrExist) {
-				return err
-			}
+	if !r.Kind.TrainedHere() {
+		return r.Rewrite()
+	}
+	generated := generatedName(r.Data.Documents, r.Settings.Pseudo, r.Inputs[generatorKey])
+	if generated != old.Generated {
+		err := os.Rename(c.dir.Prepared(old.Generated), c.dir.Prepared(generated))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrExist) {
+			return err
 		}
 	}
-	return stored.Rewrite()
+	wordings, certain := migrate.Learnt(r, c.corpus)
+	if !certain {
+		return nil
+	}
+	file := newLearntFile(wordings)
+	if err := file.store(c.dir); err != nil {
+		return err
+	}
+	r.Learnt = file.name
+	return r.Rewrite()
 }

@@ -1,6 +1,7 @@
 package pairs
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -142,4 +143,24 @@ func FuzzReadTriples(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestATeachersQueryIsKnownByItsTextAndIsNeverHeldOut(t *testing.T) {
+	documents := []corpus.Document{{ID: "a", Text: "red planet"}, {ID: "b", Text: "blue moon rising"}}
+	c, err := corpus.New(documents, map[string][]corpus.Query{corpus.Test: {{ID: "q", Text: "Red planet?"}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	texts, ids := map[string]string{}, map[string]string{}
+	for seed := range uint64(20) {
+		for _, query := range TeacherQueries(c, 3, rand.New(rand.NewPCG(seed, 0))) {
+			if cmp.Or(texts[query.ID], query.Text) != query.Text || cmp.Or(ids[query.Text], query.ID) != query.ID {
+				t.Fatalf("%+v was %q, or had the id %q", query, texts[query.ID], ids[query.Text])
+			}
+			texts[query.ID], ids[query.Text] = query.Text, query.ID
+		}
+	}
+	if ids["red planet"] != "" || ids["blue moon"] == "" {
+		t.Errorf("got %v", ids)
+	}
 }
