@@ -53,7 +53,18 @@ func Init(dir string, options InitOptions) (corpus.Report, error) {
 		return corpus.Report{}, err
 	}
 	report := collection.Report()
+	report.Unused = collection.Unused(dir, folder.Cache())
+	if usesOwnNegatives(collection, options.Set) {
+		c.DDRO.NegativesFrom = config.FromTriples
+		report.Notes = append(report.Notes, `The preference stage will use the collection's negatives: ddro.negatives_from is "triples".`)
+	}
 	return report, errors.Join(config.Write(folder.Settings(), c), collection.Close())
+}
+
+// usesOwnNegatives holds if most training queries come with negatives, and the user has named no other source.
+func usesOwnNegatives(collection *corpus.Corpus, set []string) bool {
+	named := slices.ContainsFunc(set, func(assignment string) bool { return strings.Contains(assignment, "negatives_from") })
+	return !named && 2*collection.Report().Negatives > len(collection.Split(corpus.Train))
 }
 
 func initialSettings(options InitOptions) (config.Config, error) {

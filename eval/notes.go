@@ -33,12 +33,8 @@ func (r Report) conditions() []string {
 		if system.Absent > 0 {
 			notes = append(notes, fmt.Sprintf("Absent from %s, and scored as 0: %d of %s.", system.Name, system.Absent, r.judged(system)))
 		}
-		for _, warning := range system.Warnings {
-			if !slices.Contains(notes, warning) {
-				notes = append(notes, warning)
-			}
-		}
 	}
+	notes = append(notes, r.Warnings()...)
 	switch settings := r.group(func(s System) string { return s.Settings }); {
 	case len(settings) > 1:
 		notes = append(notes, "Search settings differ: "+list(settings)+".")
@@ -46,6 +42,18 @@ func (r Report) conditions() []string {
 		notes = append(notes, "Search: "+settings[0].value+".")
 	}
 	return append(notes, r.Notes...)
+}
+
+// Warnings returns those of the systems, each once.
+func (r Report) Warnings() (warnings []string) {
+	for _, system := range r.Systems {
+		for _, warning := range system.Warnings {
+			if !slices.Contains(warnings, warning) {
+				warnings = append(warnings, warning)
+			}
+		}
+	}
+	return warnings
 }
 
 // notes adds to the conditions how the systems were compared, and the verdicts.

@@ -17,7 +17,7 @@ type Order string
 
 const (
 	// ByEither goes by the scores, or by the ranks where there are none. It refuses a file that leaves a doubt.
-	ByEither Order = ""
+	ByEither Order = "auto"
 	// ByScore puts the highest score first, as trec_eval does. A lone number is a score.
 	ByScore Order = "score"
 	// ByRank puts the lowest rank first. A lone number is a rank, or a distance.

@@ -63,7 +63,7 @@ func TestExportedRunsScoreTheSame(t *testing.T) {
 	succeed(t, "-C", dir, "train", "--run", "sft")
 
 	ours := decode[eval.Report](t, "-C", dir, "eval", "--trec", out, "--per-query")
-	again := decode[eval.Report](t, "score", kitchen+"/qrels/dev.tsv", out+"/sft.run", out+"/bm25.run", "--per-query")
+	again := decode[eval.Report](t, "score", kitchen+"/qrels/dev.tsv", out+"/sft.run", out+"/bm25.run", "--per-query", "--metrics", strings.Join(eval.Metrics, ","))
 	for i, system := range ours.Systems {
 		if other := again.Systems[i]; other.Name != system.Name || !reflect.DeepEqual(other.PerQuery, system.PerQuery) {
 			t.Errorf("eval gives %+v, and score %+v", system, other)

@@ -27,11 +27,11 @@ func (f *reportFlags) add(cmd *cobra.Command) {
 
 // spell gives --metric as it stands among the metrics that are measured.
 func (f *reportFlags) spell(metrics []string) error {
-	i := slices.IndexFunc(metrics, func(metric string) bool { return strings.EqualFold(metric, f.metric) })
-	if i < 0 {
+	names, err := eval.ParseMetrics(f.metric)
+	if err != nil || !slices.Contains(metrics, names[0]) {
 		return wrong("--metric must be one of %s, not %q", strings.Join(metrics, ", "), f.metric)
 	}
-	f.metric = metrics[i]
+	f.metric = names[0]
 	return nil
 }
 

@@ -43,6 +43,14 @@ type Data struct {
 	Queries string `toml:"queries" help:"A queries file, where it is not found in the folder."`
 	Qrels   string `toml:"qrels" help:"A qrels file or folder, where it is not found in the folder."`
 	Resplit bool   `toml:"resplit" help:"Split a lone qrels file into train, dev and test even if it is named for dev or test."`
+
+	Encoding    string `toml:"encoding" help:"Of the collection's text files, such as windows-1252 or shift_jis. A byte-order mark overrules it."`
+	IDColumn    string `toml:"id_column" help:"The column of documents' ids, by heading or by number from 1; empty looks for the usual names."`
+	TitleColumn string `toml:"title_column" help:"The column of their titles, likewise."`
+	URLColumn   string `toml:"url_column" help:"The column of their URLs, likewise."`
+	TextColumn  string `toml:"text_column" help:"The column of their texts, likewise."`
+	QueryColumn string `toml:"query_column" help:"A column of queries, each answered by the document in its row."`
+	VerbatimIDs bool   `toml:"verbatim_ids" help:"Keep ids such as 101.0 as they are written, and do not read them as 101."`
 }
 
 // Docid says how documents are named.
@@ -103,7 +111,7 @@ type DDRO struct {
 	Anchor         float64 `toml:"anchor" min:"0" max:"100" help:"The weight of a term that keeps up the relevant docid's probability."`
 	Reference      string  `toml:"reference" help:"An imported run to start from, in place of SFT."`
 	Negatives      int     `toml:"negatives" min:"1" max:"256" help:"Negatives a query."`
-	NegativesFrom  string  `toml:"negatives_from" one:"bm25 beam random triples" help:"BM25's bands as in the paper, the reference's own beam, the corpus at random, or the file ddro.triples."`
+	NegativesFrom  string  `toml:"negatives_from" one:"bm25 beam random triples" help:"BM25's bands as in the paper, the reference's own beam, the corpus at random, or triples: those of the file ddro.triples, or else of the collection."`
 	Triples        string  `toml:"triples" path:"file" help:"A file of qid<TAB>relevant<TAB>negative."`
 	Teacher        string  `toml:"teacher" path:"file" help:"Grades fresh pseudo-queries for more preferences: bm25, or a TREC run file over what ddro queries prints; empty for none."`
 	TeacherQueries int     `toml:"teacher_queries" min:"0" max:"10000" help:"The teacher's pseudo-queries a document."`

@@ -78,6 +78,21 @@ func ReadTriples(path string, c *corpus.Corpus) (Triples, error) {
 	return triples, err
 }
 
+// OwnTriples sets each training query's top-graded documents against the negatives that the
+// collection's own files give for it, as Tevatron's and DPR's do.
+func OwnTriples(c *corpus.Corpus) (triples Triples) {
+	for i, query := range c.Split(corpus.Train) {
+		negatives := c.Negatives(query)
+		if len(negatives) == 0 {
+			continue
+		}
+		for _, doc := range query.Best() {
+			triples = append(triples, List{Query: i, Docs: append([]int32{int32(doc)}, negatives...)})
+		}
+	}
+	return triples
+}
+
 // Lists keeps each relevant document's first n negatives.
 func (t Triples) Lists(trie *docid.Trie, n int) []List {
 	var lists []List

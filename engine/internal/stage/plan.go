@@ -110,8 +110,9 @@ func (p *Planner) check(c config.Config) error {
 		return errors.New("this workspace has docids and no documents to train on: make one with \"ddro init DIR --data PATH\", and import the checkpoint there")
 	case p.Corpus.Len() < 2:
 		return errors.New("the corpus has one document, and training needs two or more")
-	case (c.DDRO.NegativesFrom == config.FromTriples) != (c.DDRO.Triples != ""):
-		return errors.New(`ddro.triples and ddro.negatives_from = "triples" go together: set both or neither`)
+	case c.DDRO.NegativesFrom != config.FromTriples && c.DDRO.Triples != "",
+		c.DDRO.NegativesFrom == config.FromTriples && c.DDRO.Triples == "" && p.Corpus.Report().Negatives == 0:
+		return errors.New(`ddro.triples and ddro.negatives_from = "triples" go together, unless the collection has its own negatives: set both or neither`)
 	}
 	if err := scheme.Check(c); err != nil {
 		return err

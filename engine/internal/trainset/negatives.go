@@ -61,7 +61,7 @@ func (p *Preferences) negatives(ctx context.Context, reference policy.Policy, qu
 
 func (p *Preferences) triples(ctx context.Context) (pairs.Triples, error) {
 	if p.Settings.DDRO.Triples == "" {
-		return nil, nil
+		return pairs.OwnTriples(p.Corpus), nil
 	}
 	path, err := p.Dir.File(ctx, p.Settings.DDRO.Triples, nil)
 	if err != nil {

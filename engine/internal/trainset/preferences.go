@@ -107,7 +107,7 @@ func (p *Preferences) Judged(ctx context.Context, split string, queries []corpus
 	key := cache.Key(split, len(queries), c.Seed, graded, c.DDRO.Negatives, source)
 	return p.Scored(ctx, key, func(reference policy.Policy) ([]train.List, error) {
 		inputs := models.Inputs(p.Docids, c, queries)
-		if c.DDRO.Triples != "" && split == corpus.Train {
+		if c.DDRO.NegativesFrom == config.FromTriples && split == corpus.Train {
 			read, err := p.triples(ctx)
 			return withInputs(read.Lists(p.Docids.Trie, c.DDRO.Negatives), inputs), err
 		}
