@@ -140,3 +140,52 @@ func TestABERTSuppliesPQAndRQDocids(t *testing.T) {
 		}
 	}
 }
+
+func TestCompoundSystemsTeachAndGiveNegatives(t *testing.T) {
+	w := moonsWithEncoders(t, "ddro.teacher=rerank:dense+bm25", "ddro.teacher_queries=2", "ddro.negatives_from=dense")
+	_, err := trainedPipeline(t, w)
+	orFail(t, err)
+	for _, kind := range []string{"vectors", "weights", "reranked"} {
+		if made, _ := filepath.Glob(filepath.Join(w.dir.Cache(), kind, "*")); len(made) == 0 {
+			t.Errorf("training made no %s", kind)
+		}
+	}
+	orFail(t, w.Configure("rerank.depth=2"))
+	if _, err := w.Run("sft"); err != nil {
+		t.Error(err)
+	}
+	if r, err := w.Run("ddro"); err == nil {
+		t.Errorf("%s had another teacher, and is still today's", r.ID)
+	}
+	_, err = trainedPipeline(t, moonsWithEncoders(t, "ddro.teacher=bm25+"))
+	refused(t, err, "lacks a system's name")
+}
+
+func TestAnImportKeepsItsName(t *testing.T) {
+	w := moons(t, "dense.encoder=absent folder", "ddro.teacher=dense")
+	file := scratchFile(t, "dense.trec", "dev1 Q0 D1 1 7 theirs\ntrain1 Q0 D1 1 7 theirs\ntrain1 Q0 D2 2 6 theirs\n")
+	_, err := Import(t.Context(), w.Dir(), ImportOptions{Source: file, Name: "dense"})
+	orFail(t, err)
+	w = reopened(t, w.Dir())
+	for _, system := range []string{"dense", "dense+bm25"} {
+		rankings, err := w.Rankings(t.Context(), system, "dev", nil)
+		if err != nil || len(rankings["dev1"]) == 0 || rankings["dev1"][0].Doc != "D1" {
+			t.Errorf("%s gave %v, %v", system, rankings, err)
+		}
+	}
+	_, err = trainedPipeline(t, w)
+	orFail(t, err)
+}
+
+func TestARunRecordsTheCommitsThatItRead(t *testing.T) {
+	localHub(t, map[string]string{"q.tsv": "D1\tmethane\n"})
+	w := moons(t, "model.base=lab/t5", "pseudo.file=hf://datasets/lab/data/q.tsv")
+	_, err := trainedPipeline(t, w)
+	orFail(t, err)
+	sft, err := w.Run("sft")
+	orFail(t, err)
+	commits, err := sft.Commits()
+	if commit := strings.Repeat("a", 40); commits["models/lab/t5@main"] != commit || commits["datasets/lab/data@main"] != commit {
+		t.Errorf("the commits are %v, %v", commits, err)
+	}
+}

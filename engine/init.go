@@ -79,11 +79,13 @@ func initialSettings(options InitOptions) (config.Config, error) {
 	}
 	for _, path := range []*string{
 		&c.Data.Path, &c.Data.Queries, &c.Data.Qrels, &c.Docid.Encoder, &c.Docid.Embeddings, &c.Model.Base,
-		&c.Pseudo.Generator, &c.Pseudo.File, &c.DDRO.Triples, &c.DDRO.Teacher,
+		&c.Pseudo.Generator, &c.Pseudo.File, &c.DDRO.Triples, &c.DDRO.Teacher, &c.Dense.Encoder, &c.Rerank.Model,
 	} {
 		// What is not here is a hub name, or will be reported as missing under the name that was given.
-		_, err := os.Stat(*path)
-		if isData := path == &c.Data.Path && *path != ""; (err == nil || isData) && !slices.Contains(Baselines(), strings.ToLower(*path)) {
+		info, err := os.Stat(*path)
+		isData := path == &c.Data.Path && *path != ""
+		isSystem := path == &c.DDRO.Teacher && err == nil && (info.IsDir() || strings.EqualFold(*path, BM25))
+		if (err == nil || isData) && !isSystem {
 			*path, err = filepath.Abs(*path)
 			if err != nil {
 				return c, err

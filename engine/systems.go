@@ -78,6 +78,8 @@ func (s *systems) inSetting(ctx context.Context, setting, name string, c config.
 		return nil, err
 	case system.Run != nil:
 		return s.ofRun(system.Run)
+	case system.Parts != nil:
+		return s.shelf.Compound(name, c, func(part string) (retriever.Retriever, error) { return s.inSetting(ctx, setting, part, c, report) })
 	case system.File == "":
 		return s.shelf.BuiltIn(system.BuiltIn, c)
 	}

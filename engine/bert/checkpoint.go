@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	"ddro/engine/t5"
 	"ddro/engine/tensor"
 	"ddro/engine/weights"
 )
@@ -109,7 +108,7 @@ func (l *loader) read(finish func(*tensor.Tensor) *tensor.Tensor, shape []int, n
 	l.err = tensor.Run(func() error {
 		var parts []*tensor.Tensor
 		for _, name := range names {
-			part, err := t5.Upload(l.device, l.file, name, shape...)
+			part, err := l.device.Read(l.file, name, shape...)
 			if err != nil {
 				return err
 			}

@@ -6,7 +6,7 @@ package config
 // its row in the docs, its check, and its part in the identity of runs:
 //
 //   - help explains it.
-//   - one lists the allowed words, and min, above and max bound a number.
+//   - one lists the allowed words, and or names any other text that is allowed. min, above and max bound a number.
 //   - shapes lists the [Product]s that must be made again when it changes, or says "nothing".
 //     "docids:pq,tu" limits it to docids of those kinds, and "ddro:dense" to runs whose teacher or
 //     negatives use that system. A setting without the tag has its section's.
@@ -111,9 +111,9 @@ type DDRO struct {
 	Anchor         float64 `toml:"anchor" min:"0" max:"100" help:"The weight of a term that keeps up the relevant docid's probability."`
 	Reference      string  `toml:"reference" help:"An imported run to start from, in place of SFT."`
 	Negatives      int     `toml:"negatives" min:"1" max:"256" help:"Negatives a query."`
-	NegativesFrom  string  `toml:"negatives_from" one:"bm25 beam random triples" help:"BM25's bands as in the paper, the reference's own beam, the corpus at random, or triples: those of the file ddro.triples, or else of the collection."`
+	NegativesFrom  string  `toml:"negatives_from" one:"bm25 beam random triples" or:"any system" help:"Bands of the ranking of bm25, as in the paper, or of another system such as dense; the reference's own beam; the corpus at random; or triples: those of the file ddro.triples, or else of the collection."`
 	Triples        string  `toml:"triples" path:"file" help:"A file of qid<TAB>relevant<TAB>negative."`
-	Teacher        string  `toml:"teacher" path:"file" help:"Grades fresh pseudo-queries for more preferences: bm25, or a TREC run file over what ddro queries prints; empty for none."`
+	Teacher        string  `toml:"teacher" path:"file" help:"Grades fresh pseudo-queries for more preferences: a system such as bm25 or rerank:dense, or a TREC run file over what ddro queries prints; empty for none."`
 	TeacherQueries int     `toml:"teacher_queries" min:"0" max:"10000" help:"The teacher's pseudo-queries a document."`
 	PairFilter     float64 `toml:"pair_filter" min:"0" help:"Keep only pairs that the reference separates by fewer nats than this; 0 keeps all."`
 	Batch          int     `toml:"batch" min:"1" max:"65536" help:"Pairs a step; a query's pairs stay together."`

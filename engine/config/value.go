@@ -59,8 +59,10 @@ func (s setting) convert(raw any) (any, bool) {
 		return value, kind == reflect.Float64 && s.inRange(value)
 	case string:
 		if words := s.words(); len(words) > 0 {
-			value = strings.ToLower(strings.TrimSpace(value))
-			return value, slices.Contains(words, value)
+			word := strings.ToLower(strings.TrimSpace(value))
+			if slices.Contains(words, word) || s.tag.Get("or") == "" || word == "" {
+				return word, slices.Contains(words, word)
+			}
 		}
 		return value, kind == reflect.String && utf8.ValidString(value) && len(quote(value)) <= maxTextBytes
 	}
@@ -111,6 +113,9 @@ func (s setting) limits() string {
 		return "above " + above
 	case most != "":
 		return "up to " + most
+	}
+	if other := s.tag.Get("or"); other != "" {
+		return alternatives(append(s.words(), other))
 	}
 	return alternatives(s.words())
 }

@@ -26,7 +26,7 @@ func Write(path string, c Config) error {
 			fmt.Fprintf(&text, "\n[%s]\n", section)
 		}
 		help := s.tag.Get("help")
-		if len(s.words()) > 0 {
+		if len(s.words()) > 0 && s.tag.Get("or") == "" {
 			help += " One of: " + strings.Join(s.words(), ", ") + "."
 		}
 		fmt.Fprintf(&text, "%s%s = %s\n", comment(help), s.name, literal(s.of(c)))

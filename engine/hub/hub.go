@@ -44,11 +44,11 @@ func model(ctx context.Context, nameOrFolder string, wanted family, progress Pro
 	if err != nil {
 		return "", err
 	}
-	dir, err = c.model(ctx, wanted)
+	s, err := c.pinned(ctx, func() (snapshot, error) { return c.model(ctx, wanted) })
 	if err != nil {
 		return "", fmt.Errorf("model %s: %w", nameOrFolder, err)
 	}
-	return dir, nil
+	return s.dir(), nil
 }
 
 // CachedCommit is the commit that a hub model's name had when it was last fetched, or "". It makes no request.
@@ -85,11 +85,11 @@ func File(ctx context.Context, ref string, progress Progress) (path string, err 
 	if err != nil {
 		return "", err
 	}
-	path, err = c.file(ctx, name)
+	s, err := c.pinned(ctx, func() (snapshot, error) { return c.file(ctx, name) })
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", ref, err)
 	}
-	return path, nil
+	return s.path(name), nil
 }
 
 // latest describes a file as the revision has it now. If the cache could answer instead, a busy hub is not waited for.
@@ -100,27 +100,27 @@ func (c *client) latest(ctx context.Context, name string, cached bool) (remoteFi
 	return c.describe(ctx, c.repo.revision, name)
 }
 
-func (c *client) file(ctx context.Context, name string) (string, error) {
+func (c *client) file(ctx context.Context, name string) (snapshot, error) {
 	cached := c.cached()
-	if cached.has(name) && c.repo.pinned() {
-		return cached.path(name), nil
+	if cached.has(name) && c.repo.isCommit() {
+		return cached, nil
 	}
 	file, err := c.latest(ctx, name, cached.has(name))
 	if err != nil && ctx.Err() == nil && cached.has(name) {
-		return cached.path(name), nil
+		return cached, nil
 	} else if err != nil {
-		return "", err
+		return snapshot{}, err
 	}
 	s := c.snapshot(file.commit)
 	if !s.has(name) {
 		if err := c.store(ctx, s, file); err != nil {
-			return "", err
+			return snapshot{}, err
 		}
 	}
-	return s.path(name), s.pointAt(c.repo.revision)
+	return s, s.pointAt(c.repo.revision)
 }
 
-func (c *client) model(ctx context.Context, wanted family) (string, error) {
+func (c *client) model(ctx context.Context, wanted family) (snapshot, error) {
 	cached := c.cached()
 	usable := gatherModel(cached, wanted, func(name string) error {
 		if cached.has(name) {
@@ -128,20 +128,20 @@ func (c *client) model(ctx context.Context, wanted family) (string, error) {
 		}
 		return errAbsent
 	}) == nil
-	dir, err := c.fetchModel(ctx, wanted, usable)
+	fetched, err := c.fetchModel(ctx, wanted, usable)
 	if err != nil && ctx.Err() == nil && usable {
-		return cached.dir(), nil
+		return cached, nil
 	}
-	return dir, err
+	return fetched, err
 }
 
 // fetchModel takes every file from one commit, even if the branch moves meanwhile.
-func (c *client) fetchModel(ctx context.Context, wanted family, cached bool) (string, error) {
+func (c *client) fetchModel(ctx context.Context, wanted family, cached bool) (snapshot, error) {
 	s := c.snapshot(c.repo.revision)
-	if !c.repo.pinned() {
+	if !c.repo.isCommit() {
 		config, err := c.latest(ctx, "config.json", cached)
 		if err != nil {
-			return "", err
+			return snapshot{}, err
 		}
 		s = c.snapshot(config.commit)
 	}
@@ -162,9 +162,9 @@ func (c *client) fetchModel(ctx context.Context, wanted family, cached bool) (st
 		return c.store(ctx, s, file)
 	})
 	if err != nil {
-		return "", err
+		return snapshot{}, err
 	}
-	return s.dir(), s.pointAt(c.repo.revision)
+	return s, s.pointAt(c.repo.revision)
 }
 
 func expandHome(path string) string {

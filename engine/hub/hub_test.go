@@ -98,6 +98,28 @@ func TestABranchIsFollowedAndACommitIsNot(t *testing.T) {
 	}
 }
 
+func TestPinsHoldABranchStill(t *testing.T) {
+	s := newStandIn(t, smallModel())
+	var saved map[string]string
+	under := func(pins *Pins) string {
+		pins.Save = func(commits map[string]string) error { saved = commits; return nil }
+		dir, err := Model(WithPins(t.Context(), pins), "lab/t5", nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return filepath.Base(dir)
+	}
+	if got := under(&Pins{Commits: map[string]string{}}); got != commit || saved["models/lab/t5@main"] != commit {
+		t.Fatalf("fetched %s, and saved %v", got, saved)
+	}
+	first := saved
+	s.commit = strings.Repeat("b", 40)
+	asCached, fresh := under(&Pins{Commits: map[string]string{}, AsCached: true}), under(&Pins{Commits: map[string]string{}})
+	if resumed := under(&Pins{Commits: first, AsCached: true}); asCached != commit || fresh != s.commit || resumed != commit {
+		t.Errorf("as cached: %s; fresh: %s; resumed: %s", asCached, fresh, resumed)
+	}
+}
+
 func TestOnlyTheHubsOwnWordMarksAFileAbsent(t *testing.T) {
 	for name, headers := range map[string]map[string]string{
 		"a bare 404": {}, "no commit": {"X-Error-Code": "EntryNotFound"}, "no code": {"X-Repo-Commit": commit},

@@ -64,8 +64,8 @@ func parseFile(text string) (repo repository, name string, err error) {
 	return repo, name, checkName(name)
 }
 
-// pinned reports whether the revision is a commit, which never changes.
-func (r repository) pinned() bool { return commitHash.MatchString(r.revision) }
+// isCommit reports whether the revision is a commit, which never changes.
+func (r repository) isCommit() bool { return commitHash.MatchString(r.revision) }
 
 // checkName refuses a name that could leave its folder or upset a terminal.
 func checkName(name string) error {

@@ -3,7 +3,6 @@ package sentence
 import (
 	"fmt"
 
-	"ddro/engine/t5"
 	"ddro/engine/tensor"
 	"ddro/engine/weights"
 )
@@ -33,13 +32,13 @@ func (l *layer) load(store *tensor.Store, device tensor.Device, width int) (int,
 	}
 	defer file.Close()
 	return l.Out, tensor.Run(func() error {
-		weight, err := t5.Upload(device, file, "linear.weight", l.Out, l.In)
+		weight, err := device.Read(file, "linear.weight", l.Out, l.In)
 		if err != nil {
 			return err
 		}
 		bias := device.Zeros(tensor.Float32, l.Out)
 		if l.Biased {
-			bias, err = t5.Upload(device, file, "linear.bias", l.Out)
+			bias, err = device.Read(file, "linear.bias", l.Out)
 			if err != nil {
 				return err
 			}

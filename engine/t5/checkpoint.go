@@ -4,16 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"unsafe"
 
 	"ddro/engine/tensor"
 	"ddro/engine/weights"
 )
-
-var types = map[weights.Type]tensor.Type{
-	weights.Float32: tensor.Float32, weights.Float16: tensor.Float16, weights.BFloat16: tensor.BFloat16,
-}
 
 // Load reads a Hugging Face folder.
 func Load(dir string, options Options) (*Model, error) { return load(dir, options, true) }
@@ -53,20 +48,8 @@ func load(dir string, options Options, decoder bool) (*Model, error) {
 		if p.IsEmbedding() {
 			name = stored
 		}
-		return Upload(m.Device, file, name, p.shape...)
+		return m.Device.Read(file, name, p.shape...)
 	})
-}
-
-// Upload copies one of a file's tensors to a device, having checked its shape.
-func Upload(device tensor.Device, file *weights.File, name string, shape ...int) (*tensor.Tensor, error) {
-	stored, ok := file.Tensor(name)
-	if !ok {
-		return nil, fmt.Errorf("%s has no tensor %s, which its config calls for", file.Path, name)
-	}
-	if !slices.Equal(stored.Shape, shape) {
-		return nil, fmt.Errorf("%s: %s has the shape %v, and its config calls for %v", file.Path, name, stored.Shape, shape)
-	}
-	return device.Bytes(stored.Data, types[stored.Type], shape...), nil
 }
 
 // Save writes config.json and model.safetensors into a folder that exists.
@@ -106,7 +89,7 @@ func (m *Model) LoadLike(path string, tensors []*tensor.Tensor) error {
 	for i, p := range m.Parameters {
 		for part, name := range p.Names {
 			err := tensor.Run(func() error {
-				values, err := Upload(m.Device, file, name, p.shape...)
+				values, err := m.Device.Read(file, name, p.shape...)
 				if err == nil {
 					tensors[i].Narrow(0, part*p.shape[0], p.shape[0]).Assign(values)
 				}

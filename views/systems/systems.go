@@ -95,7 +95,9 @@ func Menu(world *views.World, title, current string, choose func(system string) 
 		}
 	}
 	for _, name := range world.Baselines {
-		add(name, "needs no run")
+		if _, imported := world.Find(name); !imported {
+			add(name, "needs no run")
+		}
 	}
 	return menu
 }

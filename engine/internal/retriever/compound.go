@@ -7,6 +7,7 @@ import (
 
 	"ddro/engine/config"
 	"ddro/engine/corpus"
+	"ddro/engine/run"
 	"ddro/eval"
 )
 
@@ -17,6 +18,15 @@ const mostParts = 4
 type part struct {
 	name string
 	Retriever
+}
+
+func runsOf(parts ...part) (runs []*run.Run) {
+	for _, p := range parts {
+		if trained, ok := p.Retriever.(Trained); ok {
+			runs = append(runs, trained.Runs()...)
+		}
+	}
+	return runs
 }
 
 // Compound gives the system that a name such as bm25+dense or rerank:bm25 makes of others, which

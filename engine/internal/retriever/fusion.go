@@ -13,6 +13,7 @@ import (
 	"ddro/engine/corpus"
 	"ddro/engine/internal/cache"
 	"ddro/engine/internal/progress"
+	"ddro/engine/run"
 	"ddro/eval"
 )
 
@@ -29,7 +30,7 @@ type fusion struct {
 	summed []part
 }
 
-func (f fusion) parts() []part { return f.summed }
+func (f fusion) Runs() []*run.Run { return runsOf(f.summed...) }
 
 func (f fusion) Key() (string, error) {
 	keys := []any{config.FusionSign, f.Corpus.Fingerprint().Dev}

@@ -10,6 +10,7 @@ import (
 	"ddro/engine/internal/cache"
 	"ddro/engine/internal/models"
 	"ddro/engine/internal/progress"
+	"ddro/engine/run"
 	"ddro/eval"
 )
 
@@ -20,7 +21,7 @@ type reranker struct {
 	first    part
 }
 
-func (r reranker) parts() []part { return []part{r.first} }
+func (r reranker) Runs() []*run.Run { return runsOf(r.first) }
 
 func (r reranker) modelKey() (string, error) {
 	model, err := r.Encoders.identify(r.settings.Rerank.Model)

@@ -28,6 +28,10 @@ type attempt struct {
 
 // work prepares the run's task, trains, and saves the rankings that a comparison will want.
 func (a *attempt) work(ctx context.Context) (err error) {
+	ctx, err = a.trainer.pinned(ctx, a.run)
+	if err != nil {
+		return err
+	}
 	if err := a.prepare(ctx); err != nil {
 		return err
 	}

@@ -54,9 +54,8 @@ func (p *Planner) needs(r *run.Run) ([]*run.Run, error) {
 	if r.Kind == run.DDRO {
 		for _, name := range []string{r.Settings.DDRO.Teacher, r.Settings.DDRO.NegativesSystem()} {
 			// A system that has gone is reported when the run is trained.
-			if system, _ := p.Catalog.System("", name); system.Run != nil {
-				needed = append(needed, system.Run)
-			}
+			system, _ := p.Catalog.System("", name)
+			needed = append(needed, system.Runs()...)
 		}
 	}
 	if r.Kind == run.SFT && !p.HasDocids(r.Docids) {

@@ -39,7 +39,7 @@ func (q *Queue) Train(ctx context.Context, runs []*run.Run, observe Observer) er
 		return err
 	}
 	for _, r := range runs {
-		err = q.Trainer.checkInputs(ctx, r)
+		err = q.Trainer.checkAhead(ctx, r)
 		if err != nil {
 			break
 		}

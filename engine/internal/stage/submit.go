@@ -19,7 +19,7 @@ func (q *Queue) Submit(ctx context.Context, runs []*run.Run, command []string) (
 	}
 	for _, r := range runs {
 		if err == nil && q.Catalog.State(r) != run.Done {
-			err = q.Trainer.checkInputs(ctx, r)
+			err = q.Trainer.checkAhead(ctx, r)
 		}
 	}
 	if err == nil {

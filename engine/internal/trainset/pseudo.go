@@ -83,11 +83,11 @@ func (p *Pseudo) file(ctx context.Context, c config.Config, report progress.Repo
 	if err != nil || c.Pseudo.File == "" {
 		return interchange.PseudoQueries{}, err
 	}
-	file, err := p.files.Get(digest, func() (interchange.PseudoQueries, error) {
-		path, err := p.Dir.File(ctx, c.Pseudo.File, report)
-		if err != nil {
-			return interchange.PseudoQueries{}, err
-		}
+	path, err := p.Dir.File(ctx, c.Pseudo.File, report)
+	if err != nil {
+		return interchange.PseudoQueries{}, fmt.Errorf("pseudo.file: %w", err)
+	}
+	file, err := p.files.Get(path+digest, func() (interchange.PseudoQueries, error) { // a hub file's path holds its commit
 		return interchange.ReadPseudoQueries(path, interchange.NewIDs(p.Corpus))
 	})
 	if err != nil {

@@ -21,15 +21,37 @@ BATCHES = (8, 32)  # 32 is the default, and 8 is often faster on a CPU
 INPUTS = ["input_ids", "attention_mask", "token_type_ids"]
 
 
-class FirstOutput(torch.nn.Module):
+class FusedAttention(torch.autograd.Function):
+    """Exports as ONNX Runtime's own operator, since its optimiser does not find transformers 5's attention."""
+
+    @staticmethod
+    def forward(_: Any, states: Any, weight: Any, bias: Any, lengths: Any, heads: int) -> Any:
+        return states.clone()  # tracing needs only the shape
+
+    @staticmethod
+    def symbolic(graph: Any, states: Any, weight: Any, bias: Any, lengths: Any, heads: int) -> Any:
+        return graph.op("com.microsoft::Attention", states, weight, bias, lengths, num_heads_i=heads).setType(states.type())
+
+
+class Exported(torch.nn.Module):
+    """A BERT's last states, or a cross-encoder's logits."""
+
     def __init__(self, model: Any) -> None:
         super().__init__()
         self.model = model
+        self.stacked = []
+        for layer in model.base_model.encoder.layer:
+            parts = [layer.attention.self.query, layer.attention.self.key, layer.attention.self.value]
+            weight, bias = torch.cat([part.weight for part in parts]).T.contiguous(), torch.cat([part.bias for part in parts])
+            self.stacked.append((weight.detach(), bias.detach()))
 
-    def forward(self, ids: torch.Tensor, mask: torch.Tensor, types: torch.Tensor) -> torch.Tensor:
-        # The mask is spelt out so that ONNX Runtime's optimiser knows the pattern, and fuses the attention.
-        bias = (1.0 - mask.unsqueeze(1).unsqueeze(2).float()) * -10000.0
-        return self.model(input_ids=ids, attention_mask=bias, token_type_ids=types)[0]
+    def forward(self, ids: torch.Tensor, mask: torch.Tensor, types: torch.Tensor) -> Any:
+        bert, lengths = self.model.base_model, mask.sum(1).int()
+        states = bert.embeddings(input_ids=ids, token_type_ids=types)
+        for layer, (weight, bias) in zip(bert.encoder.layer, self.stacked, strict=True):
+            mixed = FusedAttention.apply(states, weight, bias, lengths, bert.config.num_attention_heads)
+            states = layer.feed_forward_chunk(layer.attention.output(mixed, states))
+        return states if bert is self.model else self.model.classifier(bert.pooler(states))
 
 
 def session(kind: Any, folder: str, job: dict[str, Any]) -> Any:
@@ -39,11 +61,11 @@ def session(kind: Any, folder: str, job: dict[str, Any]) -> Any:
         from onnxruntime.transformers.optimizer import optimize_model
 
         path.parent.mkdir(parents=True, exist_ok=True)
-        model = kind.from_pretrained(folder, attn_implementation="eager").eval()
+        model = kind.from_pretrained(folder).eval()
         example = tuple(torch.ones(2, 9, dtype=torch.long) for _ in INPUTS)
         axes = {name: {0: "batch", 1: "tokens"} for name in INPUTS}
         plain = str(path.with_suffix(".plain"))
-        torch.onnx.export(FirstOutput(model).eval(), example, plain, input_names=INPUTS, dynamic_axes=axes, dynamo=False)
+        torch.onnx.export(Exported(model).eval(), example, plain, input_names=INPUTS, dynamic_axes=axes, dynamo=False)
         optimised = optimize_model(plain, "bert", model.config.num_attention_heads, model.config.hidden_size)
         print("ONNX Runtime fused", {name: n for name, n in optimised.get_fused_operator_statistics().items() if n}, file=sys.stderr)
         optimised.save_model_to_file(str(path))
