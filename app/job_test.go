@@ -12,6 +12,7 @@ import (
 	"ddro/app/internal/jobs"
 	"ddro/app/internal/watch"
 	"ddro/engine/config"
+	"ddro/engine/corpus"
 	"ddro/views"
 	"ddro/views/screentest"
 )
@@ -98,4 +99,60 @@ func TestTheCapOnThreadsIsNotTheTrainers(t *testing.T) {
 	if s.workspace.Config().Threads != 1 || !slices.Equal(s.trainer.Overrides(), s.options.Set) {
 		t.Errorf("the TUI has %d threads, and the trainer is given %v", s.workspace.Config().Threads, s.trainer.Overrides())
 	}
+}
+
+func TestDeletingARunAsksFirstAndNamesItsDependents(t *testing.T) {
+	dir := trained(t, kitchen(t))
+	s := opened(t, dir, 80, 24)
+	folders := func() []string {
+		names, _ := filepath.Glob(filepath.Join(dir, "runs", "*", "run.toml"))
+		return names
+	}
+	for _, refusal := range []string{"enter", "esc", "n"} {
+		s.enter("D")
+		s.shows("Delete ddro?")
+		s.shows("deleted too: control.")
+		s.enter(refusal)
+		s.settle()
+	}
+	if len(folders()) != 3 {
+		t.Fatalf("without a yes, only %v are left", folders())
+	}
+	s.enter("D")
+	s.shows("Delete these 2 runs")
+	s.enter("y")
+	s.shows("Deleted ddro, control")
+	s.until("one run is listed", func() bool { return len(s.world.Runs) == 1 })
+	if left := folders(); len(left) != 1 || s.world.Runs[0].Label != "sft" {
+		t.Errorf("%v are left", left)
+	}
+	// Every pane goes on without them.
+	for tab := range tabs {
+		s.turnTo(tab)
+		s.settle()
+		if text := s.text(); strings.Contains(text, "✗") {
+			t.Errorf("%s shows\n%s", tabs[tab].name, text)
+		}
+	}
+}
+
+func TestCompareSlicesByTheUsersLabels(t *testing.T) {
+	dir := trained(t, kitchen(t))
+	s := opened(t, dir, 160, 48)
+	s.enter("3")
+	s.shows("unseen")
+	if err := config.Edit(filepath.Join(dir, watch.SettingsFile), "tui.slices=labels.tsv"); err != nil {
+		t.Fatal(err)
+	}
+	s.shows("tui.slices: ")
+	query := s.workspace.Corpus().Split(corpus.Dev)[1]
+	if err := os.WriteFile(filepath.Join(dir, "labels.tsv"), []byte(query.ID+"\tall\nnobody\tall\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	s.enter("R")
+	s.shows("no judged query has their id: 1")
+	s.clickOn("#all")
+	s.shows("Queries: #all")
+	s.shows(" 1 of 1 ")
+	s.shows(query.Text)
 }

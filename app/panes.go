@@ -13,7 +13,7 @@ import (
 // tabs are the panes, in the order of their keys. A new pane is a package under views, a file in
 // internal/jobs, and a line in this table.
 var tabs = []tab{
-	pane("Train", train.New, func(*backend) []jobs.Job { return nil }),
+	pane("Train", train.New, func(b *backend) []jobs.Job { return jobs.Train(b.workspace, b.changed) }),
 	pane("Explore", explore.New, func(b *backend) []jobs.Job { return jobs.Explore(b.workspace) }),
 	pane("Compare", compare.New, func(b *backend) []jobs.Job { return jobs.Compare(b.workspace) }),
 	pane("Tune", tune.New, func(b *backend) []jobs.Job { return jobs.Tune(b.workspace, b.trainer.Train, b.changed) }),

@@ -1,8 +1,10 @@
 package app
 
 import (
+	"archive/zip"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"ddro/app/internal/watch"
 )
@@ -106,5 +109,48 @@ func TestTheHistoryOutlivesTheWorkbench(t *testing.T) {
 	c.shows("(?s)History.*whisk two eggs.*how to rinse rice")
 	if info, err := os.Stat(filepath.Join(dir, "cache", "history.json")); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("the history is not private: %v (%v)", info, err)
+	}
+}
+
+func TestAnOlderWorkspaceIsOfferedTheCurrentDefaults(t *testing.T) {
+	dir := filepath.Join(scratch, fmt.Sprint("older-", time.Now().UnixNano())) // a trainer may still be saving when the test ends
+	archive, err := zip.OpenReader("cli/testdata/format-1/trials.zip")
+	if err == nil {
+		err = errors.Join(os.CopyFS(dir, archive), archive.Close())
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	old, _ := filepath.Glob(filepath.Join(dir, "runs", "*", "run.toml"))
+	pending := func() string {
+		output, err := exec.Command(program(t), "-C", dir, "upgrade", "--dry-run").CombinedOutput()
+		if err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+		return string(output)
+	}
+
+	c := launch(t, 120, 36, program(t), "-C", dir)
+	c.shows("U new defaults")
+	c.enter("U")
+	c.shows(`(?s)Move to the current defaults\?.* → `)
+	c.enter("\r")
+	c.until("the question closes", func() bool { return !strings.Contains(c.screen.String(), "Move to") })
+	if text := pending(); strings.Contains(text, "nothing to upgrade") {
+		t.Fatalf("without a yes: %s", text)
+	}
+	c.enter("Uy")
+	c.shows("all finished · 2 to search them")
+	if text := pending(); !strings.Contains(text, "nothing to upgrade") {
+		t.Errorf("after a yes: %s", text)
+	}
+	for _, manifest := range old {
+		if _, err := os.Stat(manifest); err != nil {
+			t.Error(err)
+		}
+	}
+	c.enter("qx") // quit, and stop any training
+	if err := c.Wait(); err != nil {
+		t.Error(err)
 	}
 }

@@ -42,8 +42,8 @@ func TestEveryFrameFillsTheTerminalExactly(t *testing.T) {
 			keys = append(keys, b.Keys...)
 		}
 	}
-	// These would start a trainer, write files or stop the process.
-	keys = slices.DeleteFunc(keys, func(key string) bool { return slices.Contains(strings.Fields("r R p c w W ctrl+s ctrl+z"), key) })
+	// These would start a trainer, write or delete files, or stop the process.
+	keys = slices.DeleteFunc(keys, func(key string) bool { return slices.Contains(strings.Fields("r R p c w W D U ctrl+s ctrl+z"), key) })
 	slices.Sort(keys)
 	keys = slices.Compact(keys)
 	rapid.Check(t, func(r *rapid.T) {

@@ -166,8 +166,9 @@ type Rerank struct {
 
 // TUI is the terminal app's own process.
 type TUI struct {
-	Threads int  `toml:"threads" min:"0" max:"1024" help:"The most CPU threads that the TUI searches with, as on a shared login node; 0 uses threads."`
-	Light   bool `toml:"light" help:"Use the colours for a light background even where the terminal does not report one, as under tmux."`
+	Threads int    `toml:"threads" min:"0" max:"1024" help:"The most CPU threads that the TUI searches with, as on a shared login node; 0 uses threads."`
+	Light   bool   `toml:"light" help:"Use the colours for a light background even where the terminal does not report one, as under tmux."`
+	Slices  string `toml:"slices" help:"A file of qid<TAB>label; Compare shows a slice of the queries for each label."`
 }
 
 // Slurm is what train --slurm and tune --slurm ask for, for each run.

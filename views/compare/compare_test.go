@@ -47,7 +47,7 @@ func open(t testing.TB, prepare ...func(*panetest.Harness)) (*Pane, *panetest.Ha
 }
 
 func evaluate(b *panetest.Harness, in Evaluate) (Scores, error) {
-	s := Scores{eval.Report{Split: in.Split}, map[string]eval.Run{}, map[string]error{}, map[string]bool{}}
+	s := Scores{Report: eval.Report{Split: in.Split}, Rankings: map[string]eval.Run{}, Failed: map[string]error{}, Seen: map[string]bool{}}
 	for _, c := range in.Systems {
 		if b.Fail != nil || c.System == "damaged" {
 			s.Failed[c.System] = errors.New("its weights are missing")

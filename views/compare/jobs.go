@@ -5,6 +5,7 @@ import (
 
 	"ddro/engine/search"
 	"ddro/eval"
+	"ddro/internal/labels"
 	"ddro/views"
 	"ddro/views/systems"
 )
@@ -13,6 +14,7 @@ import (
 type Evaluate struct {
 	Systems []systems.Checkpoint
 	Split   string
+	Labels  string // the file that tui.slices names, if any
 }
 
 // Scores are systems' rankings of a split, and what they come to.
@@ -21,6 +23,9 @@ type Scores struct {
 	Rankings map[string]eval.Run
 	Failed   map[string]error // the systems that are not in the report
 	Seen     map[string]bool  // by query id: its answer had a training query
+
+	Labels     []labels.Label
+	LabelsNote string // what was wrong with their file, if anything
 }
 
 // Cause names the misses of a system on a split.

@@ -82,7 +82,7 @@ func (p *Pane) splitKeys() []views.Binding {
 			p.query.Input.Set("")
 			return intent
 		}},
-		{Keys: []string{"R"}, Help: "score again, after a failure", When: func() bool { return !p.scoring.busy }, Do: func(string) views.Intent {
+		{Keys: []string{"R"}, Help: "score again, after a failure or an edit to the file of slices", When: func() bool { return !p.scoring.busy }, Do: func(string) views.Intent {
 			p.scoring.forget()
 			return p.refresh()
 		}},

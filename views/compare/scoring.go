@@ -17,7 +17,7 @@ func (p *Pane) refreshSplit() views.Intent {
 	if !pair[baseline].Saved || !pair[system].Saved {
 		return nil
 	}
-	in := Evaluate{Split: p.split}
+	in := Evaluate{Split: p.split, Labels: p.world.Config.TUI.Slices}
 	for _, r := range p.world.Runs {
 		today := !r.Run.Kind.HasModel() || r.Run.Data.Documents == p.query.Collection.Fingerprint().Documents
 		if r.Saved && (today && !r.Active() || r.Label == pair[baseline].System || r.Label == pair[system].System) {

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"ddro/internal/labels"
+	"ddro/internal/table"
 )
 
 // A slice is some of the queries.
@@ -44,7 +47,16 @@ func slicesOf(outcomes []outcome, scores Scores) []slice {
 		newSlice("all", outcomes, func(outcome) bool { return true }),
 		newSlice("seen", outcomes, seen),
 		newSlice("unseen", outcomes, func(o outcome) bool { return !seen(o) }),
-	}, byLength(outcomes))
+	}, byLabel(outcomes, scores.Labels), byLength(outcomes))
+}
+
+// byLabel gives a slice for each of the user's labels. The # keeps its name apart from those of other slices.
+func byLabel(outcomes []outcome, all []labels.Label) []slice {
+	labelled := make([]slice, len(all))
+	for i, label := range all {
+		labelled[i] = newSlice("#"+table.Plain(label.Name), outcomes, func(o outcome) bool { return label.Queries[o.ID] })
+	}
+	return labelled
 }
 
 // byLength cuts the queries into thirds by their number of words. Queries of one length stay

@@ -132,6 +132,9 @@ func (p *Pane) noteLines(w int) []string {
 	for _, note := range s.report.Notes {
 		add(warning, theme.Dim, note)
 	}
+	if p.scores.LabelsNote != "" {
+		add(warning, theme.Warn, p.scores.LabelsNote)
+	}
 	if p.world.Caveat != "" {
 		add(warning, theme.Dim, p.world.Caveat)
 	}

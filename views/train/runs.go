@@ -31,12 +31,15 @@ func (p *Pane) summary() string {
 			done++
 		}
 	}
-	if done == len(runs) && p.finished() {
-		return "all finished · 2 to search them"
-	} else if done == len(runs) {
-		return "the settings have changed · r trains what is new"
+	switch {
+	case done < len(runs):
+		return fmt.Sprintf("%d of %d finished", done, len(runs))
+	case !p.finished():
+		return "r trains what today's settings lack"
+	case len(p.oldDefaults) > 0:
+		return "all finished · U moves to newer defaults"
 	}
-	return fmt.Sprintf("%d of %d finished", done, len(runs))
+	return "all finished · 2 to search them"
 }
 
 func (p *Pane) drawRuns(w, h int) []string {

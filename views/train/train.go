@@ -26,6 +26,8 @@ type Pane struct {
 	pinned map[string]bool // the IDs of the runs that are overlaid
 	about  layout.Scroll
 
+	oldDefaults []Change
+
 	curves    map[curveKey]*chart.Curve
 	smoothing int // an index into smoothings
 	log       bool
@@ -75,6 +77,10 @@ func (p *Pane) Update(msg any) views.Intent {
 	switch msg := msg.(type) {
 	case views.Opened, views.Changed:
 		p.follow()
+	case views.Shown:
+		return FindOldDefaults{}
+	case views.Done:
+		return p.done(msg)
 	case views.Open:
 		if r, ok := p.world.Find(msg.System); ok {
 			p.choose(r.Run.ID)
@@ -96,6 +102,26 @@ func (p *Pane) Update(msg any) views.Intent {
 		default:
 			p.magnify(msg.Key == "up")
 		}
+	}
+	return nil
+}
+
+func (p *Pane) done(msg views.Done) views.Intent {
+	if _, ok := msg.Intent.(FindOldDefaults); ok {
+		p.oldDefaults, _ = msg.Value.([]Change) // the app reports a faulty ddro.toml itself
+		return nil
+	}
+	if msg.Err != nil {
+		return views.Say{Text: msg.Err.Error(), Failed: true}
+	}
+	switch in := msg.Intent.(type) {
+	case PlanRemoval:
+		return msg.Value.(Removal).confirm()
+	case Removal:
+		return in.done()
+	case Upgrade:
+		p.oldDefaults, p.stay = nil, false
+		return views.Start{}
 	}
 	return nil
 }

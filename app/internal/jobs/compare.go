@@ -2,17 +2,22 @@ package jobs
 
 import (
 	"context"
+	"fmt"
+	"path/filepath"
 	"slices"
 
 	"ddro/engine"
 	"ddro/engine/corpus"
 	"ddro/engine/search"
 	"ddro/eval"
+	"ddro/internal/labels"
+	"ddro/views/collection"
 	"ddro/views/compare"
 )
 
 // Evaluator is the part of a workspace that the Compare pane needs.
 type Evaluator interface {
+	Dir() string
 	Corpus() *corpus.Corpus
 	TrainingQueries(doc int) int
 	Evaluate(context.Context, engine.EvalOptions) (eval.Report, error)
@@ -58,7 +63,31 @@ func (j compareJobs) scoreSystems(ctx context.Context, in compare.Evaluate, prog
 	for _, query := range j.Corpus().Split(in.Split) {
 		scores.Seen[query.ID] = slices.ContainsFunc(query.Best(), func(doc int) bool { return j.TrainingQueries(doc) > 0 })
 	}
+	if in.Labels != "" {
+		scores.Labels, scores.LabelsNote = j.readLabels(in.Labels)
+	}
 	return scores, ctx.Err()
+}
+
+// readLabels reads the file that tui.slices names. A fault in it becomes a note, so that the rest is still shown.
+func (j compareJobs) readLabels(path string) (found []labels.Label, note string) {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(j.Dir(), path)
+	}
+	judged := map[string]bool{}
+	for _, split := range collection.Splits {
+		for _, query := range j.Corpus().Split(split) {
+			judged[query.ID] = true
+		}
+	}
+	found, unknown, err := labels.Read(path, func(id string) bool { return judged[id] })
+	if err != nil {
+		return nil, "tui.slices: " + err.Error()
+	}
+	if unknown > 0 {
+		note = fmt.Sprintf("%s: rows left out, since no judged query has their id: %d.", filepath.Base(path), unknown)
+	}
+	return found, note
 }
 
 func (j compareJobs) diagnoseMisses(ctx context.Context, in compare.Diagnose, progress Progress) (causes map[compare.Cause]compare.Verdicts, err error) {
