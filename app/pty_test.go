@@ -140,10 +140,7 @@ func TestAnOlderWorkspaceIsOfferedTheCurrentDefaults(t *testing.T) {
 		t.Fatalf("without a yes: %s", text)
 	}
 	c.enter("Uy")
-	c.shows("all finished · 2 to search them")
-	if text := pending(); !strings.Contains(text, "nothing to upgrade") {
-		t.Errorf("after a yes: %s", text)
-	}
+	c.until("the defaults are written", func() bool { return strings.Contains(pending(), "nothing to upgrade") })
 	for _, manifest := range old {
 		if _, err := os.Stat(manifest); err != nil {
 			t.Error(err)

@@ -94,9 +94,12 @@ func (c *call) tune(ctx context.Context, w *engine.Workspace, o tuneOptions) err
 		}
 		result.Written = true
 	}
+	if o.write && o.report {
+		c.progress.say("%s", result.writtenNote()) // it has no place in a table for a paper
+	}
 	return c.print(result, func(out io.Writer) error {
 		if o.report {
-			return result.testReport(w, o.write).Write(out, o.format)
+			return result.writeTestTable(out, w, o.format)
 		}
 		return result.devTable(w, o.write).Write(out, o.format)
 	})

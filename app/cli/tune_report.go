@@ -4,14 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"ddro/engine"
 	"ddro/engine/corpus"
 	"ddro/engine/run"
-	"ddro/eval"
 	"ddro/internal/sweep"
+	"ddro/internal/table"
 )
 
 var errNoWinner = errors.New("no trial improved on SFT on dev, so there is no winner to score on test; without --report, tune shows the trials")
@@ -57,26 +58,62 @@ func (c *call) reportOnTest(ctx context.Context, w *engine.Workspace, plan *swee
 	return &onTest, nil
 }
 
-// testReport is the table of --report, with notes on how its rows were chosen.
-func (r *tuneResult) testReport(w *engine.Workspace, write bool) eval.Report {
+// reported are the metrics of the table on test: few enough for the width of a page. CSV and JSON have them all.
+var reported = []string{sweep.Metric, "R@1", "R@10", "nDCG@10"}
+
+// writeTestTable writes the table of --report. The rows of SFT and the control each hold the winner's test against them.
+func (r *tuneResult) writeTestTable(out io.Writer, w *engine.Workspace, format string) error {
+	if strings.EqualFold(format, "csv") {
+		return r.Write(out, format)
+	}
+	t := table.Table{
+		Caption: "Results on test, " + r.queries(),
+		Header:  slices.Concat([]string{"system"}, reported, []string{"DDRO's lead", "95% CI", "W/T/L", "p"}),
+		Notes:   withCaveat(w, r.testNotes()),
+	}
+	for i, system := range r.Systems {
+		row := []string{roles[i]}
+		for _, metric := range reported {
+			row = append(row, system.Figure(metric))
+		}
+		if i < len(r.Comparisons) {
+			delta, interval, tally, p := r.Comparisons[i].Cells()
+			row = append(row, delta, interval, tally, p)
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	return t.Write(out, format)
+}
+
+// roles name the rows of that table, in their order.
+var roles = []string{"SFT", "control", "DDRO"}
+
+// testNotes says how the rows were chosen and measured, and gives the verdicts.
+func (r *tuneResult) testNotes() []string {
 	trials := 0
-	var unimproved []string
 	for _, a := range r.dev.Arms {
 		if a.Kind() == run.DDRO {
 			trials++
 		}
-		if slices.ContainsFunc(r.Trials, func(t trial) bool { return t.Name == a.Name }) {
-			unimproved = append(unimproved, a.Outcome().UnimprovedNote(a.Name))
-		}
 	}
-	choice := fmt.Sprintf("Dev chose every checkpoint, and %s among %d trials", r.Winner, trials)
-	if trials == 1 {
-		choice = "Dev chose every checkpoint"
+	choice := "DDRO is " + r.Winner
+	if trials > 1 {
+		choice += fmt.Sprintf(", the best of %d trials on dev", trials)
 	}
 	if len(r.Settings) > 0 {
-		choice += ": " + strings.Join(r.Settings, " ")
+		choice += " (" + strings.Join(r.Settings, ", ") + ")"
 	}
-	report := r.Report
-	report.Notes = withCaveat(w, withoutEmpty(slices.Concat(r.Notes, []string{choice + "."}, unimproved, r.choiceNotes(write))))
-	return report
+	notes := []string{choice + ". Dev also chose each checkpoint.", r.seedsNote(), "Search: " + r.Systems[2].Settings + "."}
+	notes = append(notes, r.Notes...)
+	for i, row := range r.Trials {
+		a := r.dev.Arms[slices.IndexFunc(r.dev.Arms, func(a sweep.Arm) bool { return a.Name == row.Name })]
+		notes = append(notes, a.Outcome().UnimprovedNote(roles[i]))
+	}
+	notes = append(notes, r.edgeNotes()...)
+	notes = append(notes, "The lead is in MRR@10, and W/T/L counts queries that DDRO won, tied and lost; p is from a two-sided paired t-test, with Holm's correction.")
+	for i, c := range r.Comparisons {
+		c.System, c.Baseline = "DDRO", roles[i]
+		notes = append(notes, c.Verdict()+".")
+	}
+	return withoutEmpty(notes)
 }

@@ -13,12 +13,8 @@ import (
 )
 
 func (r *tuneResult) devTable(w *engine.Workspace, write bool) table.Table {
-	queries := "queries"
-	if r.Pseudo {
-		queries = "pseudo-queries"
-	}
 	t := table.Table{
-		Caption: fmt.Sprintf("Exploratory results on dev, %d %s", r.Systems[0].Queries, queries),
+		Caption: "Exploratory results on dev, " + r.queries(),
 		Header:  []string{"run", "MRR@10", "Δ sft", "W/T/L", "p", "best step", "at best", "last step", "at last", "KL", "settings"},
 		Notes:   withCaveat(w, r.devNotes(write)),
 	}
@@ -32,6 +28,14 @@ func (r *tuneResult) devTable(w *engine.Workspace, write bool) table.Table {
 			best.steps, best.mrr, last.steps, last.mrr, last.drift, strings.Join(row.Settings, " ")})
 	}
 	return t
+}
+
+// queries counts those of the split, as in "300 queries".
+func (r *tuneResult) queries() string {
+	if r.Pseudo {
+		return fmt.Sprintf("%d pseudo-queries", r.Systems[0].Queries)
+	}
+	return fmt.Sprintf("%d queries", r.Systems[0].Queries)
 }
 
 func (r *tuneResult) comparison(system string) (eval.Comparison, bool) {
@@ -71,9 +75,7 @@ func (r *tuneResult) devNotes(write bool) []string {
 		"These queries also chose each checkpoint and the winner, so Δ and p flatter them. Add --report for figures on test.",
 		"MRR@10 is the best checkpoint's on all of dev. \"At best\" and \"at last\" are the checks made in training.",
 		"KL is the last step's drift from SFT. p is from a paired t-test, with Holm's correction.",
-	}
-	if seeds := len(r.Trials[len(r.Trials)-1].Runs); seeds > 1 {
-		notes = append(notes, fmt.Sprintf("Figures are means over %d seeds, ± one standard deviation; the test pairs each query's means.", seeds))
+		r.seedsNote(),
 	}
 	notes = append(notes, r.Notes...)
 	for _, a := range r.dev.Arms {
@@ -83,7 +85,19 @@ func (r *tuneResult) devNotes(write bool) []string {
 	if _, ok := r.bestControl(); !ok {
 		notes = append(notes, "There is no control with the same steps and seeds here: add --control.")
 	}
-	return withoutEmpty(append(notes, r.choiceNotes(write)...))
+	notes = append(notes, r.edgeNotes()...)
+	if write {
+		notes = append(notes, r.writtenNote())
+	}
+	return withoutEmpty(notes)
+}
+
+func (r *tuneResult) seedsNote() string {
+	seeds := len(r.Trials[len(r.Trials)-1].Runs)
+	if seeds == 1 {
+		return ""
+	}
+	return fmt.Sprintf("Figures are means over %d seeds, ± one standard deviation; the test pairs each query's means.", seeds)
 }
 
 // winnerNote gives the winner's distance from SFT and from its control. It claims no more, since dev chose it.
@@ -110,17 +124,19 @@ func (r *tuneResult) winnerNote() string {
 	return note + "."
 }
 
-// choiceNotes says which chosen values are at an edge of the grid, and what --write did.
-func (r *tuneResult) choiceNotes(write bool) (notes []string) {
+func (r *tuneResult) edgeNotes() (notes []string) {
 	for _, edge := range r.Edges {
 		notes = append(notes, edge.Note())
 	}
-	if r.Written {
-		notes = append(notes, "Written to ddro.toml: "+strings.Join(r.Settings, " "))
-	} else if write {
-		notes = append(notes, "ddro.toml is unchanged.")
-	}
 	return notes
+}
+
+// writtenNote says what --write did.
+func (r *tuneResult) writtenNote() string {
+	if !r.Written {
+		return "ddro.toml is unchanged."
+	}
+	return "Written to ddro.toml: " + strings.Join(r.Settings, " ")
 }
 
 func withoutEmpty(notes []string) []string {

@@ -17,6 +17,7 @@ func (p *Pane) drawNotes(w, h int) []string {
 			all = append(all, layout.Note(style, sign, text, w)...)
 		}
 	}
+	var warnings []run.Note
 	if a, ok := p.selected(); ok {
 		switch r := a.lead(); r.State {
 		case run.Broken, run.Died:
@@ -28,12 +29,13 @@ func (p *Pane) drawNotes(w, h int) []string {
 		if o := a.outcome(); o.Improved() && a.lead().State == run.Done {
 			say(theme.Warn, "!", o.UnimprovedNote(a.title()))
 		}
-		for _, note := range a.lead().Notes {
-			say(theme.Warn, "!", note.Text)
-		}
+		warnings = a.lead().Notes
 	}
 	for _, edge := range p.edges {
 		say(theme.Warn, "★", edge.Note())
+	}
+	for _, note := range warnings {
+		say(theme.Warn, "!", note.Text)
 	}
 	if p.testErr != nil {
 		say(theme.Bad, "✗", "No paired tests: "+p.testErr.Error())

@@ -66,6 +66,9 @@ func (p *Pane) drawTrials(w, h int) []string {
 
 func (p *Pane) label(a arm) string {
 	label := a.ink().Tag(a.name)
+	if a.runs[0].Run.WithoutTeacher() {
+		label += theme.Dim.Paint(" (no teacher)")
+	}
 	if a.variant != "" {
 		label += " " + theme.Dim.Paint(a.variant)
 	} else if a.kind == run.DDRO && a.beta() == p.world.Config.DDRO.Beta {

@@ -219,3 +219,16 @@ func TestAWinnerAtTheEdgeIsFlagged(t *testing.T) {
 		t.Errorf("β 0.2 lies between 0.1 and 0.4, and the screen is\n%s", screen)
 	}
 }
+
+func TestATaughtTrialsControlIsSaidToHaveNoTeacher(t *testing.T) {
+	world := screentest.Trained()
+	for _, r := range world.Runs {
+		r.Run.Settings.DDRO.Teacher = "bm25"
+	}
+	world.Config.DDRO.Teacher = "bm25"
+	p := opened(world)
+	shows(t, p, "control (no teacher)")
+	if notes := strings.Join(p.trialsTable().Notes, " "); !strings.Contains(notes, "The control has no teacher") {
+		t.Errorf("the exported table's notes are %q", notes)
+	}
+}
