@@ -192,8 +192,8 @@ func orderOfLoneNumbers(listings map[string]*listing) (Order, error) {
 		return ByRank, nil
 	case whole:
 		return "", errors.New("its third column has whole numbers that do not count upwards, so they may be scores or ranks. " + sayWhich)
-	case inFile.rising > 0 && inFile.falling == 0:
-		return "", errors.New("its third column rises down each ranking, as distances do. " + sayWhich)
+	case inFile.rising > 0:
+		return "", errors.New("its third column rises within a ranking, so it may hold distances or scores. " + sayWhich)
 	}
 	return ByScore, nil
 }

@@ -83,12 +83,16 @@ func (f *inventory) findJudging(source Source, beside []string) (err error) {
 	for _, path := range f.queries {
 		options := Options{Encoding: source.Encoding}
 		if !layouts.Of(path, options).Judged && source.Columns.Query == "" {
-			return fmt.Errorf("%s has no qrels beside it to say which documents answer the queries; "+
-				"add qrels.tsv, set data.qrels, or take the queries away to use pseudo-queries", path)
+			return errNoQrels(path)
 		}
 	}
 	f.examples, f.queries = f.queries, nil
 	return nil
+}
+
+func errNoQrels(queries string) error {
+	return fmt.Errorf("%s has no qrels beside it to say which documents answer the queries; "+
+		"add qrels.tsv, set data.qrels, or take the queries away to use pseudo-queries", queries)
 }
 
 // findUnusual looks for queries or qrels under other names, of other types, or in a folder for each split.

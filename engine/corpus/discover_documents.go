@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -47,7 +48,7 @@ func (f *inventory) findDocuments(folder string, options Options) error {
 	case len(notes) == 0 && len(tables) > 0:
 		return f.takeTables(folder, preferText(tables), options)
 	case len(notes) == 0 && (slices.ContainsFunc(all, isTable) || !slices.ContainsFunc(texts, isInside)):
-		return f.takeNested(folder, entries, all)
+		return f.takeNested(folder, entries, all, options)
 	}
 	f.textFolder, f.documents = folder, texts
 	if len(tables) > 0 {
@@ -116,24 +117,38 @@ func (f *inventory) takeShards(folder string, paths []string) error {
 	return checkShards(paths)
 }
 
+// belongsToWorkspace reports whether a folder is a workspace, or one of those that a workspace keeps its files in.
+func belongsToWorkspace(folder string) bool {
+	if slices.Contains([]string{"cache", "prepared", "runs"}, filepath.Base(folder)) {
+		folder = filepath.Dir(folder)
+	}
+	_, err := os.Stat(filepath.Join(folder, "ddro.toml"))
+	return err == nil
+}
+
 // A nestedCollection is the error for a folder whose collection stands in a folder inside it.
 type nestedCollection struct{ folder string }
 
 func (n nestedCollection) Error() string { return "the collection is in " + n.folder }
 
 // takeNested looks in the one folder that holds tables: Hugging Face's data/, or an unpacked archive.
-func (f *inventory) takeNested(folder string, entries, all []string) error {
-	holders := keep(entries, func(entry string) bool {
-		return slices.ContainsFunc(all, func(path string) bool { return isTable(path) && isUnder(entry, path) })
-	})
+func (f *inventory) takeNested(folder string, entries, all []string, options Options) error {
+	tablesIn := func(entry string) []string {
+		return keep(all, func(path string) bool { return isTable(path) && !isMetadata(path) && isUnder(entry, path) })
+	}
+	holders := keep(entries, func(entry string) bool { return len(tablesIn(entry)) > 0 && !belongsToWorkspace(entry) })
 	switch {
 	case len(holders) > 0 && !slices.ContainsFunc(holders, not(isSplitFolder)):
-		f.documents = keep(all, isTable)
+		for _, holder := range holders {
+			f.documents = append(f.documents, tablesIn(holder)...)
+		}
 		return nil
+	case len(f.qrels) == 0 && slices.ContainsFunc(holders, isQueries):
+		return errNoQrels(keep(holders, isQueries)[0])
 	case len(holders) == 1 && len(f.qrels) == 0:
 		return nestedCollection{holders[0]}
 	case len(holders) == 1:
-		return f.findDocuments(holders[0], Options{})
+		return f.findDocuments(holders[0], options)
 	case len(holders) > 1:
 		return fmt.Errorf("%s: the documents could be in any of the folders %s; set data.path to one of them", folder, baseNames(holders))
 	case len(entries) > 0:

@@ -19,7 +19,11 @@ func TestLayoutsGiveTheSameCorpus(t *testing.T) {
 		"beside its archive": beir.with(files{
 			"corpus.jsonl.gz": "stale", "qrels/dev.tsv.gz": "stale", "qrels/.DS_Store": "x", "qrels/README.txt": "x", "README.md": "x",
 		}),
-		"shards":   beir.with(files{"corpus.jsonl": "", "corpus/docs00.json": first, "corpus/docs01.json": second}),
+		"shards": beir.with(files{"corpus.jsonl": "", "corpus/docs00.json": first, "corpus/docs01.json": second}),
+		"unpacked beside a workspace": {
+			"w/ddro.toml": "x", "w/runs/a/config.json": "{}", "moons/corpus.jsonl": beir["corpus.jsonl"], "moons/queries.jsonl": beir["queries.jsonl"],
+			"moons/qrels/train.tsv": beir["qrels/train.tsv"], "moons/qrels/dev.tsv": beir["qrels/dev.tsv"], "moons/qrels/test.tsv": beir["qrels/test.tsv"],
+		},
 		"any name": beir.with(files{"corpus.jsonl": "", "Moons.TSV": marcoDocuments, "README.md": "x"}),
 		"MS MARCO": {
 			"msmarco-docs.tsv.gz": marcoDocuments, "msmarco-docs-lookup.tsv.gz": "7\t0\t0\n",
@@ -110,6 +114,7 @@ func TestRefusals(t *testing.T) {
 		"any of xquad.de.json, xquad.en.json":       {"xquad.en.json": squadArticle, "xquad.de.json": squadArticle},
 		"docs:1: the file ends before":              {"docs": "<DOC>\n<DOCNO>1</DOCNO>\nx"},
 		"docs:1: the next record opens":             {"docs": "<DOC>\n<DOCNO>1</DOCNO>\n<DOC><DOCNO>2</DOCNO></DOC>"},
+		"queries has no qrels":                      {"README.md": "x", "corpus/a.parquet": "x", "queries/a.parquet": "x"},
 		"several qrels files":                       beir.with(noQrels).with(files{"qrels/a.tsv": "1 0 7 1", "qrels/b.tsv": "1 0 7 1"}),
 		`dev.tsv: none of its queries, such as "9`:  beir.with(files{"qrels/dev.tsv": "9\t10\t1\n"}),
 		`such as "D10", is in the corpus`:           beir.with(files{"qrels/dev.tsv": "2\tD10\t1\n"}),

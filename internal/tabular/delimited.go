@@ -74,8 +74,8 @@ func cutOpening(opening []textfile.Line, format Format, spansLines bool) []cutti
 		}
 		c := cutting{separator: separator}
 		rows := splitter{shape: shape{separator: separator, width: 2}, lines: &lineQueue{ahead: opening}, spansLines: spansLines}
-		if separator == '\t' { // Quotes that hide a tab are text if the line below has as many tabs.
-			rows.width = max(2, min(tabColumns(opening, 0), tabColumns(opening, 1)))
+		if separator == '\t' {
+			rows.width = tabColumns(opening)
 		}
 		for line, more := rows.lines.next(); more; line, more = rows.lines.next() {
 			if row, _ := rows.row(line); len(row.Cells) > 0 {
@@ -87,8 +87,15 @@ func cutOpening(opening []textfile.Line, format Format, spansLines bool) []cutti
 	return cuttings
 }
 
-func tabColumns(lines []textfile.Line, i int) int {
-	return strings.Count(lines[min(i, len(lines)-1)].Text, "\t") + 1
+// tabColumns estimates a table's width, which tells a quote that is text from one that hides a tab or a
+// line break. It is the most columns that two lines running both have.
+func tabColumns(lines []textfile.Line) int {
+	width, above := 2, strings.Count(lines[0].Text, "\t")+1
+	for _, line := range lines[min(1, len(lines)-1):] {
+		columns := strings.Count(line.Text, "\t") + 1
+		width, above = max(width, min(above, columns)), columns
+	}
+	return width
 }
 
 // A splitter cuts lines into rows.

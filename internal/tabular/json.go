@@ -9,6 +9,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding"
 
@@ -16,6 +17,7 @@ import (
 )
 
 var (
+	openingComments     = regexp.MustCompile(`^(\s*(//|#).*\n)*`)
 	opensJSON           = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*([{"]|\[\s*"|\]\s*$))`)
 	opensArray          = regexp.MustCompile(`^\s*\[`)
 	opensArrayOfObjects = regexp.MustCompile(`^\s*\[\s*[{\]]`)
@@ -24,7 +26,7 @@ var (
 )
 
 func isJSON(file *textfile.File) bool {
-	return textfile.Extension(file.Path) == ".json" || isJSONLines(file) || opensJSON.MatchString(file.Head())
+	return textfile.Extension(file.Path) == ".json" || isJSONLines(file) || opensJSON.MatchString(openingComments.ReplaceAllString(file.Head(), ""))
 }
 
 func isJSONLines(file *textfile.File) bool {
@@ -33,8 +35,11 @@ func isJSONLines(file *textfile.File) bool {
 
 // readJSON holds one row at a time, however long the file's lines are.
 func readJSON(file *textfile.File, format Format, each func(Row) error) (form string, err error) {
+	comments := openingComments.FindString(file.Head())
+	_, _ = file.Discard(len(comments)) // They are in the buffer.
 	head := file.Head()
 	j := newJSONReader(file)
+	j.source.line += strings.Count(comments, "\n")
 	emit := func() error {
 		line, value, err := j.value()
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -69,25 +70,37 @@ func findStart(cuttings []cutting, format Format) (shape, error) {
 	return shape{}, firstErr
 }
 
-// candidates puts separators that cut two rows running, or the last row, before those that may
-// only be punctuation in a title. Where tabs do so, they are the one candidate.
+// candidates orders the separators by the line from which they cut the rows steadily. After them come
+// those that may only be punctuation in a title. If tabs cut steadily, they are the one candidate.
 func candidates(cuttings []cutting) []cutting {
-	var steady, others []cutting
+	var found []cutting
 	for _, c := range cuttings {
-		isSteady := false
-		for i, row := range c.rows {
-			isSteady = isSteady || isCut(row) && (i+1 == len(c.rows) || isCut(c.rows[i+1]))
-		}
-		switch {
-		case isSteady && c.separator == '\t':
+		if c.separator == '\t' && c.steadyFrom() != never {
 			return []cutting{c}
-		case isSteady:
-			steady = append(steady, c)
-		case slices.ContainsFunc(c.rows, isCut), len(c.rows) > 0 && (c.separator == 0 || len(cuttings) == 1):
-			others = append(others, c)
+		}
+		if slices.ContainsFunc(c.rows, isCut) || len(c.rows) > 0 && (c.separator == 0 || len(cuttings) == 1) {
+			found = append(found, c)
 		}
 	}
-	return append(steady, others...)
+	slices.SortStableFunc(found, func(a, b cutting) int { return cmp.Compare(a.steadyFrom(), b.steadyFrom()) })
+	return found
+}
+
+const never = math.MaxInt
+
+// steadyFrom returns the line from which two rows running, or the last row, are cut. Spaces cut
+// titles and "a, b" too, so they come after every other steady separator.
+func (c cutting) steadyFrom() int {
+	for i, row := range c.rows {
+		if !isCut(row) || i+1 < len(c.rows) && !isCut(c.rows[i+1]) {
+			continue
+		}
+		if c.separator == ' ' {
+			return never - 1
+		}
+		return row.Line
+	}
+	return never
 }
 
 func isCut(row Row) bool { return len(row.Cells) > 1 }

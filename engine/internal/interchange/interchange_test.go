@@ -49,7 +49,7 @@ var pseudoFiles = []string{
 	"query_1;query_2;title;_id\nwhy, then;how;T;D1\nsay \"no\";;T;7\n",
 	"D1,\"why, then\"\nD1,how\n7,say \"no\"\n",
 	`{"doc_id": "D1", "query": "why, then"}` + "\n" + `{"doc_id": "d1", "query": "how"}` + "\n" + `{"doc_id": 7, "query": "say \"no\""}` + "\n" + `{"doc_id": "D2", "query": null}`,
-	`{"id": "D1", "predicted_queries": ["why, then", " ", "how"]}` + "\n" + `{"_id": 7.0, "Queries": ["say \"no\""]}`,
+	"// by docT5query\n" + `{"id": "D1", "predicted_queries": ["why, then", " ", "how"]}` + "\n" + `{"_id": 7.0, "Queries": ["say \"no\""]}`,
 }
 
 func TestPseudoQueriesInEveryForm(t *testing.T) {

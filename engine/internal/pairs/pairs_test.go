@@ -117,10 +117,11 @@ func TestTriplesAsPeopleSaveThem(t *testing.T) {
 		}
 	}
 	for content, want := range map[string]string{
-		"q\td0\td1\nq\td0\td9\n": `triples.tsv:2: no document has the id "d9"`,
-		"x\td0\td1\n":            `triples.tsv:1: no judged query has the id "x"`,
-		"q\td0\td1\nq\td0\n":     "triples.tsv:2: 2 columns",
-		"held\td0\td1\n":         "has no row",
+		"q\td0\td1\nq\td0\td9\n":  `triples.tsv:2: no document has the id "d9"`,
+		"x\td0\td1\n":             `triples.tsv:1: no judged query has the id "x"`,
+		"Q1\tD0\tD1\nq\td0\td2\n": `triples.tsv:1: no judged query has the id "Q1"`,
+		"q\td0\td1\nq\td0\n":      "triples.tsv:2: 2 columns",
+		"held\td0\td1\n":          "has no row",
 	} {
 		if _, err := read(content); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v, want %q", content, err, want)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"ddro/docid"
 	"ddro/engine/corpus"
@@ -36,7 +37,10 @@ func ReadTriples(path string, c *corpus.Corpus) (Triples, error) {
 		return isQuery || isDoc
 	}
 	start := func(rows []tabular.Row) (int, bool, error) {
-		at := slices.IndexFunc(rows, func(row tabular.Row) bool { return len(row.Cells) >= 3 && slices.ContainsFunc(row.Cells, isKnown) })
+		at := slices.IndexFunc(rows, func(row tabular.Row) bool {
+			isID := func(cell string) bool { return tabular.HasDigit(cell) && !strings.Contains(cell, " ") }
+			return len(row.Cells) >= 3 && (slices.ContainsFunc(row.Cells, isKnown) || isID(row.Cells[0]) && isID(row.Cells[1]) && isID(row.Cells[2]))
+		})
 		if at < 0 {
 			return 0, false, errors.New("its first rows are not qid<TAB>relevant<TAB>negative, with this collection's ids")
 		}

@@ -3,11 +3,12 @@ package layouts
 import (
 	"errors"
 	"regexp"
+	"strings"
 
 	"ddro/internal/tabular"
 )
 
-var dsiPrefix = regexp.MustCompile(`(?i)^(?:(document|passage)|question|query):\s*`)
+var dsiPrefix = regexp.MustCompile(`(?i)^(?:(document|passage)|question|query):`)
 
 func isDSI(s sample) bool {
 	first := s.first()
@@ -27,7 +28,7 @@ func readDSI(r *reading) error {
 		if id == "" || prefix == nil {
 			return errors.New(`a row needs a text_id, and a text that begins with "document:" or "question:"`)
 		}
-		text = text[len(prefix[0]):]
+		text = strings.TrimSpace(text[len(prefix[0]):])
 		if isDocument := prefix[1] != ""; isDocument {
 			return r.document(Document{ID: id, Text: text, Line: row.Line})
 		}

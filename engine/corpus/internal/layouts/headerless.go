@@ -11,6 +11,9 @@ import (
 	"ddro/internal/textfile"
 )
 
+// longestHeading is the most words in a cell that may be a heading.
+const longestHeading = 3
+
 // start reads the first rows of a table that has no header with both an id and a text.
 func (t *table) start(rows []tabular.Row) (at int, isHeader bool, err error) {
 	at = tabular.BelowTitles(rows)
@@ -58,14 +61,19 @@ func startsWithHeader(rows []tabular.Row, p places) bool {
 	if p.has(0) || isIndex(first) {
 		return true
 	}
-	return !tabular.HasDigit(first) && len(rows) > 1 && slices.ContainsFunc(rows[1].Cells, func(cell string) bool {
+	isValue := func(cell string) bool {
+		return len(strings.Fields(cell)) > longestHeading || strings.Contains(cell, "://")
+	}
+	if tabular.HasDigit(first) || slices.ContainsFunc(rows[0].Cells, isValue) {
+		return false
+	}
+	return len(rows) > 1 && slices.ContainsFunc(rows[1].Cells, func(cell string) bool {
 		return tabular.HasDigit(cell) || strings.Contains(cell, " ")
 	})
 }
 
 // isData tells a first row of data from prose, and from a header with unknown names.
 func (t *table) isData(rows []tabular.Row, at int) bool {
-	const longestHeading = 3 // words
 	first, id := rows[at], rows[at].Cells[0]
 	if id == "" || strings.ContainsAny(id, " ,;") {
 		return false
@@ -106,13 +114,13 @@ func (t *table) namesOfColumns(rows []tabular.Row) []string {
 // numberedLine is a line such as "401 foreign minorities" or "401:foreign minorities".
 var numberedLine = regexp.MustCompile(`^(\d+)(?:[.):]\s+|[:\s]\s*)(\S.*)$`)
 
-// namesOfLines accepts a text a line, unless the lines may be the rows of a table.
+// namesOfLines accepts a text a line, unless the lines may be the rows of a table, or a table's ids alone.
 func (t *table) namesOfLines(rows []tabular.Row) []string {
 	hasSeparator := func(row tabular.Row) bool {
 		return strings.ContainsAny(row.Text, "\t,;|") && !strings.HasPrefix(row.Text, `"`)
 	}
 	switch {
-	case !t.isPlainText() && slices.ContainsFunc(rows, hasSeparator):
+	case !t.isPlainText() && (t.onDocument != nil || slices.ContainsFunc(rows, hasSeparator)):
 		return nil
 	case len(rows) > 1 && !slices.ContainsFunc(rows, func(row tabular.Row) bool { return !numberedLine.MatchString(row.Text) }):
 		return []string{"id", "text"}

@@ -50,8 +50,11 @@ var readable = map[string][]string{
 	"1\tTitan\tLakes of methane":            {"1|Titan||Lakes of methane"},
 	"1\ta\rb\n2\tc\r3\td\n":                 {"1|||a\nb", "2|||c", "3|||d"},
 	"Export, May\n1;a, b\n2;c":              {"1|||a, b", "2|||c"},
-	"1;a, b\n2;c, d":                        {"1|||a, b", "2|||c, d"},
-	"My export\n1,what is a\n2,\"b, c\"":    {"1|||what is a", "2|||b, c"},
+	"1\t\"A kiln\nof brick\"\tT\n2\tA wide loom\tU\n3\tA tall mill\tV": {"1|T||A kiln\nof brick", "2|U||A wide loom", "3|V||A tall mill"},
+	"1|a\n2|b; c": {"1|||a", "2|||b; c"},
+	"ant\thttp://a.org\tname\ta b\nbee\t\tT\tc d": {"ant|name|http://a.org|a b", "bee|T||c d"},
+	"1;a, b\n2;c, d":                     {"1|||a, b", "2|||c, d"},
+	"My export\n1,what is a\n2,\"b, c\"": {"1|||what is a", "2|||b, c"},
 }
 
 func TestReadable(t *testing.T) {
@@ -78,6 +81,7 @@ func TestRefusalsNameTheLine(t *testing.T) {
 		"id,title,author,summary\n1,a,b,c":                   "--set data.text_column=summary",
 		"Ref,Body copy\n1,a":                                 "f.csv:1: cannot tell the columns",
 		"prompt,reply\nwhy so,because":                       "f.csv:1: cannot tell the columns",
+		"d1\nd2":                                             "f.csv:1: cannot tell the columns",
 		"id,text\n1,a, b":                                    "f.csv:2: expected 2 cells",
 		"id,text\n1,a\nb":                                    "f.csv:3: expected 2 cells",
 		"id,text\n1,\"a\n2,b":                                "f.csv:2: a quoted cell is not closed",
