@@ -82,13 +82,16 @@ func (w *World) Find(name string) (Run, bool) {
 	return Run{}, false
 }
 
-// Ink returns how a run, or bm25, looks.
+// Ink returns how a run or a baseline looks.
 func (w *World) Ink(system string) theme.Ink {
 	if r, ok := w.Find(system); ok {
 		return r.Ink
 	}
 	if ink, ok := theme.Named(system); ok {
 		return ink
+	}
+	if at := slices.Index(w.Baselines, system); at >= 0 {
+		return theme.Nth(55 - at) // from the far end of the inks that differ, as runs take them from the near one
 	}
 	return theme.Ink{Style: theme.Dim, Marker: "·"}
 }

@@ -105,7 +105,7 @@ func sacct(ctx context.Context, cluster string, ids []string) map[string]run.Job
 	return jobs
 }
 
-// settle releases a run from a job that has ended, or that has no State because Slurm has forgotten it.
+// settle records in a run how its job ended, and clears the job. One that Slurm has forgotten has no State.
 func settle(workspace string, r *run.Run, job run.Job) error {
 	if recorded, err := r.Job(); recorded.ID != job.ID {
 		return err

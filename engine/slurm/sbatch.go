@@ -47,7 +47,7 @@ func (c Cluster) sbatch(ctx context.Context, user options, runs []*run.Run, afte
 	if err := os.MkdirAll(filepath.Join(c.Workspace, logFolder), 0o777); err != nil {
 		return nil, err
 	}
-	// An sbatch that is interrupted may leave a job that no run knows of.
+	// It is never cancelled: an interrupted sbatch may submit a job whose id we then lack.
 	out, err := command(context.WithoutCancel(ctx), script, "sbatch", args...)
 	if err != nil {
 		return nil, err

@@ -16,7 +16,7 @@ import (
 // idleRestarts is how many attempts in a row may save nothing before their job is given up.
 const idleRestarts = 3
 
-// Task is this process's share of a job.
+// Task is a job, or one task of a job array, as its own process sees it.
 type Task struct {
 	Run string // the ID of the run that it trains
 
@@ -25,7 +25,7 @@ type Task struct {
 	warning  chan os.Signal
 }
 
-// Enter reads which of the job's runs falls to this process. From now on it hears Slurm's warning
+// Enter reads which of the job's runs this process trains. It starts listening for Slurm's warning
 // that time is nearly up, which comes only once.
 func Enter(runs []string) (*Task, error) {
 	t := &Task{id: os.Getenv("SLURM_JOB_ID"), warning: make(chan os.Signal, 1)}

@@ -58,7 +58,7 @@ func onCluster(name string, args ...string) []string {
 	return append([]string{"--clusters=" + name}, args...)
 }
 
-// Cancel cancels the run's job, if it has one. A trainer that is at work saves first.
+// Cancel cancels the run's job, if it has one. A running trainer saves first.
 func Cancel(ctx context.Context, r *run.Run) error {
 	job, err := r.Job()
 	if job.ID == "" {

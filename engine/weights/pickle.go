@@ -56,7 +56,7 @@ func pickleLength(data []byte) (int, error) {
 	return 0, truncated("its list of tensors breaks off")
 }
 
-// A refusal is an error of ours, on its way out through the library.
+// A refusal marks an error as ours, so that it is reported as it is and not as a damaged pickle.
 type refusal struct{ error }
 
 // unpickle reads the first pickle in data. It runs nothing: a name in the pickle is looked up in

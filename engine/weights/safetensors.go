@@ -34,7 +34,7 @@ func readSafetensors(data []byte, into map[string]Tensor) error {
 	return nil
 }
 
-// A Source is an fp32 tensor to be written. Read is called when its turn comes, so that a model is
+// A Source is an fp32 tensor to be written. Read is called just before it is written, so that a model is
 // never in memory twice.
 type Source struct {
 	Shape []int

@@ -10,7 +10,7 @@ import (
 	"github.com/nlpodyssey/gopickle/types"
 )
 
-// readTorch reads a state dict in either of torch.save's layouts, leaving its elements where they lie.
+// readTorch reads a state dict in either of torch.save's layouts, without copying its elements.
 func readTorch(data []byte, into map[string]Tensor) error {
 	read := readLegacy
 	if bytes.HasPrefix(data, []byte("PK")) {

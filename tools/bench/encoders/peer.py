@@ -15,6 +15,8 @@ import numpy as np
 import onnxruntime
 import torch
 import transformers
+from onnxruntime.transformers.fusion_options import FusionOptions
+from onnxruntime.transformers.optimizer import optimize_model
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
 BATCHES = (8, 32)  # 32 is the default, and 8 is often faster on a CPU
@@ -58,15 +60,15 @@ def session(kind: Any, folder: str, job: dict[str, Any]) -> Any:
     """Export a model, once, and optimise it as ONNX Runtime advises for a BERT."""
     path = Path(job["exports"]) / (hashlib.sha256(folder.encode()).hexdigest()[:16] + ".onnx")
     if not path.exists():
-        from onnxruntime.transformers.optimizer import optimize_model
-
         path.parent.mkdir(parents=True, exist_ok=True)
         model = kind.from_pretrained(folder).eval()
         example = tuple(torch.ones(2, 9, dtype=torch.long) for _ in INPUTS)
         axes = {name: {0: "batch", 1: "tokens"} for name in INPUTS}
         plain = str(path.with_suffix(".plain"))
         torch.onnx.export(Exported(model).eval(), example, plain, input_names=INPUTS, dynamic_axes=axes, dynamo=False)
-        optimised = optimize_model(plain, "bert", model.config.num_attention_heads, model.config.hidden_size)
+        fusions = FusionOptions("bert")
+        fusions.enable_embed_layer_norm = False  # it would take the lengths for a mask
+        optimised = optimize_model(plain, "bert", model.config.num_attention_heads, model.config.hidden_size, fusions)
         print("ONNX Runtime fused", {name: n for name, n in optimised.get_fused_operator_statistics().items() if n}, file=sys.stderr)
         optimised.save_model_to_file(str(path))
         os.remove(plain)
