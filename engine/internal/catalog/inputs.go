@@ -70,7 +70,7 @@ func (c *Catalog) current(r *run.Run, l *listing) bool {
 }
 
 // modelFile matches the configuration, the weights and the tokenizer of a model, or of one of its layers.
-var modelFile = regexp.MustCompile(`^((.*config|tokenizer|added_tokens|modules)\.json|vocab\.txt|.*\.model|model.*\.safetensors|pytorch_model.*\.bin)$`)
+var modelFile = regexp.MustCompile(`^((.*config.*|tokenizer|added_tokens|modules)\.json|vocab\.txt|.*\.model|model.*\.safetensors|pytorch_model.*\.bin)$`)
 
 // layerFolder matches where a sentence encoder keeps a layer, as in 2_Dense.
 var layerFolder = regexp.MustCompile(`^\d+_`)

@@ -12,12 +12,12 @@ import (
 )
 
 // LoadPretrained reads a folder's model, to be used and not trained, and its tokenizer.
-func LoadPretrained(dir string, options t5.Options, load func(string, t5.Options) (*t5.Model, error)) (*t5.Model, *text.Tokenizer, error) {
+func LoadPretrained(dir string, options t5.Options) (*t5.Model, *text.Tokenizer, error) {
 	tokenizer, err := text.Load(dir)
 	if err != nil {
 		return nil, nil, err
 	}
-	model, err := load(dir, options)
+	model, err := t5.Load(dir, options)
 	if err != nil {
 		return nil, nil, err
 	}

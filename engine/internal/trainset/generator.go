@@ -47,7 +47,7 @@ func (p *Pseudo) Generate(ctx context.Context, c config.Config, report progress.
 			if err != nil {
 				return nil, err
 			}
-			g.model, g.tokenizer, err = models.LoadPretrained(dir, options, t5.Load)
+			g.model, g.tokenizer, err = models.LoadPretrained(dir, options)
 			if err != nil {
 				return nil, err
 			}
