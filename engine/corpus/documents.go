@@ -46,7 +46,7 @@ func (w *documentWriter) add(document Document) error {
 	if _, err := w.out.Write(w.buffer); err != nil {
 		return err
 	}
-	id := string(w.buffer[:len(document.ID)]) // a copy, lest it keep its whole line alive
+	id := string(w.buffer[:len(document.ID)]) // A copy, so that the map does not keep the whole line in memory.
 	w.numbers[id] = uint32(len(w.numbers))
 
 	text := w.hashText(document)

@@ -75,7 +75,7 @@ func startsWithHeader(rows []tabular.Row, p places) bool {
 // isData tells a first row of data from prose, and from a header with unknown names.
 func (t *table) isData(rows []tabular.Row, at int) bool {
 	first, id := rows[at], rows[at].Cells[0]
-	if id == "" || strings.ContainsAny(id, " ,;") {
+	if id == "" || strings.ContainsAny(id, " ,;") || first.Separator != '\t' && strings.Contains(id, `|"`) {
 		return false
 	}
 	isProse := func(row tabular.Row) bool { return len(row.Cells) < 2 || strings.Contains(row.Cells[0], " ") }
