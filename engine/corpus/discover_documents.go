@@ -81,7 +81,8 @@ func markupFiles(paths []string) []string {
 }
 
 // takeTables takes the shards of one table. Among several, some may hold queries with their
-// judgments: the documents are then in the one that mentions a corpus, or else in those themselves.
+// judgments: the documents are then in the one that mentions a corpus, or else in those themselves
+// if they are the only tables or are named for splits.
 func (f *inventory) takeTables(folder string, tables []string, options Options) error {
 	errSeveral := f.takeShards(folder, tables)
 	if errSeveral == nil {
@@ -95,6 +96,9 @@ func (f *inventory) takeTables(folder string, tables []string, options Options) 
 	corpus := keep(tables, func(path string) bool { return hasWord(path, "corpus", "psgs") && !slices.Contains(judged, path) })
 	if len(corpus) > 0 {
 		return f.takeShards(folder, corpus)
+	}
+	if len(judged) < len(tables) && !slices.ContainsFunc(judged, func(path string) bool { return f.splitOf(path) != "" }) {
+		return errSeveral
 	}
 	bySplit, err := f.examplesBySplit(judged)
 	for _, name := range fileSplits {

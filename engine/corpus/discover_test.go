@@ -115,6 +115,7 @@ func TestRefusals(t *testing.T) {
 		"docs:1: the file ends before":              {"docs": "<DOC>\n<DOCNO>1</DOCNO>\nx"},
 		"docs:1: the next record opens":             {"docs": "<DOC>\n<DOCNO>1</DOCNO>\n<DOC><DOCNO>2</DOCNO></DOC>"},
 		"queries has no qrels":                      {"README.md": "x", "corpus/a.parquet": "x", "queries/a.parquet": "x"},
+		"any of articles.csv, faq.csv":              {"articles.csv": "id,text\n1,a", "faq.csv": "question,answer\nwhy,because"},
 		"several qrels files":                       beir.with(noQrels).with(files{"qrels/a.tsv": "1 0 7 1", "qrels/b.tsv": "1 0 7 1"}),
 		`dev.tsv: none of its queries, such as "9`:  beir.with(files{"qrels/dev.tsv": "9\t10\t1\n"}),
 		`such as "D10", is in the corpus`:           beir.with(files{"qrels/dev.tsv": "2\tD10\t1\n"}),

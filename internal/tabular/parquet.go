@@ -26,12 +26,12 @@ func readParquet(path string, each func(Row) error) (err error) {
 	if err != nil {
 		return err
 	}
-	var reader *parquet.Reader
+	var reader *parquet.GenericReader[any]
 	limit, declared := textfile.ExpansionLimit(info.Size()), int64(0)
 	err = withoutPanic(func() error {
 		content, err := parquet.OpenFile(file, info.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 		if err == nil {
-			reader, declared = parquet.NewReader(content), declaredSize(content)
+			reader, declared = parquet.NewGenericReader[any](content), declaredSize(content)
 		}
 		return err
 	})
@@ -42,16 +42,20 @@ func readParquet(path string, each func(Row) error) (err error) {
 
 	// A dictionary repeats a value at no cost, so what the rows hold is counted too.
 	for number, total := 1, int64(0); max(declared, total) <= limit; number++ {
-		object := map[string]any{}
-		err := withoutPanic(func() error { return reader.Read(&object) })
-		if errors.Is(err, io.EOF) {
+		var row [1]any
+		count := 0
+		err := withoutPanic(func() (err error) {
+			count, err = reader.Read(row[:])
+			return err
+		})
+		if count == 0 && errors.Is(err, io.EOF) {
 			return nil
 		}
-		if err != nil {
+		if count == 0 || err != nil && !errors.Is(err, io.EOF) {
 			return damaged(err)
 		}
 		size := 0
-		value := plainValue(object, &size)
+		value := plainValue(row[0], &size)
 		if size > textfile.MaxLine {
 			return At(number, fmt.Errorf("the row passes the limit of %d MiB", textfile.MaxLine>>20))
 		}
