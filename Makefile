@@ -4,13 +4,15 @@ PREFIX ?= $(HOME)/.local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 DDRO_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ddro
 PACKAGES ?= ./...
+TESTS ?= .
 PYTHON ?= $(venv)/bin/python
 
 venv := $(abspath $(DDRO_CACHE))/python
 requirements := tools/requirements.txt
 ldflags = -X ddro/app/cli.version=$(VERSION)
 # The packages that may reach libtorch. All others must build and pass without cgo.
-cgo_packages := ^ddro(/engine|/engine/(tensor|t5|bert|sentence|policy|train)(/.*)?|/app(/.*)?|/tools/.*)?$$
+cgo_internal := transfer|stage|trainset|evaluate|retriever|catalog|migrate|scheme|encoder|models
+cgo_packages := ^ddro(/engine|/engine/(tensor|t5|bert|sentence|policy|train)(/.*)?|/engine/internal/($(cgo_internal))|/app(/.*)?|/tools/.*)?$$
 sources = $(shell git ls-files --cached --others --exclude-standard $(1))
 tagged = $(sort $(dir $(addprefix ./,$(shell git grep -l --untracked '^//go:build $(1)' -- '*_test.go'))))
 
@@ -36,7 +38,7 @@ pure:
 	go test $$(go list -e ./... | grep -Ev '$(cgo_packages)')
 
 race: setup
-	go test -race -timeout 30m $(PACKAGES)
+	go test -race -timeout 30m -run '$(TESTS)' $(PACKAGES)
 
 lint: setup
 	golangci-lint run --build-tags hub,interop,slurm ./...
