@@ -13,6 +13,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"ddro/engine/corpus"
 	"ddro/internal/table"
 	"ddro/views"
 	"ddro/views/layout"
@@ -66,14 +67,19 @@ func (m *model) copy(o views.Exportable, content []byte) {
 func (m *model) export(o views.Exportable, content []byte) {
 	var name string
 	m.inBackground(func() (err error) {
-		name, err = writeNew(o.File, content)
+		folder := "."
+		if m.workspace.Corpus().Covers(folder) { // where the file would be read as data
+			folder = corpus.ExportsFolder
+		}
+		name, err = writeNew(folder, o.File, content)
 		return err
 	}, func() { m.say(views.Say{Text: "Exported to ./" + name}) })
 }
 
-// writeNew writes a file in the current folder, with a number after its stem if the name is taken.
-func writeNew(wanted string, content []byte) (name string, err error) {
-	wanted = strings.ReplaceAll(wanted, "/", "-")
+// writeNew writes a file in a folder, with a number after its stem if the name is taken.
+func writeNew(folder, wanted string, content []byte) (name string, err error) {
+	_ = os.Mkdir(folder, 0o777) // it is there already, or else opening the file reports what is wrong
+	wanted = filepath.Join(folder, strings.ReplaceAll(wanted, "/", "-"))
 	extension := filepath.Ext(wanted)
 	name = wanted
 	for n := 2; ; n++ {

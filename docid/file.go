@@ -9,7 +9,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode/utf8"
+
+	"ddro/internal/table"
 )
 
 const (
@@ -18,8 +19,8 @@ const (
 )
 
 // Write writes the table in the format of the paper's authors, one row a
-// document: [d108472]<TAB>594,858,1. An id that cannot stand on a line of text
-// is written as a quoted Go string instead of in brackets.
+// document: [d108472]<TAB>594,858,1. An id that is not plain text, such as one with a
+// tab, a line break or an escape code, is written as a quoted Go string instead of in brackets.
 func (t *Table) Write(w io.Writer) error {
 	out := bufio.NewWriterSize(w, 64<<10)
 	var row []byte
@@ -43,7 +44,7 @@ func (t *Table) Write(w io.Writer) error {
 }
 
 func needsQuotes(doc string) bool {
-	return strings.ContainsAny(doc, "\r\n") || !utf8.ValidString(doc)
+	return table.Plain(doc) != doc
 }
 
 // ReadTable reads the format that [Table.Write] writes, from UTF-8 text such as

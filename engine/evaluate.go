@@ -9,26 +9,42 @@ import (
 	"ddro/eval"
 )
 
-// EvalOptions are those of Evaluate.
+// EvalOptions are those of Evaluate. The zero value gives the defaults.
 type EvalOptions struct {
-	Systems  []string // none for every run that has a checkpoint on today's documents, and BM25
-	Split    string   // empty for dev
-	Baseline string   // if set, the other systems are tested against this one
-	Metric   string   // of that test; empty for MRR@10
-	// OverSeeds makes each SeedGroup one system, its eval.Mean. To name a run, as a system or as the
+	Systems   []string // none for every run that has a checkpoint on today's documents, and BM25
+	Baselines []string // the other systems are tested against each of these
+	// OverSeeds makes each SeedGroup one system, its eval.Mean. To name a run, as a system or as a
 	// baseline, is then to name its group. Only finished runs count.
 	OverSeeds bool
-	Progress  func(Progress) // may be nil
+
+	Split   string   // empty for dev
+	Metrics []string // in any spelling that eval.ParseMetrics reads
+	Metric  string   // of the tests; empty for the first of Metrics
+	Level   int      // the least grade that counts as relevant
+	Depth   int      // of the rankings; 0 for what the metrics need, and at least 100 with Keep
+	// Keep, if set, is given the very rankings that each system is scored on.
+	Keep     func(system string, rankings eval.Run) error
+	Progress func(Progress) // may be nil
 }
 
-// Evaluate measures systems' top ten over a split.
+func (o EvalOptions) table() evaluate.Options {
+	return evaluate.Options{Split: o.Split, Metrics: o.Metrics, Metric: o.Metric, Level: o.Level, Depth: o.Depth, Keep: o.Keep, Progress: o.Progress}
+}
+
+// Check refuses an unknown metric, and a depth that the metrics cannot work with. So does Evaluate.
+func (o EvalOptions) Check() error {
+	_, err := o.table().Complete()
+	return err
+}
+
+// Evaluate measures systems over a split. For rankings deeper than ten, a model's beam is widened to their depth.
 func (w *Workspace) Evaluate(ctx context.Context, o EvalOptions) (eval.Report, error) {
 	return whileOpen(ctx, w.calls, func(ctx context.Context) (eval.Report, error) {
 		rows, err := w.systems.rows(o)
 		if err != nil {
 			return eval.Report{}, err
 		}
-		return w.evaluator.Table(ctx, rows, evaluate.Options{Split: o.Split, Metric: o.Metric, Progress: o.Progress})
+		return w.evaluator.Table(ctx, rows, o.table())
 	})
 }
 

@@ -3,8 +3,6 @@ package engine
 import (
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"ddro/engine/corpus"
@@ -59,9 +57,8 @@ func TestWithNoPairLeftTheRunIsItsReference(t *testing.T) {
 func TestEvaluationAgreesWithTheDevCheckAndNeedsNoModel(t *testing.T) {
 	w := moons(t)
 	h := trial(t, w)
-	best, _ := h.Run.Best()
-	orFail(t, os.Remove(filepath.Join(best.Dir, "model.safetensors")))
-	report, err := reopened(t, w.Dir()).Evaluate(t.Context(), EvalOptions{Systems: []string{"ddro"}, Split: corpus.Dev})
+	ranking := func(p Progress) { t.Errorf("it reports %q", p.Task) }
+	report, err := reopened(t, w.Dir()).Evaluate(t.Context(), EvalOptions{Systems: []string{"ddro"}, Split: corpus.Dev, Progress: ranking})
 	orFail(t, err)
 	if checked, _ := h.Best(); report.Systems[0].Metrics["MRR@10"] != checked.Value {
 		t.Errorf("evaluation gives %v, and the check gave %v", report.Systems[0].Metrics, checked.Value)

@@ -31,19 +31,18 @@ func (s *systems) rows(o EvalOptions) ([]evaluate.Row, error) {
 			rows = append(rows, row)
 		}
 	}
-	if o.Baseline == "" {
-		return rows, nil
+	for _, name := range o.Baselines {
+		baseline, err := resolve(name)
+		if err != nil {
+			return nil, err
+		}
+		if place(baseline) < 0 && o.OverSeeds {
+			rows = append(rows, baseline)
+		} else if place(baseline) < 0 {
+			rows = slices.Insert(rows, 0, baseline)
+		}
+		rows[place(baseline)].Baseline = true
 	}
-	baseline, err := resolve(o.Baseline)
-	if err != nil {
-		return nil, err
-	}
-	if place(baseline) < 0 && o.OverSeeds {
-		rows = append(rows, baseline)
-	} else if place(baseline) < 0 {
-		rows = slices.Insert(rows, 0, baseline)
-	}
-	rows[place(baseline)].Baseline = true
 	return rows, nil
 }
 

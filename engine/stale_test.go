@@ -58,8 +58,8 @@ func TestAWorkspaceMovesWithTheDataInsideIt(t *testing.T) {
 
 func TestAWrongMetricOrDocumentIsRefused(t *testing.T) {
 	w := moons(t)
-	_, err := w.Evaluate(t.Context(), EvalOptions{OverSeeds: true, Baseline: BM25, Metric: "MRR@11"})
-	refused(t, err, "no metric")
+	_, err := w.Evaluate(t.Context(), EvalOptions{OverSeeds: true, Baselines: []string{BM25}, Metric: "fame@10"})
+	refused(t, err, "unknown metric")
 	_, err = w.Examples(t.Context(), w.Corpus().Len())
 	refused(t, err, "no document")
 }

@@ -15,6 +15,7 @@ func Import(ctx context.Context, dir string, options ImportOptions) (Imported, e
 	if err != nil {
 		return Imported{}, err
 	}
+	keepImportPrivate(dir, options)
 	w, err := Open(dir, Options{Set: options.Set, Progress: options.Progress})
 	if errors.Is(err, ErrNoWorkspace) && !options.IsRunFile() {
 		if options.TestSet == "" {

@@ -48,7 +48,8 @@ type Workspace struct {
 	queue      *stage.Queue
 }
 
-// Open reads a workspace's settings and data. It loads no model.
+// Open reads a workspace's settings and data. It loads no model. If other users cannot read the data,
+// it tightens the process's umask to match.
 func Open(dir string, options Options) (*Workspace, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
@@ -66,6 +67,7 @@ func Open(dir string, options Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
+	keepInputsPrivate(folder, s.today())
 	w := assemble(folder, s, collection)
 	if s.stored().Migrated {
 		_, _ = w.Runs() // which migrates any that are left, while their data is as it was
@@ -84,6 +86,8 @@ func openCorpus(dir workdir.Dir, data config.Data, migrated bool, report progres
 		}
 		defer release()
 		source.Path = folder
+	} else {
+		source.Found = func(paths []string) { keepPrivate(dir, paths) }
 	}
 	return corpus.Open(source, dir.Cache(), report.Task("reading documents", 0))
 }

@@ -76,6 +76,27 @@ func Compare(baseline System, others []System, metric string) []Comparison {
 	return comparisons
 }
 
+// CompareAll tests the other systems against each baseline, which is an index into systems. Two
+// baselines are compared once, and Holm's correction is over all the tests.
+func CompareAll(systems []System, baselines []int, metric string) (comparisons []Comparison) {
+	done := map[int]bool{}
+	for _, baseline := range baselines {
+		if done[baseline] {
+			continue
+		}
+		done[baseline] = true
+		var others []System
+		for i, system := range systems {
+			if !done[i] {
+				others = append(others, system)
+			}
+		}
+		comparisons = append(comparisons, Compare(systems[baseline], others, metric)...)
+	}
+	holm(comparisons)
+	return comparisons
+}
+
 // test is Student's t-test of the mean difference against 0.
 func (c *Comparison) test(differences []float64) {
 	n := float64(len(differences))

@@ -8,11 +8,13 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"ddro/engine"
+	"ddro/internal/table"
 )
 
 // A call is what every command shares: the common flags, and where to write.
@@ -71,8 +73,13 @@ func (c *call) print(value any, text func(io.Writer) error) error {
 	if !c.json {
 		return text(c.stdout)
 	}
-	encoder := json.NewEncoder(c.stdout)
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(c.stdout, table.PlainJSON(encoded.String()))
+	return err
 }

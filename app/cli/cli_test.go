@@ -29,7 +29,7 @@ func TestWrongCallsExitWith2(t *testing.T) {
 		"explain pasta":                          `"doc" not set`,
 		"eval --split validation":                "dev, test, train",
 		"eval --format html":                     "markdown",
-		"eval --metric F1":                       "nDCG@10",
+		"eval --metric F1":                       "nDCG@k",
 		"score qrels":                            "one or more run files",
 		"score a b --level 0":                    "1 or more",
 		"score a b --metrics R":                  "cut-off",

@@ -95,7 +95,7 @@ func TestTruncatedCheckpoint(t *testing.T) {
 		whole := read(t, file)
 		write(t, file, whole[:len(whole)/2])
 		got := start(t, binary(t), "-C", dir, "train").end(nil)
-		contains(t, got.stderr, file, "delete")
+		contains(t, got.stderr, file, "is damaged", "ddro runs rm")
 		if got.status != 1 {
 			t.Error(got)
 		}
@@ -115,6 +115,7 @@ func TestHalfALineInTheLog(t *testing.T) {
 
 func TestNaNLoss(t *testing.T) {
 	dir, r, latest := interrupted(t, kitchen)
+	ok(t, os.Remove(filepath.Join(latest.Dir, "checksums.json"))) // or the NaNs below would be refused as damage
 	// Four bytes of 0xff are a NaN, and the next step carries it from AdamW's state into the weights.
 	file := filepath.Join(latest.Dir, "adamw-means.safetensors")
 	whole := read(t, file)

@@ -11,7 +11,7 @@ import (
 func TestWhatGoesOutComesBackWithItsScore(t *testing.T) {
 	dir, out := trainedWorkspace(t), t.TempDir()
 	model := filepath.Join(out, "model")
-	want := decode[eval.Report](t, "-C", dir, "eval", "--run", "ddro", "--run", "bm25", "--trec", out, "--set", "precision=fp32").Systems
+	want := decode[eval.Report](t, "-C", dir, "eval", "--run", "ddro", "--run", "bm25", "--trec", out, "--depth", "10", "--set", "precision=fp32").Systems
 	succeed(t, "-C", dir, "export", model)
 	fail(t, 1, "in the way", "-C", dir, "export", model)
 

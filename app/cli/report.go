@@ -12,13 +12,14 @@ import (
 
 // reportFlags are what eval and score share.
 type reportFlags struct {
-	baseline, metric, format string
-	perQuery                 bool
+	baselines      []string
+	metric, format string
+	perQuery       bool
 }
 
 func (f *reportFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.baseline, "baseline", "", "test every other system against the one of this `name`")
+	flags.StringArrayVar(&f.baselines, "baseline", nil, "test every other system against the one of this `name`; repeatable")
 	flags.StringVar(&f.metric, "metric", eval.Metrics[0], "the `metric` of that test")
 	flags.BoolVar(&f.perQuery, "per-query", false, "give each query's values")
 	formatFlag(cmd, &f.format)
@@ -36,6 +37,11 @@ func (f *reportFlags) spell(metrics []string) error {
 }
 
 func (f *reportFlags) print(c *call, report eval.Report) error {
+	if strings.EqualFold(f.format, "csv") { // It has no place for notes.
+		for _, note := range slices.Concat(report.Warnings(), report.Notes) {
+			c.progress.say("%s", note)
+		}
+	}
 	if f.perQuery {
 		return c.print(report, func(out io.Writer) error { return report.WritePerQuery(out, f.format) })
 	}

@@ -47,11 +47,6 @@ It needs no workspace.`,
 			if err != nil {
 				return err
 			}
-			if strings.EqualFold(f.format, "csv") { // It has no place for notes.
-				for _, warning := range report.Warnings() {
-					c.progress.say("%s", warning)
-				}
-			}
 			return f.print(c, report)
 		},
 	}
@@ -65,12 +60,16 @@ It needs no workspace.`,
 
 func score(qrelsPath string, paths []string, order eval.Order, options eval.Options, f reportFlags) (report eval.Report, err error) {
 	names := systemNames(paths)
-	baseline := slices.IndexFunc(paths, func(path string) bool { return f.baseline == path || f.baseline == filepath.Base(path) })
-	if i := slices.Index(names, f.baseline); i >= 0 {
-		baseline = i
-	}
-	if baseline < 0 && f.baseline != "" {
-		return report, wrong("--baseline must be one of %s, not %q", strings.Join(names, ", "), f.baseline)
+	var baselines []int
+	for _, name := range f.baselines {
+		baseline := slices.Index(names, name)
+		if baseline < 0 {
+			baseline = slices.IndexFunc(paths, func(path string) bool { return name == path || name == filepath.Base(path) })
+		}
+		if baseline < 0 {
+			return report, wrong("--baseline must be one of %s, not %q", strings.Join(names, ", "), name)
+		}
+		baselines = append(baselines, baseline)
 	}
 	qrels, err := eval.ReadQrels(qrelsPath)
 	if err != nil {
@@ -88,10 +87,7 @@ func score(qrelsPath string, paths []string, order eval.Order, options eval.Opti
 		system.Warnings = eval.Warnings(names[i], rankings, qrels, options)
 		report.Systems = append(report.Systems, system)
 	}
-	if baseline >= 0 {
-		others := slices.Delete(slices.Clone(report.Systems), baseline, baseline+1)
-		report.Comparisons = eval.Compare(report.Systems[baseline], others, f.metric)
-	}
+	report.Comparisons = eval.CompareAll(report.Systems, baselines, f.metric)
 	return report, nil
 }
 

@@ -22,14 +22,16 @@ func locate(path, setting string) (absolute string, isFolder bool, err error) {
 	return absolute, info.IsDir(), err
 }
 
-// list returns a folder's visible entries, without any .gz that stands beside its unpacked copy.
+// list returns a folder's visible entries, without any .gz that stands beside its unpacked copy,
+// and without what ddro wrote.
 func list(folder string) ([]string, error) {
 	entries, err := os.ReadDir(folder)
 	var paths []string
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
 		_, unpacked := slices.BinarySearch(paths, strings.TrimSuffix(path, ".gz"))
-		if !isHidden(entry.Name()) && !unpacked {
+		own := entry.IsDir() && isOwn(path) || ownFile.MatchString(entry.Name())
+		if !isHidden(entry.Name()) && !unpacked && !own {
 			paths = append(paths, path)
 		}
 	}

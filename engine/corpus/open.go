@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"ddro/engine/corpus/internal/layouts"
 	"ddro/engine/corpus/mapped"
@@ -26,6 +27,8 @@ type Source struct {
 	Path, Queries, Qrels string
 	Resplit              bool // split a lone qrels file even if it is named for dev or test
 	Options
+	// Found, if set, is told the collection's files before anything is made from them.
+	Found func(paths []string)
 }
 
 // Options say how a collection's files are read.
@@ -44,6 +47,9 @@ func Open(source Source, cacheDir string, progress func(documents int)) (*Corpus
 	files, err := discover(source)
 	if err != nil {
 		return nil, err
+	}
+	if source.Found != nil {
+		source.Found(slices.Concat(files.documents, files.queries, files.qrels, files.examples))
 	}
 	if progress == nil {
 		progress = func(int) {}

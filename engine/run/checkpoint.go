@@ -40,15 +40,18 @@ func (r *Run) Latest() (Checkpoint, bool) {
 	return c, err == nil
 }
 
-// LoadBest calls load with the best checkpoint. If load fails and a trainer has saved a better one
-// meanwhile, and so may have pruned the first, it is called again with that.
+// LoadBest calls load with the best checkpoint, unless that is damaged. If it fails and a trainer has
+// saved a better one meanwhile, and so may have pruned the first, it is called again with that.
 func (r *Run) LoadBest(load func(Checkpoint) error) error {
 	for {
 		c, err := r.readPointer(r.chosenPointer())
 		if err != nil {
 			return err
 		}
-		err = load(c)
+		err = r.CheckModel(c)
+		if err == nil {
+			err = load(c)
+		}
 		if err == nil {
 			return nil
 		}
@@ -122,7 +125,13 @@ func (a *Attempt) save(step int, best bool, write func(dir string) error) error 
 	for n := 2; exists(r.checkpointPath(folder)); n++ {
 		folder = fmt.Sprintf("%d.%d", step, n)
 	}
-	if err := writeFolder(r.checkpointPath(folder), write); err != nil {
+	fill := func(dir string) error {
+		if err := write(dir); err != nil {
+			return err
+		}
+		return writeChecksums(dir)
+	}
+	if err := writeFolder(r.checkpointPath(folder), fill); err != nil {
 		return err
 	}
 	// Best moves first: a resume from the older latest comes this way again, whereas one from the

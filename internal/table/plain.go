@@ -31,6 +31,24 @@ func Plain(s string) string {
 	return out.String()
 }
 
+// PlainJSON returns JSON of the same meaning that is safe to print on a terminal. It escapes what
+// Plain spells out and encoding/json leaves raw: DEL, the C1 controls and the marks of direction.
+func PlainJSON(text string) string {
+	raw := func(r rune) bool { return r >= 0x7f && active(r) }
+	if !strings.ContainsFunc(text, raw) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
+		if raw(r) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
 // active tells whether a terminal may act on r instead of drawing it.
 func active(r rune) bool {
 	if r < 0x100 {

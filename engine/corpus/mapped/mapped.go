@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -47,23 +48,62 @@ type File struct {
 }
 
 // Open maps the file at path, first replacing it through build unless it is whole and was
-// built under the same key. Of several processes, one builds while the others wait.
+// built under the same key. Of several processes, one builds while the others wait. Where the
+// cache may not be used, as in a read-only workspace, the file is built for this process alone.
 func Open(path string, format Format, key string, build func(*Writer) error) (*File, error) {
-	if file, err := load(path, format, key); !errors.Is(err, errStale) {
+	file, err := load(path, format, key)
+	if !errors.Is(err, errStale) && !forbidden(err) {
 		return file, err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	lock, err := lockBeside(path)
+	if forbidden(err) {
+		return openTemporary(format, key, build)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = lock.Close() }()
+
+	file, err = load(path, format, key)
+	if !errors.Is(err, errStale) && !forbidden(err) {
+		return file, err
+	}
+	if err := write(path, format, key, build); err != nil {
+		return nil, err
+	}
+	return load(path, format, key)
+}
+
+func forbidden(err error) bool {
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+}
+
+// lockBeside takes the lock that whoever writes path must hold.
+func lockBeside(path string) (*flock.Flock, error) {
+	folder := filepath.Dir(path)
+	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return nil, fmt.Errorf("making the cache: %w", err)
+	}
+	// A lock file that is there already can be locked by a user who may write nothing.
+	const writable = 2
+	if err := syscall.Access(folder, writable); err != nil {
+		return nil, fmt.Errorf("writing in %s: %w", folder, err)
 	}
 	lock := flock.New(path+".lock", flock.SetPermissions(0o666))
 	if err := lock.Lock(); err != nil {
 		return nil, fmt.Errorf("locking %s: %w", path, err)
 	}
-	defer func() { _ = lock.Close() }()
+	return lock, nil
+}
 
-	if file, err := load(path, format, key); !errors.Is(err, errStale) {
-		return file, err
+// openTemporary builds the file in a private folder, and deletes it once it is mapped.
+func openTemporary(format Format, key string, build func(*Writer) error) (*File, error) {
+	folder, err := os.MkdirTemp("", "ddro-")
+	if err != nil {
+		return nil, fmt.Errorf("the workspace's cache cannot be written, nor can a temporary one: %w", err)
 	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	path := filepath.Join(folder, format.Kind)
 	if err := write(path, format, key, build); err != nil {
 		return nil, err
 	}

@@ -31,6 +31,9 @@ func (e Evaluator) Rankings(ctx context.Context, r retriever.Retriever, split st
 	if err != nil {
 		return nil, err
 	}
+	if _, recorded := r.(retriever.Recording); recorded {
+		return r.Retrieve(ctx, queries, depth, report)
+	}
 	return cached(e, r, "rankings", cache.Key(split, depth), func() (eval.Run, error) { return r.Retrieve(ctx, queries, depth, report) })
 }
 

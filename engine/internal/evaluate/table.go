@@ -1,14 +1,10 @@
 package evaluate
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"slices"
-	"strings"
+	"maps"
+	"math"
 
-	"ddro/engine/corpus"
-	"ddro/engine/internal/progress"
 	"ddro/engine/internal/retriever"
 	"ddro/engine/run"
 	"ddro/eval"
@@ -28,46 +24,30 @@ type Row struct {
 	Baseline bool // the other rows are tested against this one
 }
 
-// Options say what a table measures.
-type Options struct {
-	Split    string            // empty for dev
-	Metric   string            // that rows are tested on; empty for MRR@10
-	Progress progress.Reporter // may be nil
-}
-
-func (o Options) metric() (string, error) {
-	at := slices.IndexFunc(eval.Metrics, func(name string) bool { return strings.EqualFold(name, cmp.Or(o.Metric, "MRR@10")) })
-	if at < 0 {
-		return "", fmt.Errorf("there is no metric %q: choose from %s", o.Metric, strings.Join(eval.Metrics, ", "))
-	}
-	return eval.Metrics[at], nil
-}
-
-// Table measures each row's top ten over a split.
+// Table measures each row over a split.
 func (e Evaluator) Table(ctx context.Context, rows []Row, o Options) (eval.Report, error) {
-	o.Split = cmp.Or(o.Split, corpus.Dev)
-	report := eval.Report{Split: o.Split, Pseudo: e.Corpus.IsPseudo(o.Split)}
-	metric, err := o.metric()
+	o, err := o.Complete()
 	if err != nil {
-		return report, err
+		return eval.Report{}, err
 	}
+	report := eval.Report{Split: o.Split, Pseudo: e.Corpus.IsPseudo(o.Split)}
 	qrels, err := e.unlearnt(rows, &report)
 	if err != nil {
 		return report, err
 	}
-	for _, row := range rows {
+	var baselines []int
+	for i, row := range rows {
 		measured, err := e.measureRow(ctx, row, qrels, o)
 		if err != nil {
 			return report, err
 		}
 		report.Systems = append(report.Systems, measured)
-	}
-	for i, row := range rows {
 		if row.Baseline {
-			others := slices.Delete(slices.Clone(report.Systems), i, i+1)
-			report.Comparisons = append(report.Comparisons, eval.Compare(report.Systems[i], others, metric)...)
+			baselines = append(baselines, i)
 		}
 	}
+	report.Comparisons = eval.CompareAll(report.Systems, baselines, o.Metric)
+	report.Notes = append(report.Notes, o.notes()...)
 	if note := run.ControlNote(runsOf(rows)...); note != "" {
 		report.Notes = append(report.Notes, note)
 	}
@@ -86,23 +66,47 @@ func runsOf(rows []Row) (runs []*run.Run) {
 	return runs
 }
 
-func (e Evaluator) measureRow(ctx context.Context, row Row, qrels eval.Qrels, o Options) (eval.System, error) {
+func (e Evaluator) measureRow(ctx context.Context, row Row, qrels eval.Qrels, o Options) (_ eval.System, err error) {
 	measured := make([]eval.System, len(row.Systems))
 	for i, system := range row.Systems {
-		rankings, err := e.Rankings(ctx, system.Retriever, o.Split, retriever.TopK, o.Progress)
+		measured[i], err = e.measure(ctx, system, qrels, o)
 		if err != nil {
 			return eval.System{}, err
-		}
-		measured[i], err = eval.Score(system.Name, rankings, qrels, eval.Options{})
-		if err != nil {
-			return eval.System{}, err
-		}
-		if d, ok := system.Retriever.(retriever.Describer); ok {
-			measured[i].Settings, measured[i].Step = d.Describe(retriever.TopK)
 		}
 	}
 	if row.Mean {
 		return eval.Mean(row.Name, measured), nil
 	}
 	return measured[0], nil
+}
+
+func (e Evaluator) measure(ctx context.Context, system System, qrels eval.Qrels, o Options) (eval.System, error) {
+	depth := o.depth()
+	_, recorded := system.Retriever.(retriever.Recording)
+	if recorded && o.Depth == 0 {
+		depth = math.MaxInt // it costs nothing to read a run file to its end
+	}
+	rankings, err := e.Rankings(ctx, system.Retriever, o.Split, depth, o.Progress)
+	if err != nil {
+		return eval.System{}, err
+	}
+	maps.DeleteFunc(rankings, func(query string, _ []eval.Hit) bool { _, judged := qrels[query]; return !judged })
+	scoring := eval.Options{Level: o.Level, Metrics: o.Metrics}
+	measured, err := eval.Score(system.Name, rankings, qrels, scoring)
+	if err != nil {
+		return measured, err
+	}
+	// What we rank ourselves is as deep as was asked, and has the corpus's ids, so only the qrels can mislead.
+	var foreign eval.Run
+	if recorded {
+		foreign = rankings
+	}
+	measured.Warnings = eval.Warnings(system.Name, foreign, qrels, scoring)
+	if d, ok := system.Retriever.(retriever.Describer); ok {
+		measured.Settings, measured.Step = d.Describe(depth)
+	}
+	if o.Keep != nil {
+		err = o.Keep(system.Name, rankings)
+	}
+	return measured, err
 }

@@ -34,8 +34,9 @@ type Model struct {
 func (m *Model) Key() (key string, err error) {
 	c := m.Settings
 	err = m.Run.LoadBest(func(best run.Checkpoint) error {
-		key = cache.Key(m.Run.ID, m.Run.Created.UnixNano(), filepath.Base(best.Dir), c.Search, c.Precision, c.Model)
-		return nil
+		weights, err := best.WeightsKey()
+		key = cache.Key(m.Run.ID, m.Run.Created.UnixNano(), filepath.Base(best.Dir), weights, c.Search, c.Precision, c.Model)
+		return err
 	})
 	return key, err
 }

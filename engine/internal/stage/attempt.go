@@ -56,8 +56,14 @@ func (a *attempt) prepare(ctx context.Context) (err error) {
 	if err := t.checkInputs(ctx, a.run); err != nil {
 		return err
 	}
+	if err := a.checkMemory(ctx, 0); err != nil {
+		return err
+	}
 	a.docids, err = t.Model(a.run).Docids(ctx, a.log.report)
 	if err != nil {
+		return err
+	}
+	if err := a.checkMemory(ctx, a.docids.Vocabulary); err != nil {
 		return err
 	}
 	if trie := a.docids.Trie; len(trie.Docs(trie.Leaf(0))) == t.Corpus.Len() {

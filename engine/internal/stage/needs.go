@@ -35,7 +35,7 @@ func (p *Planner) EncoderCheckpoint(c config.Config) (string, error) {
 	if !saved || p.Catalog.State(r) != run.Done {
 		return "", errNoEncoder
 	}
-	return best.Dir, nil
+	return best.Dir, r.CheckModel(best)
 }
 
 // needs lists the runs that must be done before this one can train.

@@ -34,7 +34,11 @@ func (q *Queue) Train(ctx context.Context, runs []*run.Run, observe Observer) er
 	if err != nil {
 		return err
 	}
+	damage := q.checkFinished(runs)
 	runs = slices.DeleteFunc(runs, func(r *run.Run) bool { return q.Catalog.State(r) == run.Done })
+	if damage != nil {
+		return q.abandon(runs, damage)
+	}
 	if err := q.leaveToSlurm(ctx, runs); err != nil {
 		return err
 	}
@@ -52,6 +56,16 @@ func (q *Queue) Train(ctx context.Context, runs []*run.Run, observe Observer) er
 		runs = runs[1:]
 	}
 	return q.abandon(runs, err)
+}
+
+// checkFinished finds the runs that count as trained, and whose weights have been damaged since.
+func (q *Queue) checkFinished(runs []*run.Run) (damage error) {
+	for _, r := range runs {
+		if best, saved := r.Best(); saved && q.Catalog.State(r) == run.Done {
+			damage = errors.Join(damage, r.CheckModel(best))
+		}
+	}
+	return damage
 }
 
 // abandon takes runs that nothing is going to train out of the queue. It returns err, and its own errors.

@@ -12,6 +12,9 @@ import (
 // startingModel is the run's latest checkpoint, or else its reference, or else a new model.
 func (a *attempt) startingModel(ctx context.Context) (*t5.Model, error) {
 	if latest, resuming := a.run.Latest(); resuming {
+		if err := a.run.CheckState(latest); err != nil {
+			return nil, err
+		}
 		model, err := a.load(a.run, latest)
 		if err != nil {
 			return nil, unreadable(err)

@@ -17,6 +17,7 @@ func (q *Queue) Submit(ctx context.Context, runs []*run.Run, command []string) (
 	if err != nil {
 		return nil, err
 	}
+	err = q.checkFinished(runs)
 	for _, r := range runs {
 		if err == nil && q.Catalog.State(r) != run.Done {
 			err = q.Trainer.checkAhead(ctx, r)

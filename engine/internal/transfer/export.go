@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"ddro/docid"
 	"ddro/engine/config"
@@ -56,6 +57,9 @@ func Export(ctx context.Context, m *retriever.Model, collection *corpus.Corpus, 
 	if err != nil {
 		return exported, err
 	}
+	if target, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = target
+	}
 	if entries, err := os.ReadDir(dir); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return exported, fmt.Errorf("%s is in the way: name a new folder, or an empty one", dir)
 	}
@@ -82,7 +86,7 @@ func Export(ctx context.Context, m *retriever.Model, collection *corpus.Corpus, 
 		return prepared.Stage(dir, func(staging string) error {
 			err := cmp.Or(exportModel(best.Dir, staging, docids, c), docids.CopyTokenizer(staging), prepared.WriteFiles(staging, files), ctx.Err())
 			if err == nil {
-				_ = os.Remove(dir) // it is empty or absent, or else the renaming reports it
+				_ = syscall.Rmdir(dir) // it is empty or absent, or else the renaming reports it
 			}
 			return err
 		})
