@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"ddro/engine/analysis"
 	"ddro/engine/corpus"
 
 	"pgregory.net/rapid"
@@ -120,7 +121,7 @@ func TestInvertInAnyBatches(t *testing.T) {
 
 func TestWords(t *testing.T) {
 	var got []string
-	for word := range words("Saturn's ﬁrst", "CAFE\u0301 x-15\r\nin東京 ΣΟΦ") {
+	for word := range analysis.Words("Saturn's ﬁrst", "CAFE\u0301 x-15\r\nin東京 ΣΟΦ") {
 		got = append(got, string(word))
 	}
 	if strings.Join(got, " ") != "saturn s first café x 15 in 東 京 σοφ" {

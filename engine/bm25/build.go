@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"ddro/engine/analysis"
 	"ddro/engine/corpus"
 	"ddro/engine/corpus/mapped"
 )
@@ -63,7 +64,7 @@ func build(w *mapped.Writer, c *corpus.Corpus, stem bool, progress func(int)) {
 func (b *builder) add(document corpus.Document) {
 	length := uint32(0)
 	b.present, b.packed = b.present[:0], b.packed[:0]
-	for word := range words(document.Title, document.Text) {
+	for word := range analysis.Words(document.Title, document.Text) {
 		term := b.term(word)
 		if int(term) == len(b.df) {
 			b.df, b.tf = append(b.df, 0), append(b.tf, 0)
@@ -92,7 +93,7 @@ func (b *builder) term(word []byte) uint32 {
 	}
 	spelling, added := b.spellings.add(word)
 	if added {
-		term, _ := b.terms.add(stem(word))
+		term, _ := b.terms.add(analysis.Stem(word))
 		b.stems = append(b.stems, term)
 	}
 	return b.stems[spelling]

@@ -3,6 +3,8 @@ package bm25
 import (
 	"cmp"
 	"slices"
+
+	"ddro/engine/analysis"
 )
 
 // Hit is a document, by its number in the corpus, and its score.
@@ -23,7 +25,7 @@ type accumulator struct {
 // Ties go to the greater document id, as in trec_eval.
 func (x *Index) Search(query string, k int) []Hit {
 	var terms []uint32
-	for word := range words(query) {
+	for word := range analysis.Words(query) {
 		if term, found := x.term(word); found {
 			terms = append(terms, term)
 		}

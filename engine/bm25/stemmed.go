@@ -1,6 +1,10 @@
 package bm25
 
-import "sync"
+import (
+	"sync"
+
+	"ddro/engine/analysis"
+)
 
 // The most words whose terms are remembered.
 const mostStemmed = 1 << 21
@@ -22,7 +26,7 @@ func (s *stemmed) term(word []byte, terms *vocabulary) (term uint32, found bool)
 	if found {
 		return term, true
 	}
-	term, found = terms.find(stem(word))
+	term, found = terms.find(analysis.Stem(word))
 	if found {
 		s.mutex.Lock()
 		defer s.mutex.Unlock()

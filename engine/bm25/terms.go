@@ -3,6 +3,8 @@ package bm25
 import (
 	"cmp"
 	"slices"
+
+	"ddro/engine/analysis"
 )
 
 // Terms returns the document's n words of highest tf · idf, in the order of its title and
@@ -21,7 +23,7 @@ func (x *Index) Terms(doc int, n int) []string {
 		byTerm     = map[uint32]int{}
 	)
 	document := x.corpus.Document(doc)
-	for word := range words(document.Title, document.Text) {
+	for word := range analysis.Words(document.Title, document.Text) {
 		spelling, added := spellings.add(word)
 		if added {
 			term, _ := x.term(word)

@@ -1,4 +1,5 @@
-package bm25
+// Package analysis cuts text into the terms that lexical scorers count.
+package analysis
 
 import (
 	"iter"
@@ -10,9 +11,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// words yields the runs of letters and digits in the texts, in lower case and NFKC. Chinese and
+// Words yields the runs of letters and digits in the texts, in lower case and NFKC. Chinese and
 // Japanese, which have no spaces, go character by character. A word is valid until the next.
-func words(texts ...string) iter.Seq[[]byte] {
+func Words(texts ...string) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		word := make([]byte, 0, 64)
 		flush := func() bool {
@@ -46,7 +47,8 @@ func words(texts ...string) iter.Seq[[]byte] {
 	}
 }
 
-func stem(word []byte) []byte {
+// Stem is the English Snowball stem of a word in lower case.
+func Stem(word []byte) []byte {
 	const longestWord = 64 // the stemmer takes quadratic time
 	if len(word) > longestWord {
 		return word
