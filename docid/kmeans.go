@@ -97,3 +97,14 @@ func nearest(centroids, point []float32) (code int, least float32) {
 	}
 	return code, least
 }
+
+// Cluster gives each of some points, which lie end to end, the number of its k-means cluster.
+func Cluster(points []float32, width, clusters int, random *rand.Rand) []int {
+	centroids := make([]float32, clusters*width)
+	kmeans(centroids, points, width, random)
+	numbers := make([]int, len(points)/width)
+	for i := range numbers {
+		numbers[i], _ = nearest(centroids, points[i*width:][:width])
+	}
+	return numbers
+}

@@ -15,8 +15,6 @@ import (
 	"ddro/engine/run"
 )
 
-const demoPreset = "demo"
-
 // demoKey identifies the embedded collection.
 var demoKey = sync.OnceValues(func() (string, error) {
 	var parts []any
@@ -42,7 +40,7 @@ func Demo() (dir string, err error) {
 		}
 		root = filepath.Join(root, "ddro")
 	}
-	settings, err := config.Preset(demoPreset)
+	settings, err := config.Preset(config.DemoPreset)
 	if err != nil {
 		return "", err
 	}
@@ -58,7 +56,7 @@ func Demo() (dir string, err error) {
 	if runs, _ := run.List(old.Runs()); len(runs) > 0 {
 		return string(old), nil
 	}
-	_, err = Init(dir, InitOptions{Preset: demoPreset})
+	_, err = Init(dir, InitOptions{Preset: config.DemoPreset})
 	return dir, err
 }
 

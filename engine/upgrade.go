@@ -1,6 +1,10 @@
 package engine
 
-import "ddro/engine/config"
+import (
+	"cmp"
+
+	"ddro/engine/config"
+)
 
 // A Change is a setting's move from one value to another.
 type Change struct {
@@ -25,11 +29,17 @@ func (w *Workspace) PlanUpgrade(assignments ...string) (Upgrade, error) {
 	if err != nil || !file.Outdated {
 		return upgrade, err
 	}
-	defaults, err := config.Preset(before.Preset)
+	preset, err := config.Preset(before.Preset)
 	if err != nil {
 		return upgrade, err
 	}
-	after, upgraded, err := file.Upgrade(defaults, assignments...)
+	// The preset is fitted as it would be for this model, and with nothing else asked of it.
+	preset.Model.Base = cmp.Or(before.Model.Base, preset.Model.Base)
+	defaults, err := fitPreset(w.Corpus(), preset, nil, 0)
+	if err != nil {
+		return upgrade, err
+	}
+	after, upgraded, err := file.Upgrade(defaults.Settings, assignments...)
 	if err != nil {
 		return upgrade, err
 	}

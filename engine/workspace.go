@@ -139,9 +139,9 @@ func (w *Workspace) Hardware() string { return models.Hardware(w.Config()) }
 // Caveat is what a reader of this workspace's figures must be told, if anything.
 func (w *Workspace) Caveat() string {
 	var caveats []string
-	if w.Config().Preset == demoPreset {
-		caveats = append(caveats, "The demo stops SFT early, so DDRO has room to move: judge it against the control.")
-	} else if w.Config().Data.Path == "" {
+	if c := w.Config(); c.Preset == config.DemoPreset && !c.Model.FromContent() {
+		caveats = append(caveats, "This demo stops SFT early, so DDRO has room to move: judge it against the control.")
+	} else if c.Preset != config.DemoPreset && c.Data.Path == "" {
 		caveats = append(caveats, "This is the built-in demo corpus: set data.path in ddro.toml to use your own.")
 	}
 	if workdir.Textless(w.Config()) {

@@ -1,12 +1,13 @@
 """The objectives and AdamW in plain PyTorch, one list and one pair at a time."""
 
+import itertools
 import math
 import random
 from typing import Any
 
 import torch
 from safetensors.torch import save_file
-from torch.nn.functional import softplus
+from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 from fixtures_search import MODES, log_prob, tu_docids
 from fixtures_t5 import ENGINE, dump, flat, gradients, load, sequence
@@ -40,6 +41,15 @@ def terms(objective: str, policy: torch.Tensor, reference: list[float], grades: 
     return [loss]
 
 
+def weighed_terms(objective: str, reward: torch.Tensor, teacher: torch.Tensor, grades: list[int]) -> list[torch.Tensor]:
+    """One list's terms, for an objective that weighs the teacher's log-odds."""
+    if objective == "soft":
+        pairs = itertools.combinations(range(len(grades)), 2)
+        return [binary_cross_entropy_with_logits(reward[i] - reward[j], (teacher[i] - teacher[j]).sigmoid()) for i, j in pairs]
+    negatives = [j for j, grade in enumerate(grades) if grade < grades[0]]
+    return [torch.log(1 + (reward[negatives] - reward[0] + teacher[negatives] - teacher[0]).exp().sum())]
+
+
 def write_objectives() -> None:
     width = max(map(len, GRADES))
     policy, reference = -6 * torch.rand(len(GRADES), width), -6 * torch.rand(len(GRADES), width)
@@ -54,12 +64,18 @@ def write_objectives() -> None:
             for i, grades in enumerate(GRADES)
             for term in terms(objective, policy[i, : len(grades)], reference[i, : len(grades)].tolist(), grades)
         ]
+    teacher = 5 * torch.rand(len(GRADES), width, generator=torch.Generator().manual_seed(1))
+    rewards = BETA * (policy - reference)
+    for objective in ["soft", "residual"]:
+        sums[objective] = [term for i, grades in enumerate(GRADES) for term in weighed_terms(objective, rewards[i], teacher[i], grades)]
     expected = {}
     for name, parts in sums.items():
         total = torch.stack(parts).sum()
-        expected[name] = {"sum": total.item(), "terms": len(parts), "gradient": torch.autograd.grad(total, policy)[0].flatten().tolist()}
+        gradient = torch.autograd.grad(total, policy, retain_graph=True)[0]
+        expected[name] = {"sum": total.item(), "terms": len(parts), "gradient": gradient.flatten().tolist()}
     dump(ENGINE / "train" / "objective" / "testdata" / "objectives.json", {
         "beta": BETA, "grades": GRADES, "lengths": lengths, "expected": expected,
+        "teacher": [row[: len(grades)].tolist() for row, grades in zip(teacher, GRADES, strict=True)],
         "policy": policy.flatten().tolist(), "reference": reference.flatten().tolist(),
     })  # fmt: skip
 

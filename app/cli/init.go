@@ -18,7 +18,8 @@ func initCommand(c *call) *cobra.Command {
 		Use:   "init [DIR]",
 		Short: "Check a collection and make a workspace for it",
 		Long: `Reads the collection, reports what it found, and writes a commented ddro.toml in
-DIR, with any --set values in it. It never overwrites one.`,
+DIR. The kind of docid, the width and the training are fitted to the collection,
+but for any --set values. It never overwrites a ddro.toml.`,
 		Example: `  ddro init w --data path/to/beir-folder
   ddro init w --data notes/ --preset small --set docid.kind=pq`,
 		Args:              cobra.MaximumNArgs(1),
@@ -29,6 +30,9 @@ DIR, with any --set values in it. It never overwrites one.`,
 				dir = args[0]
 			} else if len(args) > 0 {
 				dir = filepath.Join(dir, args[0])
+			}
+			if !(options.Minutes >= 0) {
+				return wrong("--minutes must be above 0, not %g", options.Minutes)
 			}
 			options.Set, options.Progress = c.set, c.progress.task
 			report, err := engine.Init(dir, options)
@@ -44,6 +48,7 @@ DIR, with any --set values in it. It never overwrites one.`,
 		},
 	}
 	cmd.Flags().StringVar(&options.Data, "data", "", "the collection's folder or corpus file, as a `path` (default: the demo corpus)")
+	cmd.Flags().Float64Var(&options.Minutes, "minutes", 0, "fit the width and the steps to a budget of `N` minutes for all three runs")
 	choiceFlag(cmd, &options.Preset, "preset", "the model and its recipe", "tiny", "small", "paper", "demo")
 	return cmd
 }

@@ -16,7 +16,7 @@ package config
 // engine/internal/migrate/format1/added.toml the value under which older workspaces work as they did.
 type Config struct {
 	Preset    string `toml:"preset" shapes:"nothing" one:"tiny small paper demo" help:"The preset that supplies any setting left out of this file."`
-	Seed      int    `toml:"seed" shapes:"docids:pq,rq sft ddro" min:"0" help:"All randomness in training derives from this."`
+	Seed      int    `toml:"seed" shapes:"docids:pq,rq,cluster sft ddro" min:"0" help:"All randomness in training derives from this."`
 	Device    string `toml:"device" shapes:"nothing" one:"auto cpu cuda" help:"auto takes CUDA when libtorch has it, else the CPU."`
 	Threads   int    `toml:"threads" shapes:"nothing" min:"0" max:"1024" help:"CPU threads for tensor work; 0 takes every core."`
 	Precision string `toml:"precision" shapes:"nothing" one:"auto fp32 bf16" help:"Of the matrix products; weights are kept in fp32. auto takes bf16 where the hardware has it."`
@@ -55,13 +55,13 @@ type Data struct {
 
 // Docid says how documents are named.
 type Docid struct {
-	Kind       string `toml:"kind" one:"tu pq rq" help:"tu spells the title and URL; pq quantises the parts of an embedding, and rq its residuals."`
-	Unique     bool   `toml:"unique" help:"Give documents that share a docid a distinguishing suffix."`
+	Kind       string `toml:"kind" one:"tu branch cluster atomic pq rq" help:"tu spells the title and URL; branch gives each branch of their trie a token; cluster is hierarchical k-means; atomic is one token a document; pq quantises the parts of an embedding, and rq its residuals."`
+	Unique     bool   `toml:"unique" help:"tu, pq, rq: give documents that share a docid an ending that tells them apart."`
 	MaxTokens  int    `toml:"max_tokens" shapes:"docids:tu" min:"2" max:"256" help:"tu: the longest docid, EOS included."`
 	Parts      int    `toml:"parts" shapes:"docids:pq,rq" min:"1" max:"128" help:"pq: M, the parts that an embedding is cut into; it must divide the embedding's width. rq: the levels."`
-	Codes      int    `toml:"codes" shapes:"docids:pq,rq" min:"2" max:"4096" help:"pq, rq: K, the clusters in each part or level."`
-	Encoder    string `toml:"encoder" shapes:"docids:pq,rq" path:"model" help:"pq, rq: the BERT or T5 that embeds documents, as a hub name or folder; empty trains a TU run first and takes its encoder."`
-	Embeddings string `toml:"embeddings" shapes:"docids:pq,rq" path:"file" help:"pq, rq: a file of embeddings (.npy, or [id]<TAB>f,f,...) to use in place of an encoder."`
+	Codes      int    `toml:"codes" shapes:"docids:pq,rq,cluster" min:"2" max:"4096" help:"pq, rq: K, the clusters in each part or level. cluster: the most children of a node."`
+	Encoder    string `toml:"encoder" shapes:"docids:pq,rq,cluster" path:"model" help:"pq, rq, cluster: the BERT or T5 that embeds documents, as a hub name or folder; if empty, pq and rq train a TU run first and take its encoder, and cluster goes by words."`
+	Embeddings string `toml:"embeddings" shapes:"docids:pq,rq,cluster" path:"file" help:"pq, rq, cluster: a file of embeddings (.npy, or [id]<TAB>f,f,...) to use in place of an encoder."`
 }
 
 // Model says which T5 is trained and how it scores a docid.
@@ -71,6 +71,8 @@ type Model struct {
 	OutputScaling string  `toml:"output_scaling" one:"auto on off" help:"Scale the decoder's output by d_model^-1/2; auto follows the checkpoint's config."`
 	Dropout       float64 `toml:"dropout" shapes:"sft control" min:"0" max:"0.9" help:"During SFT and the control; the preference stage has none."`
 	InputTokens   int     `toml:"input_tokens" min:"2" max:"2048" help:"The longest query, EOS included; the rest is cut."`
+	Start         string  `toml:"start" one:"content random" help:"From scratch: content starts from weights that are fitted to the words of the documents and training queries."`
+	Smoothing     float64 `toml:"smoothing" min:"0" max:"2" help:"From the content: the share of its neighbours' words that a document starts with. It helps where a query has many answers."`
 	Width         int     `toml:"width" min:"4" max:"4096" help:"From scratch: d_model."`
 	Heads         int     `toml:"heads" min:"1" max:"128" help:"From scratch: attention heads; they must divide the width."`
 	FeedForward   int     `toml:"feed_forward" min:"1" max:"65536" help:"From scratch: d_ff."`
@@ -96,10 +98,12 @@ type SFT struct {
 	Passages              int     `toml:"passages" min:"0" max:"1000" help:"The most passages a document."`
 	PassageTokens         int     `toml:"passage_tokens" min:"8" max:"2048" help:"The length of an indexing input, EOS included."`
 	Batch                 int     `toml:"batch" min:"1" max:"65536" help:"Examples a step."`
+	Steps                 int     `toml:"steps" min:"0" help:"A budget: take at most this many steps in each stage; 0 leaves it to the epochs."`
 	LearningRate          float64 `toml:"learning_rate" shapes:"sft ddro" above:"0" max:"1" help:"AdamW's peak rate; it decays linearly to zero in each stage."`
 	EmbeddingLearningRate float64 `toml:"embedding_learning_rate" shapes:"sft ddro" min:"0" max:"1" help:"The input embeddings' own peak rate; 0 uses learning_rate. Later stages keep the ratio of the two."`
 	Warmup                int     `toml:"warmup" min:"0" help:"Steps of linear warm-up."`
 	WeightDecay           float64 `toml:"weight_decay" shapes:"sft ddro" min:"0" max:"1" help:"AdamW's decay."`
+	Epsilon               float64 `toml:"epsilon" shapes:"sft ddro" above:"0" max:"1" help:"AdamW's epsilon, in every stage. A large one keeps a word that is met once from moving as far as any."`
 	Clip                  float64 `toml:"clip" min:"0" help:"The largest gradient norm; 0 does not clip."`
 	Masking               float64 `toml:"masking" min:"0" max:"0.9" help:"The share of input tokens dropped at random, in SFT and the control."`
 }
@@ -107,14 +111,15 @@ type SFT struct {
 // DDRO is the preference stage.
 type DDRO struct {
 	Beta           float64 `toml:"beta" above:"0" max:"100" help:"How strongly the policy is held to the reference."`
-	Objective      string  `toml:"objective" one:"pairwise softmax lambda" help:"pairwise is the paper's loss; softmax and lambda are listwise."`
+	Objective      string  `toml:"objective" one:"pairwise softmax lambda soft residual" help:"pairwise is the paper's loss; softmax and lambda are listwise; soft learns the teacher's preferences, and residual what the teacher gets wrong."`
 	Anchor         float64 `toml:"anchor" min:"0" max:"100" help:"The weight of a term that keeps up the relevant docid's probability."`
 	Reference      string  `toml:"reference" help:"An imported run to start from, in place of SFT."`
 	Negatives      int     `toml:"negatives" min:"1" max:"256" help:"Negatives a query."`
-	NegativesFrom  string  `toml:"negatives_from" one:"bm25 beam random triples" or:"any system" help:"Bands of the ranking of bm25, as in the paper, or of another system such as dense; the reference's own beam; the corpus at random; or triples: those of the file ddro.triples, or else of the collection."`
+	NegativesFrom  string  `toml:"negatives_from" one:"reference bm25 beam random triples" or:"any system" help:"Samples of the reference, drawn afresh at every step; bands of the ranking of bm25, as in the paper, or of another system such as dense; the top of the reference's beam; the corpus at random; or triples: those of the file ddro.triples, or else of the collection."`
 	Triples        string  `toml:"triples" path:"file" help:"A file of qid<TAB>relevant<TAB>negative."`
-	Teacher        string  `toml:"teacher" path:"file" help:"Grades fresh pseudo-queries for more preferences: a system such as bm25 or rerank:dense, or a TREC run file over what ddro queries prints; empty for none."`
+	Teacher        string  `toml:"teacher" path:"file" help:"Whose rankings the stage learns from: a system such as terms or rerank:dense, or a TREC run file over what ddro queries prints; empty for none."`
 	TeacherQueries int     `toml:"teacher_queries" min:"0" max:"10000" help:"The teacher's pseudo-queries a document."`
+	Masking        float64 `toml:"masking" min:"0" max:"0.9" help:"With negatives from the reference: the share of a query's words dropped afresh, here and in the control."`
 	PairFilter     float64 `toml:"pair_filter" min:"0" help:"Keep only pairs that the reference separates by fewer nats than this; 0 keeps all."`
 	Batch          int     `toml:"batch" min:"1" max:"65536" help:"Pairs a step; a query's pairs stay together."`
 	Epochs         int     `toml:"epochs" min:"1" max:"10000" help:"Passes over the pairs."`
@@ -181,3 +186,6 @@ type Slurm struct {
 	Parallel     int    `toml:"parallel" min:"0" help:"The most trials of a job array that run at once; 0 leaves it to Slurm."`
 	Options      string `toml:"options" help:"More sbatch options, as on an #SBATCH line: --account=ir --mem=32G."`
 }
+
+// FromContent reports whether the model starts from weights that are fitted to the collection.
+func (m Model) FromContent() bool { return m.Base == "" && m.Start == "content" }

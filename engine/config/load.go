@@ -10,6 +10,9 @@ import (
 // DefaultPreset lies beneath a file that names none.
 const DefaultPreset = "tiny"
 
+// DemoPreset is made for the embedded corpus.
+const DemoPreset = "demo"
+
 // Preset returns a built-in set of settings. The error for an unknown name is a *SettingError.
 func Preset(name string) (Config, error) {
 	s, _ := find(presetKey)

@@ -96,7 +96,7 @@ func TestLoadNamesTheLineAndTheCause(t *testing.T) {
 		"[ddro]\nbeta = [\n0.1, # ]\n0.4]":      `:2: ddro.beta must be a number above 0 and up to 100, not a list`,
 		"seed = '7'":                            `not "7"; leave out the quotes`,
 		"seed = 1.5":                            `:1: seed must be a whole number from 0 up, not 1.5`,
-		"[docid]\nkind = 'url'":                 `:2: docid.kind must be tu, pq or rq, not "url"`,
+		"[docid]\nkind = 'url'":                 `:2: docid.kind must be tu, branch, cluster, atomic, pq or rq, not "url"`,
 		"[docid]\nkind = pq":                    `:2: expected value`,
 		"[ddro]\nbeta = 0,4":                    `:2: `,
 		"[search]\nbeams = 1001":                `:2: search.beams must be a whole number from 1 to 1000 or "exact", not 1001`,

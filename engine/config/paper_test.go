@@ -13,7 +13,7 @@ var official = []string{
 	"model.base=google-t5/t5-base", "model.dropout=0.1", "model.scoring=vocabulary", "model.output_scaling=auto", "model.input_tokens=64",
 	"pseudo.per_document=10", "pseudo.generator=castorini/doc2query-t5-base-msmarco", "pseudo.top_k=10",
 	"sft.order=staged", "sft.passages=10", "sft.passage_tokens=128",
-	"sft.indexing_epochs=10", "sft.pseudo_epochs=20", "sft.query_epochs=10", "sft.learning_rate=1e-3", "sft.batch=128",
+	"sft.indexing_epochs=10", "sft.pseudo_epochs=20", "sft.query_epochs=10", "sft.learning_rate=1e-3", "sft.batch=128", "sft.epsilon=1e-8",
 	"ddro.objective=pairwise", "ddro.negatives_from=bm25", "ddro.negatives=32", "ddro.beta=0.4", "ddro.learning_rate=1e-6",
 	"ddro.batch=64", "ddro.epochs=2", "ddro.warmup=1000", "ddro.clip=0.5", "ddro.patience=1",
 	"search.beams=15", "search.length_penalty=1",
@@ -23,7 +23,7 @@ var official = []string{
 func TestThePaperPresetIsTheOfficialRecipeAndNoMore(t *testing.T) {
 	paper, want := must(Preset("paper")), must(Config{}.With(official...))
 	// A pretrained model has its own shape, and there is no teacher.
-	unused := []string{"model.width", "model.heads", "model.feed_forward", "model.layers", "model.words", "ddro.teacher_queries"}
+	unused := []string{"model.width", "model.heads", "model.feed_forward", "model.layers", "model.words", "model.start", "ddro.teacher_queries"}
 	for _, key := range Diff(paper, want) {
 		section, _, _ := strings.Cut(key, ".")
 		if slices.Contains([]string{"docid", "model", "pseudo", "sft", "ddro", "search"}, section) && !slices.Contains(unused, key) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"ddro/engine/config"
@@ -89,4 +90,18 @@ func (p Policy) Search(ctx context.Context, index *search.Index, inputs [][]int3
 		}
 	}
 	return answers, nil
+}
+
+// Sample draws n documents for each input, without replacement and in proportion to their probabilities.
+func (p Policy) Sample(ctx context.Context, index *search.Index, inputs [][]int32, n int, random *rand.Rand) (docs [][]int, err error) {
+	for batch := range slices.Chunk(inputs, logitRows) {
+		scorer := p.Scorer(batch)
+		drawn, err := search.Sample(ctx, index, scorer, len(batch), n, random)
+		scorer.Close()
+		if err != nil {
+			return nil, err
+		}
+		docs = append(docs, drawn...)
+	}
+	return docs, nil
 }

@@ -68,6 +68,7 @@ type Event struct {
 	Done    int                `json:"done,omitempty"`
 	Total   int                `json:"total,omitempty"`
 	Values  map[string]float64 `json:"values,omitempty"`
+	Best    bool               `json:"best,omitempty"` // of a dev check: its checkpoint is now the best
 	Text    string             `json:"text,omitempty"`
 	Plan    []Stage            `json:"plan,omitempty"`
 }

@@ -89,8 +89,14 @@ func (h *History) Last(name string) (Point, bool) {
 	return points[len(points)-1], true
 }
 
-// Best returns the earliest dev check with the highest DevMRR.
+// bestMRR is the series of the dev checks that the trainer marked as the best so far.
+const bestMRR = "best_mrr"
+
+// Best returns the dev check of the best checkpoint. Where none is marked, that is the earliest with the highest DevMRR.
 func (h *History) Best() (best Point, found bool) {
+	if marked, ok := h.Last(bestMRR); ok {
+		return marked, true
+	}
 	for _, point := range h.Series[DevMRR] {
 		if !math.IsNaN(point.Value) && (!found || point.Value > best.Value) {
 			best, found = point, true

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"maps"
 	"slices"
 	"time"
 )
@@ -64,6 +65,10 @@ func (p *replay) apply(e Event) {
 	case Checked:
 		if p.marks != nil {
 			p.marks = []mark{p.marks[len(p.marks)-1], {e.Step, e.Time}}
+		}
+		if mrr, checked := e.Values[DevMRR]; checked && e.Best {
+			e.Values = maps.Clone(e.Values)
+			e.Values[bestMRR] = mrr
 		}
 		p.advance(e)
 	case Noted:

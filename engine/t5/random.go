@@ -3,6 +3,7 @@ package t5
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"ddro/engine/tensor"
@@ -55,6 +56,29 @@ func (m *Model) Grow(vocabulary int, seed uint64) error {
 		m.Vocabulary, m.Tied, m.ScaleOutput = vocabulary, false, false
 		m.set(m.head, m.normal(random, 1/math.Sqrt(float64(m.Width)), vocabulary, m.Width))
 		m.embedding.shape, m.head.shape = []int{vocabulary, m.Width}, []int{vocabulary, m.Width}
+		return nil
+	})
+}
+
+// Extend adds a token for each of some phrases, and leaves the rest as they are. A new token starts as
+// the mean of its phrase's tokens, so a pretrained model already has an idea of it.
+func (m *Model) Extend(phrases [][]int32) error {
+	var tokens, owners []int64
+	shares := make([]float32, len(phrases))
+	for i, phrase := range phrases {
+		for _, token := range phrase {
+			tokens, owners = append(tokens, int64(token)), append(owners, int64(i))
+		}
+		shares[i] = 1 / float32(max(1, len(phrase)))
+	}
+	return tensor.Run(func() error {
+		m.Vocabulary += len(phrases)
+		for _, table := range slices.Compact([]*Parameter{m.embedding, m.head}) {
+			old := table.Detach().To(tensor.Float32)
+			sums := old.Rows(m.Device.Ints(tokens)).SumInto(len(phrases), m.Device.Ints(owners))
+			m.set(table, tensor.Concat(old, sums.Mul(m.Device.Floats(shares, len(shares), 1))))
+			table.shape = []int{m.Vocabulary, m.Width}
+		}
 		return nil
 	})
 }

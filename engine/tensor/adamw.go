@@ -2,15 +2,16 @@ package tensor
 
 import "ddro/engine/tensor/internal/native"
 
-// AdamW is PyTorch's optimiser, with its default betas and epsilon, as one fused call.
+// AdamW is PyTorch's optimiser, with its default betas, as one fused call.
 type AdamW struct {
 	Weights        []*Tensor
 	Means, Squares []*Tensor // its whole state, but for the step
+	Epsilon        float64
 }
 
 // NewAdamW keeps its state in the store.
 func NewAdamW(store *Store, weights []*Tensor) *AdamW {
-	a := &AdamW{Weights: weights}
+	a := &AdamW{Weights: weights, Epsilon: 1e-8}
 	for _, weight := range weights {
 		a.Means = append(a.Means, store.Keep(weight.Device().Zeros(Float32, weight.Shape()...)))
 		a.Squares = append(a.Squares, store.Keep(weight.Device().Zeros(Float32, weight.Shape()...)))
@@ -24,7 +25,7 @@ func (a *AdamW) Step(step int, rates []float64, decay, clip float64) *Tensor {
 	if len(rates) != len(a.Weights) {
 		fail("tensor: %d learning rates for %d weights", len(rates), len(a.Weights))
 	}
-	return adopt(native.AdamW(handles(a.Weights), handles(a.Means), handles(a.Squares), rates, step, decay, clip))
+	return adopt(native.AdamW(handles(a.Weights), handles(a.Means), handles(a.Squares), rates, step, decay, clip, a.Epsilon))
 }
 
 func handles(tensors []*Tensor) []native.Handle {

@@ -54,8 +54,11 @@ func TestEncodeAndDecode(t *testing.T) {
 	if id, ok := tokenizer.ID("[x y]"); id != 6 || !ok || tokenizer.Size() != 7 || tokenizer.Piece(7) != "" {
 		t.Errorf("the added token is %d of %d", id, tokenizer.Size())
 	}
-	if got := tokenizer.Encode(strings.Repeat("東", 100_000)); !slices.Equal(got, []int32{3, Unknown}) {
+	if got := tokenizer.Encode(strings.Repeat("東", longestWord/3)); !slices.Equal(got, []int32{3, Unknown}) {
 		t.Errorf("a long unknown word is %d tokens", len(got))
+	}
+	if got := tokenizer.Encode(strings.Repeat("a", longestWord+1)); !slices.Equal(got, []int32{Unknown}) {
+		t.Errorf("a word of known letters, past the limit, is %d tokens", len(got))
 	}
 }
 

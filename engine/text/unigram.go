@@ -23,7 +23,9 @@ const (
 	libraryReach = 20
 	// The library's time is quadratic in a word's length, so a longer word is
 	// encoded in parts of this many bytes. Hugging Face may differ at the cuts.
-	longestWord = 2048
+	longestPart = 2048
+	// A word of more bytes than this is unknown, whatever Hugging Face makes of it.
+	longestWord = 4096
 	// The library remembers every word for minutes, so a model is replaced after this many.
 	wordsPerModel = 1 << 14
 	// The library scans its whole vocabulary for every word. So there are several
@@ -110,9 +112,12 @@ func (u *unigram) encode(word string) []int32 {
 	if id, ok := u.id(word); ok && u.vocabulary[id].score > u.bestSplit {
 		return []int32{id}
 	}
+	if len(word) > len(boundary)+longestWord {
+		return []int32{u.unknown}
+	}
 	var ids []int32
 	for word != "" {
-		end := min(len(word), longestWord)
+		end := min(len(word), longestPart)
 		for end < len(word) && !utf8.RuneStart(word[end]) {
 			end--
 		}

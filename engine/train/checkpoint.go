@@ -21,14 +21,15 @@ const (
 // state is all that a resume needs beside tensors. The schedule, the random state and the place in
 // the data all follow from the step.
 type state struct {
-	Format  int        `json:"format"`
-	Step    int        `json:"step"`
-	Moments bool       `json:"moments"` // AdamW's are saved too; there is no need at the first step or the last
-	Checked int        `json:"checked"` // one more than the step of the last dev check
-	Best    float64    `json:"best_mrr"`
-	Lowest  float64    `json:"lowest_loss"`
-	Stale   int        `json:"stale_checks"`
-	Watch   watchState `json:"watch"`
+	Format   int        `json:"format"`
+	Step     int        `json:"step"`
+	Moments  bool       `json:"moments"` // AdamW's are saved too; there is no need at the first step or the last
+	Checked  int        `json:"checked"` // one more than the step of the last dev check
+	Best     float64    `json:"best_mrr"`
+	BestLoss float64    `json:"best_loss"` // on dev, at the best checkpoint
+	Lowest   float64    `json:"lowest_loss"`
+	Stale    int        `json:"stale_checks"`
+	Watch    watchState `json:"watch"`
 }
 
 func (t *Trainer) checkpoint(best, last bool) error {

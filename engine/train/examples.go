@@ -106,12 +106,12 @@ func TruncateWithEOS(input []int32, limit int) []int32 {
 	return slices.Concat(input[:min(len(input), limit-1)], []int32{text.EOS})
 }
 
-// mask drops a share of the tokens at random, but never all of them.
-func mask(input []int32, share float64, random *rand.Rand) []int32 {
+// Mask drops a share of some tokens or words at random, but never all of them.
+func Mask[T any](input []T, share float64, random *rand.Rand) []T {
 	if share == 0 {
 		return input
 	}
-	kept := slices.DeleteFunc(slices.Clone(input), func(int32) bool { return random.Float64() < share })
+	kept := slices.DeleteFunc(slices.Clone(input), func(T) bool { return random.Float64() < share })
 	if len(kept) == 0 {
 		return input
 	}

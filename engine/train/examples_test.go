@@ -95,11 +95,11 @@ func TestCloseCutsAndCopies(t *testing.T) {
 
 func TestMaskDropsItsShareButNeverAll(t *testing.T) {
 	input, random := count(0, 10000), Random(0, "mask")
-	if kept := mask(input, 0.15, random); len(kept) < 8300 || len(kept) > 8700 || !slices.IsSorted(kept) || !slices.Equal(input, count(0, 10000)) {
+	if kept := Mask(input, 0.15, random); len(kept) < 8300 || len(kept) > 8700 || !slices.IsSorted(kept) || !slices.Equal(input, count(0, 10000)) {
 		t.Errorf("kept %d of 10,000, or disturbed them", len(kept))
 	}
 	for range 100 {
-		if len(mask(input[:2], 0.9, random)) == 0 {
+		if len(Mask(input[:2], 0.9, random)) == 0 {
 			t.Fatal("every token was dropped")
 		}
 	}

@@ -3,7 +3,6 @@ package train
 import (
 	"context"
 	"math"
-	"slices"
 
 	"ddro/engine/policy"
 	"ddro/engine/tensor"
@@ -14,10 +13,11 @@ const scoringDocs = 512
 
 // A List is a query with graded documents. The first has the top grade.
 type List struct {
-	Input     []int32 // closed
+	Input     []int32 // ends in EOS
 	Docs      []int32
 	Grades    []int
 	Reference []float32 // log π_ref of each
+	Teacher   []float32 // the teacher's log-odds of each, for an objective that weighs them
 }
 
 // pairs calls each for every preference in the list.
@@ -57,6 +57,9 @@ func Filter(lists []List, nats float64) []List {
 			if keep[i] {
 				short.Docs, short.Grades = append(short.Docs, doc), append(short.Grades, list.Grades[i])
 				short.Reference = append(short.Reference, list.Reference[i])
+				if list.Teacher != nil {
+					short.Teacher = append(short.Teacher, list.Teacher[i])
+				}
 			}
 		}
 		if len(short.Docs) > 0 {
@@ -102,25 +105,29 @@ func Score(ctx context.Context, p policy.Policy, lists []List, progress func(don
 	return scores, nil
 }
 
-// Drift is the mean KL(π_ref ‖ π) in nats, with both renormalised over each list's documents.
-func Drift(lists []List, scores [][]float32) float64 {
-	normalise := func(logProbs []float32) []float64 {
-		top, sum := float64(slices.Max(logProbs)), 0.0
-		out := make([]float64, len(logProbs))
-		for _, logProb := range logProbs {
-			sum += math.Exp(float64(logProb) - top)
-		}
-		for i, logProb := range logProbs {
-			out[i] = float64(logProb) - top - math.Log(sum)
-		}
-		return out
+// ScoreReference fills in the lists' reference log-probabilities.
+func ScoreReference(ctx context.Context, reference policy.Policy, lists []List, progress func(done int)) error {
+	scores, err := Score(ctx, reference, lists, progress)
+	for i, score := range scores {
+		lists[i].Reference = score
 	}
+	return err
+}
+
+// Drift is the mean KL(π_ref ‖ π) in nats, over each list's documents and one more outcome: anything
+// else. Without that one it would not show probability that has left the list.
+func Drift(lists []List, scores [][]float32) float64 {
+	const leastRest = 1e-5 // fp32 log-probabilities cannot tell less from none
 	total := 0.0
 	for i, list := range lists {
-		now := normalise(scores[i])
-		for j, then := range normalise(list.Reference) {
-			total += math.Exp(then) * (then - now[j])
+		restThen, restNow := 1.0, 1.0
+		for j, logProb := range list.Reference {
+			then, now := float64(logProb), float64(scores[i][j])
+			total += math.Exp(then) * (then - now)
+			restThen, restNow = restThen-math.Exp(then), restNow-math.Exp(now)
 		}
+		restThen, restNow = max(restThen, leastRest), max(restNow, leastRest)
+		total += restThen * math.Log(restThen/restNow)
 	}
 	return max(0, total/float64(len(lists)))
 }

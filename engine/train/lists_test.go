@@ -30,11 +30,17 @@ func TestFilterKeepsThePairsInDoubt(t *testing.T) {
 	}
 }
 
-func TestDriftIsKL(t *testing.T) {
-	lists := slices.Repeat([]train.List{{Reference: []float32{-200, -200}}}, 2)
-	got := train.Drift(lists, [][]float32{{float32(math.Log(9)), 0}, {-3, -3}})
-	if want := (0.5*math.Log(0.5/0.9) + 0.5*math.Log(0.5/0.1)) / 2; math.Abs(got-want) > 1e-6 {
-		t.Errorf("got %v, want %v", got, want)
+// The second policy has kept the order and the odds within the list, and let most of its probability go.
+func TestDriftIsKLWithTheRestAsOneOutcome(t *testing.T) {
+	logs := func(a, b float64) []float32 { return []float32{float32(math.Log(a)), float32(math.Log(b))} }
+	lists := []train.List{{Reference: logs(0.5, 0.3)}}
+	for want, now := range map[float64][]float32{
+		0.5*math.Log(0.5/0.7) + 0.3*math.Log(0.3/0.1): logs(0.7, 0.1),
+		0.8*math.Log(10) + 0.2*math.Log(0.2/0.92):     logs(0.05, 0.03),
+	} {
+		if got := train.Drift(lists, [][]float32{now}); math.Abs(got-want) > 1e-6 {
+			t.Errorf("got %v, want %v", got, want)
+		}
 	}
 }
 

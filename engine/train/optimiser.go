@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,6 +16,7 @@ type Optimiser struct {
 	Policy        policy.Policy
 	Seed          int
 	Decay, Clip   float64
+	Epsilon       float64 // 0 means PyTorch's
 	EmbeddingRate float64 // the input embeddings' learning rate, as a multiple of the batch's; 0 means 1
 	MicroBatch    int     // the most queries in memory at once; 0 for no limit
 
@@ -28,6 +30,7 @@ func (o *Optimiser) Close() { o.store.Close() }
 func (o *Optimiser) allocate() {
 	if o.adamw == nil {
 		o.adamw = tensor.NewAdamW(&o.store, o.Policy.Model.Weights())
+		o.adamw.Epsilon = cmp.Or(o.Epsilon, o.adamw.Epsilon)
 	}
 }
 

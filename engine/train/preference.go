@@ -14,20 +14,22 @@ import (
 
 // Preference is the DDRO task: prefer each list's better documents, more than the reference does.
 type Preference struct {
-	lists    []List
+	lists    func(step int) ([]List, error)
+	perEpoch int // steps
 	table    *docid.Table
 	settings config.DDRO
-	seed     int
-	perEpoch int // steps
-
-	epoch int
-	order []int
 }
 
 // NewPreference plans epochs over lists that hold their reference log-probabilities.
 func NewPreference(lists []List, table *docid.Table, settings config.DDRO, seed int) *Preference {
 	perEpoch := min(len(lists), ceilDiv(Pairs(lists), settings.Batch))
-	return &Preference{lists: lists, table: table, settings: settings, seed: seed, perEpoch: perEpoch}
+	deck := Deck[List]{Items: lists, PerEpoch: perEpoch, Seed: seed}
+	return NewDrawnPreference(perEpoch, func(step int) ([]List, error) { return deck.Deal(step), nil }, table, settings)
+}
+
+// NewDrawnPreference plans epochs of some steps each, and asks for each step's lists when it comes to it.
+func NewDrawnPreference(perEpoch int, lists func(step int) ([]List, error), table *docid.Table, settings config.DDRO) *Preference {
+	return &Preference{lists: lists, perEpoch: perEpoch, table: table, settings: settings}
 }
 
 // Plan has one stage.
@@ -41,13 +43,9 @@ func (p *Preference) Plan() []run.Stage {
 
 // Batch is quickest when asked for steps in order.
 func (p *Preference) Batch(step int) Batch {
-	if epoch := step / p.perEpoch; p.order == nil || epoch != p.epoch {
-		p.epoch, p.order = epoch, Random(p.seed, "preferences", epoch).Perm(len(p.lists))
-	}
-	var lists []List
-	at := step % p.perEpoch
-	for _, i := range p.order[at*len(p.order)/p.perEpoch : (at+1)*len(p.order)/p.perEpoch] {
-		lists = append(lists, p.lists[i])
+	lists, err := p.lists(step)
+	if err != nil {
+		return Batch{Err: err}
 	}
 	loss := p.loss(lists)
 	return Batch{
@@ -84,7 +82,8 @@ func (p *Preference) pad(lists []List, logProbs *tensor.Tensor) objective.Lists 
 	width := 0
 	for _, list := range lists {
 		width = max(width, len(list.Docs))
-		padded.Grades, padded.Lengths = append(padded.Grades, list.Grades), append(padded.Lengths, len(p.table.Docid(int(list.Docs[0]))))
+		padded.Grades, padded.Teacher = append(padded.Grades, list.Grades), append(padded.Teacher, list.Teacher)
+		padded.Lengths = append(padded.Lengths, len(p.table.Docid(int(list.Docs[0]))))
 	}
 	index, reference, next := make([]int64, len(lists)*width), make([]float32, len(lists)*width), 0
 	for i, list := range lists {

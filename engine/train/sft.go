@@ -118,6 +118,9 @@ func (s *Supervised) addStage(name string, courses []course) {
 		r := s.newRound(number, sources)
 		added.rounds, added.steps = append(added.rounds, r), added.steps+r.steps
 	}
+	if budget := s.settings.Steps; budget > 0 {
+		added.steps = min(added.steps, budget)
+	}
 	s.stages = append(s.stages, added)
 }
 
@@ -181,7 +184,7 @@ func (s *Supervised) load(stage string, r *round, window int) {
 			i -= sources[0].Len
 		}
 		example := sources[0].Example(i, random)
-		example.Input = TruncateWithEOS(mask(example.Input, s.settings.Masking, random), sources[0].Limit)
+		example.Input = TruncateWithEOS(Mask(example.Input, s.settings.Masking, random), sources[0].Limit)
 		examples = append(examples, example)
 	}
 	slices.SortStableFunc(examples, func(a, b Example) int { return len(a.Input) - len(b.Input) })

@@ -14,12 +14,13 @@ import (
 // alone, which is what makes a resume exact.
 type Task interface {
 	Plan() []run.Stage
-	// Batch needs no tensors, so it is called ahead, on a goroutine of its own. Steps count from 0.
+	// Batch is called ahead, on a goroutine of its own and outside any tensor scope. Steps count from 0.
 	Batch(step int) Batch
 }
 
 // A Batch is one step's work.
 type Batch struct {
+	Err      error // why the batch could not be made
 	Stage    string
 	Rate     float64
 	Queries  int // the units that it can be split into

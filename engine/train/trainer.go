@@ -55,7 +55,7 @@ func (t *Trainer) Run(ctx context.Context) error {
 		if err != nil && ctx.Err() == nil {
 			return err
 		}
-		ended := err == nil && (t.state.Step == steps || t.Patience > 0 && t.state.Stale >= t.Patience)
+		ended := err == nil && (t.state.Step >= steps || t.Patience > 0 && t.state.Stale >= t.Patience)
 		due := ended || ctx.Err() != nil || time.Since(savedAt) >= time.Duration(t.Settings.CheckpointSeconds)*time.Second
 		if best || due && t.saved < t.state.Step {
 			if err := t.checkpoint(best, ended); err != nil {
@@ -72,7 +72,8 @@ func (t *Trainer) Run(ctx context.Context) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if err := t.step(batches); err != nil {
+		// A batch that the context cut short leaves a sound state, which the next turn saves.
+		if err := t.step(batches); err != nil && !errors.Is(err, ctx.Err()) {
 			return err
 		}
 	}
@@ -96,6 +97,9 @@ func (t *Trainer) prepare(ctx context.Context, from, steps int) <-chan Batch {
 
 func (t *Trainer) step(batches <-chan Batch) error {
 	start, batch := time.Now(), <-batches
+	if batch.Err != nil {
+		return batch.Err
+	}
 	t.state.Step++
 	values, err := t.Optimiser.Step(t.state.Step, batch)
 	if err != nil {
@@ -130,18 +134,21 @@ func (t *Trainer) check(ctx context.Context, steps int) (best bool, err error) {
 	if len(values) == 0 {
 		return true, nil
 	}
-	best = first || values[run.DevMRR] > s.Best
+	// A tie goes to the lower dev loss, or else to the later step.
+	mrr := values[run.DevMRR]
+	loss, hasLoss := values[run.DevLoss]
+	best = first || mrr > s.Best || mrr == s.Best && loss <= s.BestLoss
 	if best {
-		s.Best = values[run.DevMRR]
+		s.Best, s.BestLoss = mrr, loss
 	}
-	if loss, ok := values[run.DevLoss]; first || loss < s.Lowest {
+	if first || loss < s.Lowest {
 		s.Lowest, s.Stale = loss, 0
-	} else if ok {
+	} else if hasLoss {
 		s.Stale++
 	}
 	return best, errors.Join(
-		t.Log(run.Event{Kind: run.Checked, Step: s.Step, Values: values}),
-		t.note(t.Watch.checked(&s.Watch, s.Step, steps, values[run.DevMRR])),
+		t.Log(run.Event{Kind: run.Checked, Step: s.Step, Values: values, Best: best}),
+		t.note(t.Watch.checked(&s.Watch, s.Step, steps, mrr)),
 	)
 }
 

@@ -87,6 +87,13 @@ func mrrs(values ...float64) (dev []map[string]float64) {
 	return dev
 }
 
+func withLosses(dev []map[string]float64, losses ...float64) []map[string]float64 {
+	for i, loss := range losses {
+		dev[i][run.DevLoss] = loss
+	}
+	return dev
+}
+
 func (b *bench) series(kind run.EventKind, name string) (values []float64) {
 	for _, event := range b.events {
 		if event.Kind == kind {
@@ -164,15 +171,17 @@ func TestBestCheckpoint(t *testing.T) {
 		best      int
 		notes     []string
 	}{
-		"a peak":                {false, mrrs(0.9, 0.3, 0.6, 0.5, 0.6), 6, nil},
-		"step 0 of a reference": {true, mrrs(0.9, 0.899, 0.6, 0.5, 0.9), 0, []string{"below the reference's: 0.600 against 0.900"}},
-		"no dev queries":        {true, nil, 12, nil},
-		"chance":                {false, mrrs(0, 0.01, 0.07, 0.08, 0.06), 9, []string{"at chance: dev MRR@10 is 0.070, not clearly above the 0.073"}},
+		"a peak":                 {false, mrrs(0.9, 0.3, 0.6, 0.5, 0.55), 6, nil},
+		"a tie":                  {false, mrrs(0, 1, 1, 1, 0.9), 9, nil},
+		"a tie, with dev losses": {true, withLosses(mrrs(1, 1, 1, 1, 1), 0.7, 0.5, 0.4, 0.45, 0.6), 6, nil},
+		"step 0 of a reference":  {true, mrrs(0.9, 0.899, 0.6, 0.5, 0.89), 0, []string{"below the reference's: 0.600 against 0.900"}},
+		"no dev queries":         {true, nil, 12, nil},
+		"chance":                 {false, mrrs(0, 0.01, 0.07, 0.08, 0.06), 9, []string{"at chance: dev MRR@10 is 0.070, not clearly above the 0.073"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t)
 			trainer := b.trainer(b.sft(), c.dev...)
-			trainer.Continues = c.continues
+			trainer.Continues, trainer.Watch.Reference = c.continues, c.continues
 			tensortest.Must(t, trainer.Run(t.Context()))
 			if slices.Max(b.best) != c.best || slices.Max(b.saved) != 12 {
 				t.Errorf("saved steps %v, of which %v as the best; want %d last among those, and step 12", b.saved, b.best, c.best)
@@ -184,10 +193,7 @@ func TestBestCheckpoint(t *testing.T) {
 
 func TestPatience(t *testing.T) {
 	for patience, want := range map[int]int{0: 12, 1: 6, 2: 9, 3: 12} {
-		b, dev := newBench(t), mrrs(0.5, 0.5, 0.5, 0.5, 0.5)
-		for i, loss := range []float64{0.7, 0.6, 0.65, 0.6, 0.5} {
-			dev[i][run.DevLoss] = loss
-		}
+		b, dev := newBench(t), withLosses(mrrs(0.5, 0.5, 0.5, 0.5, 0.5), 0.7, 0.6, 0.65, 0.6, 0.5)
 		trainer := b.trainer(b.preference("pairwise", 0, 12), dev...)
 		trainer.Continues, trainer.Patience = true, patience
 		tensortest.Must(t, trainer.Run(t.Context()))

@@ -12,6 +12,7 @@ type Watch struct {
 	Beta       float64 // 0 where there are no rewards
 	Documents  int
 	DevQueries int
+	Reference  bool // step 0 is another run
 }
 
 type watchState struct {
@@ -46,7 +47,7 @@ func (w Watch) stepped(s *watchState, values map[string]float64) string {
 }
 
 func (w Watch) checked(s *watchState, step, steps int, mrr float64) string {
-	if step == 0 {
+	if step == 0 && w.Reference {
 		s.Reference = mrr
 	}
 	// A random ranking's MRR@10, and the most that luck adds to it on this many queries.

@@ -1,6 +1,8 @@
 package models
 
 import (
+	"strings"
+
 	"ddro/engine/config"
 	"ddro/engine/internal/prepared"
 	"ddro/engine/t5"
@@ -18,7 +20,9 @@ func New(baseDir string, docids *prepared.Docids, c config.Config, options t5.Op
 	if err != nil {
 		return nil, err
 	}
-	if docids.Vocabulary > model.Vocabulary {
+	if len(docids.Labels) > 0 {
+		err = model.Extend(labelTokens(docids))
+	} else if docids.Vocabulary > model.Vocabulary {
 		err = model.Grow(docids.Vocabulary, seed)
 	}
 	if err == nil {
@@ -29,6 +33,14 @@ func New(baseDir string, docids *prepared.Docids, c config.Config, options t5.Op
 		return nil, err
 	}
 	return model, nil
+}
+
+// labelTokens spells each of the scheme's own tokens in the tokenizer's.
+func labelTokens(docids *prepared.Docids) (phrases [][]int32) {
+	for _, label := range docids.Labels {
+		phrases = append(phrases, docids.Encode(strings.ReplaceAll(label, prepared.Beneath, " ")))
+	}
+	return phrases
 }
 
 // Shape is that of a model built from scratch.

@@ -57,3 +57,14 @@ func (l *List) add(trie *docid.Trie, doc, grade int) {
 
 // flat reports whether the list prefers nothing.
 func (l List) flat() bool { return len(l.Docs) == 0 || l.Grades[0] == l.Grades[len(l.Grades)-1] }
+
+// Ungraded keeps only what an objective without grades trains on: the first document, over those that are worse.
+func (l List) Ungraded() List {
+	ungraded := List{Query: l.Query, Docs: []int32{l.Docs[0]}, Grades: []int{1}}
+	for i, doc := range l.Docs {
+		if l.Grades[i] < l.Grades[0] {
+			ungraded.Docs, ungraded.Grades = append(ungraded.Docs, doc), append(ungraded.Grades, 0)
+		}
+	}
+	return ungraded
+}

@@ -10,7 +10,7 @@ import (
 	"ddro/eval"
 )
 
-// TeacherQueries samples pseudo-queries from each document's words, for a teacher to grade. They have no judgments,
+// TeacherQueries samples pseudo-queries from each document's words, for a teacher to grade. Each is judged to ask for its document,
 // and none has a wording of dev or test. An id is a hash of the text, so a run file can grade no other query.
 func TeacherQueries(c *corpus.Corpus, perDocument int, random *rand.Rand) []corpus.Query {
 	var queries []corpus.Query
@@ -22,7 +22,7 @@ func TeacherQueries(c *corpus.Corpus, perDocument int, random *rand.Rand) []corp
 			text := strings.Join(corpus.SampleSpan(words, random), " ")
 			id := "fresh-" + cache.Key(text)
 			if !seen[id] && !heldOut.Has(text) {
-				queries = append(queries, corpus.Query{ID: id, Text: text})
+				queries = append(queries, corpus.Query{ID: id, Text: text, Judgments: []corpus.Judgment{{Doc: doc, Grade: 1}}})
 			}
 			seen[id] = true
 		}

@@ -24,6 +24,9 @@ const (
 	tableFile    = "docids.tsv"
 )
 
+// Beneath leads the label of a token that narrows down what stands before it.
+const Beneath = " › "
+
 // Manifest says what a table's tokens mean.
 type Manifest struct {
 	Format     int `json:"format"`

@@ -23,6 +23,7 @@ import (
 var builtIn = map[string]func(Sources, config.Config) Retriever{
 	BM25:  newBM25,
 	Dense: newDense,
+	Terms: newTerms,
 }
 
 // TopK is the depth of a search, and of saved rankings, unless the caller asks for another.

@@ -14,9 +14,12 @@ import (
 
 // schemes are the values of docid.kind.
 var schemes = map[string]Scheme{
-	"tu": tu{},
-	"pq": pq{},
-	"rq": rq{},
+	"tu":      tu{},
+	"pq":      pq{},
+	"rq":      rq{},
+	"branch":  branch{},
+	"cluster": cluster{},
+	"atomic":  atomic{},
 }
 
 // A Scheme is one way of naming documents by tokens. The settings that shape it say so in config, as in shapes:"docids:pq".

@@ -2,12 +2,13 @@ package scheme
 
 import (
 	"context"
-	"strconv"
+	"fmt"
+	"slices"
 
 	"ddro/docid"
 	"ddro/engine/config"
+	"ddro/engine/internal/prepared"
 	"ddro/engine/text"
-	"ddro/engine/train"
 )
 
 // tu spells a document's title and URL in the tokenizer's own tokens.
@@ -25,28 +26,23 @@ func (tu) Fit(_ context.Context, c config.Config, from Material) (Fitted, error)
 		names[i] = docid.TU(doc.Title, doc.URL, doc.Text)
 		progress(i)
 	}
-	tokenizer, size, err := from.Tokenizer(names)
+	o, err := newOwnTokens(from, names)
 	if err != nil {
 		return Fitted{}, err
 	}
-	fitted := Fitted{Tokenizer: tokenizer, Docids: make([][]int32, len(names))}
-	fitted.Vocabulary = size
 	for i, name := range names {
-		fitted.Docids[i] = train.TruncateWithEOS(tokenizer.Encode(name), c.Docid.MaxTokens)
+		// A title may spell </s>, which would make another's docid a prefix of its own.
+		tokens := slices.DeleteFunc(o.Tokenizer.Encode(name), func(token int32) bool { return token == text.EOS })
+		o.Docids[i] = tokens[:min(len(tokens), c.Docid.MaxTokens-1)]
 	}
-	if c.Docid.Unique {
-		fitted.Numbered = colliding(fitted.Docids)
-		fitted.Docids = docid.UniqueTU(fitted.Docids, numberTokens(tokenizer))
+	if !c.Docid.Unique {
+		return o.finish(), nil
 	}
-	return fitted, nil
-}
-
-// numberTokens lists the numbers below 100 that are single tokens.
-func numberTokens(tokenizer *text.Tokenizer) (numbers []int32) {
-	for n := 1; n < 100; n++ {
-		if tokens := tokenizer.Encode(strconv.Itoa(n)); len(tokens) == 1 {
-			numbers = append(numbers, tokens[0])
+	for _, docs := range groupBy(everyDocument(len(names)), func(doc int) string { return fmt.Sprint(o.Docids[doc]) }) {
+		if len(docs) > 1 {
+			o.Numbered += len(docs)
+			o.tellApart(docs, prepared.Beneath)
 		}
 	}
-	return numbers
+	return o.finish(), nil
 }

@@ -120,12 +120,12 @@ func (a *attempt) newLoop(task train.Task, devQueries int) *train.Trainer {
 	c, today := a.run.Settings, a.trainer.Today()
 	loop := &train.Trainer{
 		Optimiser: train.Optimiser{
-			Seed: c.Seed, Decay: c.SFT.WeightDecay, Clip: c.SFT.Clip, MicroBatch: today.Train.MicroBatch,
+			Seed: c.Seed, Decay: c.SFT.WeightDecay, Clip: c.SFT.Clip, Epsilon: c.SFT.Epsilon, MicroBatch: today.Train.MicroBatch,
 			EmbeddingRate: c.SFT.EmbeddingLearningRate / c.SFT.LearningRate,
 		},
 		Settings:  c.Train,
-		Continues: a.run.Parent != "",
-		Watch:     train.Watch{Documents: a.trainer.Corpus.Len(), DevQueries: devQueries},
+		Continues: a.run.Parent != "" || c.Model.FromContent(),
+		Watch:     train.Watch{Documents: a.trainer.Corpus.Len(), DevQueries: devQueries, Reference: a.run.Parent != ""},
 		Log:       a.log.add,
 		Save: func(step int, best bool, write func(dir string) error) error {
 			return a.turn.Save(step, best, func(dir string) error { return cmp.Or(write(dir), a.docids.CopyTokenizer(dir)) })

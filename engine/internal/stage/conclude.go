@@ -32,7 +32,7 @@ func (a *attempt) conclude(ctx context.Context) error {
 			return err
 		}
 	}
-	if a.run.Kind != run.SFT {
+	if a.run.Kind != run.SFT || a.run.Settings.DDRO.Teacher != "" { // a teacher is the remedy
 		return nil
 	}
 	return a.noteMemorising(ctx, model)

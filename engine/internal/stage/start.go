@@ -29,6 +29,9 @@ func (a *attempt) startingModel(ctx context.Context) (*t5.Model, error) {
 		return nil, err
 	}
 	c, baseDir := a.run.Settings, ""
+	if c.Model.FromContent() {
+		return a.modelFromContent(ctx, options)
+	}
 	if c.Model.Base != "" {
 		baseDir, err = a.trainer.Dir.Model(ctx, c.Model.Base, a.log.report)
 		if err != nil {
@@ -36,6 +39,16 @@ func (a *attempt) startingModel(ctx context.Context) (*t5.Model, error) {
 		}
 	}
 	return models.New(baseDir, a.docids, c, options)
+}
+
+func (a *attempt) modelFromContent(ctx context.Context, options t5.Options) (*t5.Model, error) {
+	documents, err := a.trainer.Supervised.Documents(ctx, a.run.Settings, a.docids, a.log.report)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = documents.Close() }()
+	content := models.Content{Corpus: a.trainer.Corpus, Documents: documents, Report: a.log.report}
+	return models.FromContent(ctx, content, a.docids, a.run.Settings, options)
 }
 
 func unreadable(err error) error {
@@ -55,6 +68,23 @@ func (a *attempt) load(r *run.Run, checkpoint run.Checkpoint) (*t5.Model, error)
 		return nil, err
 	}
 	return models.Load(checkpoint.Dir, a.docids, a.trainer.Model(r).Settings, options)
+}
+
+// loadFrozenReference reads the parent's best checkpoint in the form that answers fastest.
+func (a *attempt) loadFrozenReference() (model *t5.Model, err error) {
+	parent, err := a.trainer.Catalog.Run(a.run.Parent)
+	if err != nil {
+		return nil, err
+	}
+	options, err := models.Compute(a.trainer.Today())
+	if err != nil {
+		return nil, err
+	}
+	err = parent.LoadBest(func(best run.Checkpoint) error {
+		model, err = models.Load(best.Dir, a.docids, a.trainer.Model(parent).Settings, options)
+		return err
+	})
+	return model, err
 }
 
 func (a *attempt) loadBest(r *run.Run) (model *t5.Model, err error) {

@@ -6,12 +6,17 @@ import (
 	"fmt"
 
 	"ddro/engine/corpus"
+	"ddro/engine/internal/models"
+	"ddro/engine/internal/trainset"
 	"ddro/engine/run"
 	"ddro/engine/train"
 )
 
 // task gives what the run trains on. It may read a mapped file until it is released.
 func (a *attempt) task(ctx context.Context) (task train.Task, release func() error, err error) {
+	if a.run.Kind != run.SFT && trainset.Draws(a.run.Settings.DDRO) {
+		return a.drawnTask(ctx)
+	}
 	if a.run.Kind == run.DDRO {
 		task, err = a.preferenceTask(ctx)
 		return task, func() error { return nil }, err
@@ -40,6 +45,31 @@ func (a *attempt) preferenceTask(ctx context.Context) (train.Task, error) {
 	return train.NewPreference(lists, a.docids.Table, c.DDRO, c.Seed), a.log.note(note)
 }
 
+// drawnTask is a preference stage whose lists are made at every step, or its control.
+func (a *attempt) drawnTask(ctx context.Context) (task train.Task, release func() error, err error) {
+	c := a.run.Settings
+	draw, err := a.preferences.Draw()
+	if err != nil {
+		return nil, nil, err
+	}
+	if a.run.Kind == run.Control {
+		steps, err := a.matchedSteps()
+		return train.NewDrawnControl(steps, draw.Examples, a.docids.Table, c.Control.LearningRate), func() error { return nil }, err
+	}
+	if draw.PerEpoch() == 0 {
+		if err := a.log.note(trainset.NoQueries); err != nil {
+			return nil, nil, err
+		}
+	}
+	model, err := a.loadFrozenReference()
+	if err != nil {
+		return nil, nil, err
+	}
+	reference := models.Policy(model, a.docids, c)
+	lists := func(step int) ([]train.List, error) { return draw.Lists(ctx, reference, step) }
+	return train.NewDrawnPreference(draw.PerEpoch(), lists, a.docids.Table, c.DDRO), func() error { model.Close(); return nil }, nil
+}
+
 func (a *attempt) sftTask(ctx context.Context, documents train.Documents) (train.Task, error) {
 	c, supervised := a.run.Settings, a.trainer.Supervised
 	sources, err := supervised.Sources(ctx, c, a.docids, documents, a.log.report)
@@ -60,8 +90,7 @@ func (a *attempt) sftTask(ctx context.Context, documents train.Documents) (train
 	return task, nil
 }
 
-// controlTask takes as many steps as its DDRO run did, and is given a teacher's queries too, each with
-// the teacher's first choice as its label.
+// controlTask takes as many steps as its DDRO run did, and is given a teacher's queries too.
 func (a *attempt) controlTask(ctx context.Context, documents train.Documents) (train.Task, error) {
 	c := a.run.Settings
 	wanted := c
@@ -72,24 +101,25 @@ func (a *attempt) controlTask(ctx context.Context, documents train.Documents) (t
 	if err != nil {
 		return nil, err
 	}
-	matched, err := a.trainer.Catalog.Run(a.run.Matches)
+	steps, err := a.matchedSteps()
 	if err != nil {
 		return nil, err
-	}
-	last, ok := matched.Latest()
-	if !ok {
-		return nil, fmt.Errorf("%s %w", matched.ID, run.ErrNoCheckpoint)
-	}
-	fromTeacher, err := a.preferences.FromTeacher(ctx)
-	if err != nil {
-		return nil, err
-	}
-	examples := make([]train.Example, len(fromTeacher))
-	for i, list := range fromTeacher {
-		examples[i] = train.Example{Input: list.Input[:len(list.Input)-1], Doc: list.Docs[0]}
 	}
 	settings := c.SFT
 	settings.LearningRate = c.Control.LearningRate
-	extra := []train.Source{train.Fixed("teacher's query", examples, c.Model.InputTokens)}
-	return train.NewControl(sources, extra, a.docids.Table, settings, c.Seed, last.Step), nil
+	extra := []train.Source{train.Fixed("teacher's query", a.preferences.TeacherExamples(), c.Model.InputTokens)}
+	return train.NewControl(sources, extra, a.docids.Table, settings, c.Seed, steps), nil
+}
+
+// matchedSteps counts the steps that a control's DDRO run took.
+func (a *attempt) matchedSteps() (int, error) {
+	matched, err := a.trainer.Catalog.Run(a.run.Matches)
+	if err != nil {
+		return 0, err
+	}
+	last, ok := matched.Latest()
+	if !ok {
+		return 0, fmt.Errorf("%s %w", matched.ID, run.ErrNoCheckpoint)
+	}
+	return last.Step, nil
 }

@@ -1,6 +1,7 @@
 package trainset
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -31,7 +32,12 @@ type Preferences struct {
 	Reference Reference
 	Negatives retriever.Retriever // nil where they come from the reference's beam, or at random
 	Teacher   retriever.Retriever // nil if there is none
+
+	teacherScale float64 // turns the teacher's scores into log-odds; 0 until it is fitted
 }
+
+// NoQueries is the note of a run that has nothing to learn from.
+const NoQueries = `There are no training queries to make pairs from, so this run is its reference. Set ddro.teacher = "terms".`
 
 // A Reference is the frozen model that lists are scored by.
 type Reference struct {
@@ -46,7 +52,7 @@ func (p *Preferences) Check(ctx context.Context) error {
 		return err
 	}
 	if _, recorded := p.Teacher.(retriever.Recording); recorded {
-		_, _, err := p.teacherQueries()
+		_, err := p.teacherQueries()
 		return err
 	}
 	return nil
@@ -66,7 +72,7 @@ func (p *Preferences) Training(ctx context.Context) (lists []train.List, note st
 	all := slices.Concat(judged, fromTeacher)
 	lists = train.Filter(all, p.Settings.DDRO.PairFilter)
 	if len(all) == 0 {
-		note = `There are no training queries to make pairs from, so this run is its reference. Set ddro.teacher = "bm25".`
+		note = NoQueries
 	} else if len(lists) == 0 {
 		note = "The reference separates every pair by more than ddro.pair_filter, so this run is its reference."
 	}
@@ -88,11 +94,7 @@ func (p *Preferences) Scored(ctx context.Context, key string, build func(referen
 		if err != nil {
 			return nil, err
 		}
-		scores, err := train.Score(ctx, reference, lists, p.Report.Task("scoring by the reference", len(lists)))
-		for i, score := range scores {
-			lists[i].Reference = score
-		}
-		return lists, err
+		return lists, train.ScoreReference(ctx, reference, lists, p.Report.Task("scoring by the reference", len(lists)))
 	})
 }
 
@@ -104,19 +106,26 @@ func (p *Preferences) Judged(ctx context.Context, split string, queries []corpus
 	if err != nil {
 		return nil, err
 	}
-	key := cache.Key(split, len(queries), c.Seed, graded, c.DDRO.Negatives, source)
+	teacher, err := p.teacherKey()
+	if err != nil {
+		return nil, err
+	}
+	key := cache.Key(split, len(queries), c.Seed, c.DDRO.Negatives, source, teacher)
 	return p.Scored(ctx, key, func(reference policy.Policy) ([]train.List, error) {
 		inputs := models.Inputs(p.Docids, c, queries)
 		if c.DDRO.NegativesFrom == config.FromTriples && split == corpus.Train {
 			read, err := p.triples(ctx)
-			return withInputs(read.Lists(p.Docids.Trie, c.DDRO.Negatives), inputs), err
+			if err != nil {
+				return nil, err
+			}
+			return p.complete(ctx, read.Lists(p.Docids.Trie, c.DDRO.Negatives), queries, inputs)
 		}
 		var lists []pairs.List
 		done := p.Report.Task("sampling negatives", len(queries))
 		for from := 0; from < len(queries); from += negativesAtOnce {
 			done(from)
 			to := min(from+negativesAtOnce, len(queries))
-			negatives, err := p.negatives(ctx, reference, queries[from:to], inputs[from:to])
+			negatives, err := p.negatives(ctx, reference, queries[from:to], inputs[from:to], train.Random(c.Seed, "samples", from))
 			if err != nil {
 				return nil, err
 			}
@@ -128,14 +137,22 @@ func (p *Preferences) Judged(ctx context.Context, split string, queries []corpus
 				}
 			}
 		}
-		return withInputs(lists, inputs), ctx.Err()
+		return p.complete(ctx, lists, queries, inputs)
 	})
 }
 
-func withInputs(lists []pairs.List, inputs [][]int32) []train.List {
-	joined := make([]train.List, len(lists))
-	for i, list := range lists {
-		joined[i] = train.List{Input: inputs[list.Query], Docs: list.Docs, Grades: list.Grades}
+// complete gives each list its query's input and, if the objective weighs them, the teacher's log-odds.
+func (p *Preferences) complete(ctx context.Context, lists []pairs.List, queries []corpus.Query, inputs [][]int32) (complete []train.List, err error) {
+	weighs := p.Teacher != nil && objective.ByName[p.Settings.DDRO.Objective].Weighs
+	for _, list := range lists {
+		made := train.List{Input: inputs[list.Query], Docs: list.Docs, Grades: list.Grades}
+		if weighs {
+			made.Teacher, err = p.logOdds(ctx, queries[list.Query], list.Docs)
+		}
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		complete = append(complete, made)
 	}
-	return joined
+	return complete, ctx.Err()
 }

@@ -10,6 +10,7 @@ type Lists struct {
 	Policy    *tensor.Tensor // [lists, documents]: log π(d | q)
 	Reference *tensor.Tensor // [lists, documents]: log π_ref(d | q)
 	Grades    [][]int        // each as long as its list really is
+	Teacher   [][]float32    // the teacher's log-odds, likewise; nil for a list that has none
 	Lengths   []int          // the tokens in each list's first docid
 }
 
@@ -18,6 +19,7 @@ type Objective struct {
 	Sum    func(lists Lists, beta float64) *tensor.Tensor
 	Terms  func(grades []int) int // in one list
 	Graded bool                   // it learns from the order of relevant documents too
+	Weighs bool                   // it uses the teacher's scores, and not only its order
 }
 
 // ByName holds the values of `ddro.objective`.
@@ -25,6 +27,8 @@ var ByName = map[string]Objective{
 	"pairwise": {Sum: pairwise, Terms: worse},
 	"softmax":  {Sum: softmax, Terms: one},
 	"lambda":   {Sum: lambda, Terms: one, Graded: true},
+	"soft":     {Sum: soft, Terms: everyPair, Weighs: true},
+	"residual": {Sum: residual, Terms: one, Weighs: true},
 }
 
 func one([]int) int { return 1 }

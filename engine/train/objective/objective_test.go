@@ -13,6 +13,7 @@ func TestLossesAndGradientsMatchPyTorch(t *testing.T) {
 	f := tensortest.JSON[struct {
 		Beta              float64
 		Grades            [][]int
+		Teacher           [][]float32
 		Lengths           []int
 		Policy, Reference []float32
 		Expected          map[string]struct {
@@ -27,7 +28,7 @@ func TestLossesAndGradientsMatchPyTorch(t *testing.T) {
 		var loss, gradient []float32
 		tensortest.Must(t, tensor.Differentiate(func() error {
 			policy := device.Floats(f.Policy, shape...).Trainable()
-			total := sum(objective.Lists{Policy: policy, Reference: device.Floats(f.Reference, shape...), Grades: f.Grades, Lengths: f.Lengths}, f.Beta)
+			total := sum(objective.Lists{Policy: policy, Reference: device.Floats(f.Reference, shape...), Grades: f.Grades, Teacher: f.Teacher, Lengths: f.Lengths}, f.Beta)
 			total.Backward()
 			loss, gradient = total.Floats(), policy.Gradient().Floats()
 			return nil

@@ -20,7 +20,7 @@ struct Group {
 
 // Clips, steps and clears the gradients, all without a read back to the host.
 char *ddro_adamw(void **norm, void **weights, void **means, void **squares, const double *rates, int count,
-                 int64_t step, double decay, double clip) {
+                 int64_t step, double decay, double clip, double epsilon) {
   return guard([&] {
     c10::AutoGradMode off(false);
     std::map<double, Group> groups;
@@ -45,7 +45,7 @@ char *ddro_adamw(void **norm, void **weights, void **means, void **squares, cons
     at::Tensor steps = at::full({}, static_cast<double>(step), total.options());
     for (auto &[rate, group] : groups) {
       at::_fused_adamw_(group.weights, group.gradients, group.means, group.squares, {},
-                        std::vector<at::Tensor>(group.weights.size(), steps), rate, 0.9, 0.999, decay, 1e-8, false,
+                        std::vector<at::Tensor>(group.weights.size(), steps), rate, 0.9, 0.999, decay, epsilon, false,
                         false, divisor);
     }
     *norm = new at::Tensor(total);

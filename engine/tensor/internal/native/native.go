@@ -40,8 +40,8 @@ func GELU(x Handle) (out Handle, failure string) {
 }
 
 // AdamW takes one step, with a learning rate for each weight, and gives the gradient's norm.
-func AdamW(weights, means, squares []Handle, rates []float64, step int, decay, clip float64) (norm Handle, failure string) {
+func AdamW(weights, means, squares []Handle, rates []float64, step int, decay, clip, epsilon float64) (norm Handle, failure string) {
 	failure = message(C.ddro_adamw(&norm, &weights[0], &means[0], &squares[0], (*C.double)(&rates[0]),
-		C.int(len(weights)), C.int64_t(step), C.double(decay), C.double(clip)))
+		C.int(len(weights)), C.int64_t(step), C.double(decay), C.double(clip), C.double(epsilon)))
 	return norm, failure
 }

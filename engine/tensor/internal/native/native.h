@@ -11,7 +11,7 @@ void ddro_set_threads(int threads);
 char *ddro_seed(uint64_t seed);
 char *ddro_gelu(void **out, void *x);
 char *ddro_adamw(void **norm, void **weights, void **means, void **squares, const double *rates, int count,
-                 int64_t step, double decay, double clip);
+                 int64_t step, double decay, double clip, double epsilon);
 
 // Fused kernels, for fp32 tensors on the CPU.
 char *ddro_linear(void **out, void *x, void *weight, int bf16);

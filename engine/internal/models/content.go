@@ -1,0 +1,141 @@
+package models
+
+import (
+	"context"
+	"math"
+	"strings"
+
+	"ddro/docid"
+	"ddro/engine/analysis"
+	"ddro/engine/config"
+	"ddro/engine/corpus"
+	"ddro/engine/internal/prepared"
+	"ddro/engine/internal/progress"
+	"ddro/engine/lowrank"
+	"ddro/engine/sparse"
+	"ddro/engine/t5"
+	"ddro/engine/terms"
+	"ddro/engine/train"
+)
+
+// Content is what a model can be told before it is trained.
+type Content struct {
+	Corpus    *corpus.Corpus
+	Documents train.Documents // as the docids' tokenizer spells them
+	Report    progress.Reporter
+}
+
+// FromContent makes a model that already ranks much as the words of the `terms` scorer do: it counts
+// what each word says for each docid token, and fits vectors of the model's width to that table.
+func FromContent(ctx context.Context, from Content, docids *prepared.Docids, c config.Config, options t5.Options) (*t5.Model, error) {
+	from.Report.Begin("counting words")
+	termOf, vocabulary := tokenTerms(docids, c.BM25.Stem)
+	asTerms := func(tokens []int32) []int32 {
+		mapped := make([]int32, len(tokens))
+		for i, token := range tokens {
+			mapped[i] = termOf[token]
+		}
+		return mapped
+	}
+	questions := terms.Questions(from.Corpus, func(text string) []int32 { return asTerms(docids.Encode(text)) })
+	counts := terms.Count(vocabulary, from.Documents.Len(), func(doc int) []int32 {
+		tokens, _ := from.Documents.Text(doc)
+		return asTerms(tokens)
+	}, questions)
+	byTerm := counts.Scores(terms.UsualMix.Asked)
+	byToken, rowOf := poolByToken(byTerm.Transpose(), docids.Trie)
+
+	shape, random := Shape(c.Model, docids.Vocabulary), train.Random(c.Seed, "weights")
+	outputs, inputs, err := lowrank.Factorise(ctx, byToken, shape.BagLength(), random, from.Report.Task("fitting word vectors", lowrank.Rounds))
+	if err != nil {
+		return nil, err
+	}
+	if c.Model.Smoothing > 0 {
+		lowrank.Smooth(outputs, byToken, c.Model.Smoothing)
+	}
+	return t5.NewBagOfWords(shape, options, t5.Bag{
+		Input: func(token int) []float32 {
+			if token >= len(termOf) {
+				return nil
+			}
+			return inputs.At(int(termOf[token]))
+		},
+		Output: func(token int) []float32 {
+			if row, chosen := rowOf[int32(token)]; chosen {
+				return outputs.At(row)
+			}
+			return nil
+		},
+		InputScale: usualScale(inputs, func(term int) float64 {
+			start, end := byTerm.Span(term)
+			return float64(end - start)
+		}),
+		OutputScale: usualScale(outputs, func(int) float64 { return 1 }),
+	}, random.Uint64())
+}
+
+// tokenTerms gives each of the tokenizer's tokens a term. Words of one stem share theirs, and so start alike.
+func tokenTerms(docids *prepared.Docids, stemmed bool) (termOf []int32, vocabulary int) {
+	termOf, numbers := make([]int32, docids.Tokenizer.Size()), map[string]int32{}
+	for token := range termOf {
+		piece := docids.Piece(int32(token))
+		if word, startsWord := strings.CutPrefix(piece, " "); startsWord && stemmed {
+			piece = " " + string(analysis.Stem([]byte(word)))
+		}
+		if _, seen := numbers[piece]; !seen {
+			numbers[piece] = int32(len(numbers))
+		}
+		termOf[token] = numbers[piece]
+	}
+	return termOf, len(numbers)
+}
+
+// poolByToken gives a row to each token that the trie offers as one of several: a soft maximum of the
+// rows of the documents that it leads to. A branch is as good as the best document beneath it.
+func poolByToken(byDoc sparse.Matrix, trie *docid.Trie) (byToken sparse.Matrix, rowOf map[int32]int) {
+	// At 1 the pool is exact for a query of one word. Longer ones match several words of one document.
+	const sharpness = 2.5
+	var nodesOf [][]docid.Node
+	rowOf = map[int32]int{}
+	for node := docid.Root + 1; int(node) < trie.Len(); node++ {
+		if first, end := trie.Children(trie.Parent(node)); end-first == 1 {
+			continue
+		}
+		token := trie.Token(node)
+		if _, seen := rowOf[token]; !seen {
+			rowOf[token], nodesOf = len(nodesOf), append(nodesOf, nil)
+		}
+		nodesOf[rowOf[token]] = append(nodesOf[rowOf[token]], node)
+	}
+	pooled := sparse.NewBuilder(byDoc.Width)
+	for _, nodes := range nodesOf {
+		documents := 0.0
+		for _, node := range nodes {
+			for _, doc := range trie.Docs(node) {
+				documents++
+				columns, values := byDoc.Row(int(doc))
+				for i, term := range columns {
+					pooled.Add(term, math.Expm1(sharpness*float64(values[i])))
+				}
+			}
+		}
+		pooled.EndRow(func(sum float64) float64 { return math.Log1p(sum/documents) / sharpness })
+	}
+	return pooled.Matrix, rowOf
+}
+
+// usualScale is a weighted mean of the vectors' root mean squares. It is 1 if all are zero.
+func usualScale(vectors lowrank.Vectors, weight func(i int) float64) float64 {
+	sum, total := 0.0, 0.0
+	for i := range vectors.Len() {
+		squares := 0.0
+		for _, value := range vectors.At(i) {
+			squares += float64(value) * float64(value)
+		}
+		sum, total = sum+weight(i)*math.Sqrt(squares/float64(vectors.Length)), total+weight(i)
+	}
+	if sum == 0 {
+		return 1
+	}
+	return sum / total
+}

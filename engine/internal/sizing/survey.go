@@ -1,0 +1,69 @@
+package sizing
+
+import (
+	"math"
+	"strings"
+
+	"ddro/engine/analysis"
+	"ddro/engine/corpus"
+	"ddro/engine/internal/scheme"
+)
+
+const (
+	sampledDocuments = 2000
+	// A first word is crowded if it begins more names than this.
+	crowd = 8
+)
+
+// A survey is what the settings and the estimates go by.
+type survey struct {
+	documents       int
+	examples        int // pairs of a training query and a top-graded document
+	dev, test       int
+	words, postings float64 // distinct terms: in the corpus, and in each document, summed
+	queryWords      float64
+	relevant        float64 // documents for a judged query of train or dev
+
+	firstWords map[string]int // of the documents' names
+	crowded    int            // documents whose name begins with a crowded word
+}
+
+func takeSurvey(c *corpus.Corpus) survey {
+	s := survey{documents: c.Len(), dev: len(c.Split(corpus.Dev)), test: len(c.Split(corpus.Test)), firstWords: scheme.FirstWords(c)}
+	for _, names := range s.firstWords {
+		if names > crowd {
+			s.crowded += names
+		}
+	}
+	s.countWords(c)
+	queries := 0.0
+	for _, split := range []string{corpus.Train, corpus.Dev} {
+		for _, query := range c.Split(split) {
+			queries++
+			s.queryWords += float64(len(strings.Fields(query.Text)))
+			for _, judgment := range query.Judgments {
+				s.relevant += float64(min(max(judgment.Grade, 0), 1))
+			}
+			if split == corpus.Train {
+				s.examples += len(query.Best())
+			}
+		}
+	}
+	s.queryWords, s.relevant = s.queryWords/max(1, queries), s.relevant/max(1, queries)
+	return s
+}
+
+// countWords reads a sample, and takes the vocabulary to grow as Heaps' law has it.
+func (s *survey) countWords(c *corpus.Corpus) {
+	const heaps = 0.55
+	lexicon, sampled := analysis.NewLexicon(true), min(sampledDocuments, c.Len())
+	for i := range sampled {
+		doc, distinct := c.Document(i*c.Len()/sampled), map[int32]bool{}
+		for _, term := range lexicon.Add(doc.Title, doc.Text) {
+			distinct[term] = true
+		}
+		s.postings += float64(len(distinct))
+	}
+	growth := float64(c.Len()) / float64(sampled)
+	s.words, s.postings = float64(len(lexicon.Spellings))*math.Pow(growth, heaps), s.postings*growth
+}
