@@ -96,7 +96,7 @@ func (r *tuneResult) testNotes() []string {
 			trials++
 		}
 	}
-	choice := "DDRO is " + r.Winner
+	choice := "DDRO is the run " + r.Winner
 	if trials > 1 {
 		choice += fmt.Sprintf(", the best of %d trials on dev", trials)
 	}

@@ -183,5 +183,5 @@ func TestTuneReportsOnlyTheWinnerOnTest(t *testing.T) {
 			t.Errorf("the winner against %s is %+v", s.Systems[i].Name, c)
 		}
 	}
-	contains(t, succeed(t, sweep...).stdout, "Results on test", "DDRO is beta-0.1, the best of 2 trials on dev", "means over 2 seeds", "edge of the grid")
+	contains(t, succeed(t, sweep...).stdout, "Results on test", "DDRO is the run beta-0.1, the best of 2 trials on dev", "means over 2 seeds", "edge of the grid")
 }
