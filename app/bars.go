@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"ddro/app/internal/lane"
+	"ddro/engine/config"
 	"ddro/internal/table"
 	"ddro/views"
 	"ddro/views/layout"
@@ -66,9 +67,11 @@ func (m *model) header() string {
 	}
 	name := table.Plain(m.world.Config.Preset)
 	var flags []string // warnings that apply to the figures in every pane
-	if name == "demo" {
+	demo := name == config.DemoPreset
+	if demo && !m.world.Config.Model.FromContent() { // only an earlier release's demo
 		flags = append(flags, "SFT stopped early")
-	} else if m.backend != nil {
+	}
+	if !demo && m.backend != nil {
 		name = table.Plain(filepath.Base(m.workspace.Dir()))
 	}
 	if m.backend != nil && m.workspace.Corpus().Report().Pseudo {

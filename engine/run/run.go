@@ -51,6 +51,8 @@ type Manifest struct {
 	// Retired assigns the settings that no longer exist, and that set it apart from the workspace's other runs.
 	Retired []string `toml:"retired,omitempty"`
 	Remark  string   `toml:"remark,omitempty"` // what a migration could keep in no other field
+	// TeacherLabels marks a control from format 1, which learnt the teacher's first choice for each of its queries.
+	TeacherLabels bool `toml:"teacher_labels,omitempty"`
 
 	Data     corpus.Fingerprint `toml:"data"`
 	Inputs   map[string]string  `toml:"inputs,omitempty"` // by setting: a hash of the file, model or run that it names

@@ -39,6 +39,7 @@ func ReadRun(dir workdir.Dir, r *run.Run) (Run, error) {
 	if err != nil || !r.Kind.TrainedHere() {
 		return old, err
 	}
+	old.TeacherLabels = r.Kind == run.Control && r.Settings.DDRO.Teacher != ""
 	h := hasher{dir, r.Data}
 	hash, unreadable := h.run(r.Manifest, stored)
 	old.SameFiles, old.Generated = unreadable == nil && hash == hashOf(r.ID), h.generated(stored)
