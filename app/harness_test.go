@@ -17,7 +17,7 @@ import (
 // quick are the settings that train the kitchen collection's twelve documents in a moment.
 var quick = []string{
 	"threads=1", "model.width=32", "model.feed_forward=32", "pseudo.per_document=4", "sft.batch=32", "sft.learning_rate=3e-3",
-	"ddro.batch=16", "ddro.pair_filter=0", "ddro.steps=8", "train.dev_checks=2",
+	"ddro.beta=0.4", "ddro.batch=16", "ddro.pair_filter=0", "ddro.steps=8", "train.dev_checks=2",
 }
 
 func kitchen(tb testing.TB) string {

@@ -19,7 +19,7 @@ import (
 
 func TestFromTrainingToABetaTrial(t *testing.T) {
 	dir := kitchen(t)
-	c := launch(t, 120, 36, program(t), "-C", dir)
+	c := launch(t, 140, 36, program(t), "-C", dir)
 	c.shows("Nothing has been trained")
 	c.enter("r")
 	c.shows("all finished")
@@ -30,7 +30,7 @@ func TestFromTrainingToABetaTrial(t *testing.T) {
 	c.enter("\x1b4")
 	c.shows("New trials")
 	c.enter("b0.05\rr")
-	c.shows(`β 0\.05 +\.\d{3}.* \d+/\d+/\d+`)
+	c.shows(`β 0\.05 +1?\.\d{3}.* \d+/\d+/\d+`)
 	c.enter("gjjW")
 	c.shows("Wrote to ddro.toml: ddro.beta = 0.05")
 	if settings, err := os.ReadFile(filepath.Join(dir, watch.SettingsFile)); err != nil || !regexp.MustCompile(`# How strongly.*\nbeta = 0.05\n`).Match(settings) {

@@ -82,7 +82,7 @@ func moons(t *testing.T, set ...string) *Workspace {
 	_, err := Init(dir, InitOptions{Data: data, Set: append([]string{
 		"precision=fp32", "threads=1", "model.width=16", "model.feed_forward=16", "pseudo.per_document=2", "train.dev_checks=1",
 		"sft.order=staged", "sft.indexing_epochs=1", "sft.pseudo_epochs=1", "sft.query_epochs=1", "sft.batch=1",
-		"ddro.steps=2", "ddro.pair_filter=0", "ddro.teacher=",
+		"ddro.beta=0.4", "ddro.steps=2", "ddro.pair_filter=0", "ddro.teacher=",
 	}, set...)})
 	orFail(t, err)
 	return reopened(t, dir)

@@ -46,7 +46,7 @@ func TestTransformersGivesOurTopTen(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dir, folder := t.TempDir(), t.TempDir()
 			_, err := Init(dir, InitOptions{Set: append([]string{
-				"precision=fp32", "threads=1", "model.width=32", "model.feed_forward=64", "pseudo.per_document=2", "sft.batch=64",
+				"docid.kind=tu", "model.start=random", "precision=fp32", "threads=1", "model.width=32", "model.feed_forward=64", "pseudo.per_document=2", "sft.batch=64",
 				"sft.indexing_epochs=0", "sft.pseudo_epochs=1", "sft.query_epochs=2", "sft.learning_rate=3e-3",
 				"ddro.steps=4", "ddro.negatives=2", "ddro.teacher=", "ddro.dev_queries=30", "train.dev_checks=1", "train.dev_queries=30",
 			}, settings...)})

@@ -9,6 +9,9 @@ import (
 	"ddro/engine/run"
 )
 
+// pairwise is the paper's preference stage, on lists that are made once.
+var pairwise = []string{"ddro.objective=pairwise", "ddro.negatives_from=bm25", "ddro.anchor=0"}
+
 func trial(t *testing.T, w *Workspace, set ...string) *run.History {
 	t.Helper()
 	r, err := w.Trial(set...)
@@ -27,7 +30,7 @@ func trial(t *testing.T, w *Workspace, set ...string) *run.History {
 // With a batch of one pair a list is a step, so the steps count the lists. Whatever their source, the
 // policy starts as the reference, where the pairwise loss is ln 2.
 func TestEverySourceOfPreferences(t *testing.T) {
-	w := moons(t, "ddro.steps=0", "ddro.batch=1", "ddro.epochs=1", "ddro.teacher_queries=2")
+	w := moons(t, append(pairwise, "ddro.negatives=6", "ddro.steps=0", "ddro.batch=1", "ddro.epochs=1", "ddro.teacher_queries=2")...)
 	fresh := w.TeacherQueries()
 	var rankings string
 	for _, id := range []string{fresh[0].ID, fresh[len(fresh)-1].ID, "train1", "dev1", "test2"} {
@@ -47,7 +50,7 @@ func TestEverySourceOfPreferences(t *testing.T) {
 }
 
 func TestWithNoPairLeftTheRunIsItsReference(t *testing.T) {
-	w := moons(t, "sft.query_epochs=40", "sft.masking=0", "sft.learning_rate=0.01")
+	w := moons(t, append(pairwise, "model.start=random", "sft.query_epochs=40", "sft.masking=0", "sft.learning_rate=0.01")...)
 	h := trial(t, w, "ddro.pair_filter=0.001")
 	if best, saved := h.Run.Best(); h.Step != 0 || !saved || best.Step != 0 || len(h.Notes) == 0 {
 		t.Errorf("it took %d steps, kept %v, and noted %v", h.Step, best, h.Notes)

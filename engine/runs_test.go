@@ -19,7 +19,7 @@ func labels(t *testing.T, w *Workspace) (names []string) {
 }
 
 func TestLabelsFollowTodaysSettings(t *testing.T) {
-	w := moons(t)
+	w := moons(t, pairwise...)
 	_, err := w.Pipeline()
 	orFail(t, err)
 	trial, err := w.Trial("ddro.beta=0.2")
@@ -50,7 +50,7 @@ func TestOnlyWhatShapesARunMakesANewOne(t *testing.T) {
 	orFail(t, err)
 	for setting, kept := range map[string]int{
 		"threads=2": 3, "precision=bf16": 3, "search.beams=3": 3, "train.micro_batch=1": 3, "docid.parts=4": 3,
-		"control.learning_rate=0.01": 2, "ddro.anchor=1": 1, "bm25.k1=2": 1, "sft.masking=0.1": 0, "seed=7": 0,
+		"control.learning_rate=0.01": 2, "ddro.anchor=1.23": 1, "bm25.k1=2": 1, "sft.masking=0.123": 0, "seed=7": 0,
 	} {
 		after, err := reopened(t, w.Dir(), setting).Pipeline()
 		orFail(t, err)
@@ -68,7 +68,7 @@ func TestOnlyWhatShapesARunMakesANewOne(t *testing.T) {
 }
 
 func TestPQReusesATrainedTURun(t *testing.T) {
-	w := moons(t, "docid.parts=2", "docid.codes=2")
+	w := moons(t, "docid.kind=tu", "docid.parts=2", "docid.codes=2")
 	_, err := trainedPipeline(t, w)
 	orFail(t, err)
 	tu, err := w.Run("sft")

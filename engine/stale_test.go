@@ -23,7 +23,7 @@ func TestALoadedModelRanksByTodaysSearchSettings(t *testing.T) {
 
 // Where the policy starts as the reference that was scored, the first pairwise loss is ln 2.
 func TestAReferenceTrainedAgainIsScoredAgain(t *testing.T) {
-	w := moons(t, "model.dropout=0.5", "sft.learning_rate=0.01", "sft.batch=4")
+	w := moons(t, append(pairwise, "model.start=random", "model.dropout=0.5", "sft.learning_rate=0.01", "sft.batch=4")...)
 	trial(t, w)
 	orFail(t, os.RemoveAll(w.dir.Path("runs")))
 	h := trial(t, reopened(t, w.Dir(), "train.micro_batch=1")) // the same IDs, with other dropout masks

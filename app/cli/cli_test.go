@@ -103,7 +103,7 @@ func TestVersionAndCompletion(t *testing.T) {
 	contains(t, succeed(t, "--version").stdout, "ddro 1.2.3\n")
 	contains(t, succeed(t, "completion", "zsh").stdout, "#compdef ddro")
 	dir := trainedWorkspace(t)
-	contains(t, succeed(t, "__complete", "-C", dir, "eval", "--run", "").stdout, "bm25\ncontrol\n", "\nsft\nsft-")
+	contains(t, succeed(t, "__complete", "-C", dir, "eval", "--run", "").stdout, "bm25\n", "\ncontrol\ncontrol-", "\nsft\nsft-", "\nterms\n")
 	contains(t, succeed(t, "__complete", "train", "--set", "").stdout, "\nddro.beta=\n")
 	contains(t, succeed(t, "__complete", "eval", "--split", "").stdout, "dev\ntest\n")
 }

@@ -32,8 +32,12 @@ func TestMain(m *testing.M) {
 const kitchen = "testdata/kitchen"
 
 // minute trains on the kitchen's twelve documents in a moment, and stops SFT while there is more to learn.
+// It names its whole recipe, so that the figures that tests expect do not move with the preset.
 var minute = []string{
 	"device=cpu", "threads=1", "precision=fp32", "model.width=16", "model.heads=2", "model.feed_forward=16", "model.words=100",
+	"docid.kind=branch", "model.start=content", "sft.epsilon=1e-4", "sft.masking=0.4",
+	"ddro.beta=0.4", "ddro.objective=residual", "ddro.negatives_from=reference", "ddro.negatives=8", "ddro.teacher=terms",
+	"ddro.teacher_queries=10", "ddro.masking=0", "ddro.clip=0",
 	"pseudo.per_document=20", "sft.batch=16", "sft.learning_rate=5e-3", "sft.embedding_learning_rate=3e-2",
 	"sft.indexing_epochs=1", "sft.pseudo_epochs=1", "sft.query_epochs=1",
 	"ddro.steps=20", "ddro.batch=32", "ddro.learning_rate=1e-3", "ddro.anchor=1", "ddro.pair_filter=0", "control.learning_rate=2e-3", "train.dev_checks=4",

@@ -79,7 +79,7 @@ type docidTable struct {
 }
 
 func TestDocids(t *testing.T) {
-	dir := workspace(t, kitchen)
+	dir := workspace(t, kitchen, "docid.kind=tu")
 	if rows := decode[docidTable](t, "-C", dir, "docids").Docids; len(rows) != 12 || rows[0].Docid != "tools whisk example org" {
 		t.Error(rows)
 	}
@@ -116,7 +116,7 @@ func TestTwoDocumentsAndFiveBeams(t *testing.T) {
 }
 
 func TestTitlesThatTokeniseAlike(t *testing.T) {
-	dir := pair(t, "a{b", "A{B")
+	dir := pair(t, "a{b", "A{B", "docid.kind=tu")
 	if docs := decode[ranking](t, "-C", dir, "search", "soup").docs(); len(docs) != 2 {
 		t.Errorf("only %v can be retrieved", docs)
 	}
@@ -134,6 +134,6 @@ func TestTitlesThatTokeniseAlike(t *testing.T) {
 			t.Skip("../shared/data/ddro-checkpoint is absent")
 		}
 		data := write(t, t.TempDir()+"/corpus.tsv", "id\ttitle\ttext\nx\ta{b\tone\ny\ta}b\ttwo\n")
-		collides(t, workspace(t, data, "model.base="+tokenizer))
+		collides(t, workspace(t, data, "docid.kind=tu", "model.base="+tokenizer))
 	})
 }

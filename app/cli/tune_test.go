@@ -78,7 +78,7 @@ func learnable(t *testing.T) string {
 	_, rows, _ := strings.Cut(queries, "\n")
 	write(t, data+"/queries.tsv", queries+row.ReplaceAllString(rows, "dev-$1\t$2 a"))
 	write(t, data+"/qrels/dev.tsv", row.ReplaceAllString(read(t, data, "qrels/train.tsv"), "dev-$0"))
-	return workspace(t, data, "sft.learning_rate=1e-6", "sft.embedding_learning_rate=1e-5", "ddro.learning_rate=0.01")
+	return workspace(t, data, "model.start=random", "sft.learning_rate=1e-6", "sft.embedding_learning_rate=1e-5", "ddro.learning_rate=0.01")
 }
 
 func TestTuneWritesItsWinner(t *testing.T) {

@@ -27,7 +27,9 @@ func newLive(t *testing.T, settings ...string) *live {
 	c := &live{site{T: t, Cluster: Cluster{Workspace: filepath.Join(t.TempDir(), `it's "100%j" $HOME`)}}}
 	args := []string{"init", c.Workspace}
 	for _, setting := range append([]string{
-		"threads=1", "model.width=32", "model.feed_forward=64", "pseudo.per_document=4", "sft.indexing_epochs=1",
+		"threads=1", "docid.kind=tu", "model.start=random", "sft.learning_rate=5e-4", "sft.embedding_learning_rate=0.01",
+		"ddro.beta=0.4", "ddro.objective=pairwise", "ddro.negatives_from=bm25", "ddro.batch=128", "ddro.learning_rate=2e-5", "ddro.teacher=",
+		"model.width=32", "model.feed_forward=64", "pseudo.per_document=4", "sft.indexing_epochs=1",
 		"sft.pseudo_epochs=2", "sft.query_epochs=2", "sft.batch=8", "ddro.steps=6", "train.dev_checks=2", "train.dev_queries=20",
 	}, settings...) {
 		args = append(args, "--set", setting)

@@ -57,7 +57,7 @@ func (w Watch) checked(s *watchState, step, steps int, mrr float64) string {
 	}
 	luck := 2 * math.Sqrt(chance*(1-chance)/float64(w.DevQueries))
 	switch {
-	case !s.Chance && 2*step >= steps && mrr <= chance+luck:
+	case !s.Chance && 2*step >= steps && mrr <= chance+luck && chance+luck < 1: // or else no score could be above it
 		s.Chance = true
 		return fmt.Sprintf("The model is at chance: dev MRR@10 is %.3f, not clearly above the %.3f of guessing. Train for longer, or check the learning rate and the qrels.", mrr, chance)
 	case !s.Fallen && mrr < s.Reference-fallenMRR:

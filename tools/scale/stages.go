@@ -25,10 +25,8 @@ var stages = map[string]func(ctx context.Context, dir string, started time.Time)
 	"query":   query,
 }
 
-// SFT on the real queries alone: the tiny preset's own epochs would take days on the largest corpus.
-var briefTraining = []string{
-	"device=cpu", "sft.indexing_epochs=0", "sft.pseudo_epochs=0", "sft.query_epochs=8", "sft.batch=128", "sft.learning_rate=2e-3", "sft.masking=0.15", "train.dev_checks=1",
-}
+// SFT on the real queries alone, which are as many at every size. The rest is as init fits it to the corpus.
+var briefTraining = []string{"device=cpu", "sft.indexing_epochs=0", "sft.pseudo_epochs=0", "sft.batch=128", "train.dev_checks=1"}
 
 func inWorkspace(dir string, use func(*engine.Workspace) error) error {
 	w, err := engine.Open(filepath.Join(dir, "workspace"), engine.Options{})
@@ -63,7 +61,7 @@ func prepare(ctx context.Context, dir string, _ time.Time) (figures, error) {
 		if err != nil {
 			return err
 		}
-		// A trainer tokenises every document before it plans its steps.
+		// Before it plans its steps, a trainer tokenises every document and makes the model that it starts from.
 		ctx, stop := context.WithCancel(ctx)
 		defer stop()
 		err = w.Training().Train(ctx, runs[:1], func(_ *run.Run, e run.Event) {

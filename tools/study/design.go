@@ -1,6 +1,9 @@
 package main
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // An experiment is one workspace's table: SFT under some settings, and the arms that go on from it.
 type experiment struct {
@@ -21,9 +24,11 @@ type arm struct {
 }
 
 var (
-	controlRates = []string{"3e-5", "1e-4", "5e-4"}
-	gentle       = []string{"1e-5", "5e-5"}
-	bold         = []string{"2e-5", "1e-4"}
+	gentle = []string{"1e-5", "5e-5"}
+	bold   = []string{"2e-5", "1e-4"}
+
+	// fromRandom is a model that has all to learn, as the paper's has. The rates above are for it.
+	fromRandom = []string{"model.start=random", "docid.kind=tu", "ddro.objective=pairwise", "ddro.negatives=6", "ddro.batch=128", "ddro.epochs=2", "ddro.teacher="}
 
 	// plain is the paper's stage: every pair of a relevant document and a BM25 negative.
 	plain = []string{"ddro.objective=pairwise", "ddro.negatives_from=bm25", "ddro.pair_filter=0", "ddro.anchor=0", "ddro.batch=512", "ddro.epochs=1"}
@@ -35,6 +40,11 @@ var (
 )
 
 func with(base []string, more ...string) []string { return slices.Concat(base, more) }
+
+// around gives a rate, and one on either side of it.
+func around(rate float64) []string {
+	return []string{fmt.Sprintf("%.2g", 0.3*rate), fmt.Sprint(rate), fmt.Sprintf("%.2g", 5*rate)}
+}
 
 // alternatives each change one thing from the pairwise objective on BM25's negatives, but for the last.
 func alternatives(rates []string, set ...string) []arm {
@@ -62,30 +72,28 @@ func betas() (arms []arm) {
 var experiments = []experiment{
 	{
 		name: "paper-tu", caption: "The paper's pairwise stage, TU docids", collection: "squad-lead", preset: "tiny", seeds: 3,
-		arms: append([]arm{paper}, betas()...),
+		set: fromRandom, arms: append([]arm{paper}, betas()...),
 	},
 	{
 		name: "objectives", caption: "Objectives and negatives", collection: "squad-lead", preset: "tiny", seeds: 3,
-		arms: alternatives(bold),
+		set: fromRandom, arms: alternatives(bold, "ddro.pair_filter=2"),
 	},
 	{
 		name: "paper-pq", caption: "The paper's pairwise stage, PQ docids", collection: "squad-lead", preset: "tiny", seeds: 3,
-		set: []string{"docid.kind=pq"}, arms: []arm{paper, {name: "the preset"}},
+		set: with(fromRandom, "docid.kind=pq"), arms: []arm{paper},
 	},
 	{
 		name: "short-sft", caption: "From an SFT of two passes", collection: "squad-lead", preset: "tiny", seeds: 3,
-		set:  []string{"sft.indexing_epochs=2", "sft.pseudo_epochs=2", "sft.query_epochs=2"},
-		arms: []arm{paper, preset},
+		set:  with(fromRandom, "sft.indexing_epochs=2", "sft.pseudo_epochs=2", "sft.query_epochs=2"),
+		arms: []arm{paper},
 	},
 	{
 		name: "graded", caption: "Graded labels", collection: "cranfield", preset: "tiny", seeds: 3,
-		set:  []string{"pseudo.per_document=30", "ddro.teacher_queries=5"},
-		arms: append([]arm{{name: "the preset"}}, alternatives(bold, "ddro.pair_filter=0")...),
+		set:  with(fromRandom, "pseudo.per_document=30", "ddro.teacher_queries=5"),
+		arms: alternatives(bold),
 	},
-	{
-		name: "paragraphs", caption: "20,963 documents", collection: "squad-paragraphs", preset: "tiny", seeds: 1,
-		set:  []string{"pseudo.per_document=15", "sft.indexing_epochs=1", "sft.pseudo_epochs=6", "sft.query_epochs=6", "sft.masking=0.4", "sft.batch=2048", "sft.learning_rate=1e-3", "ddro.batch=1024", "ddro.epochs=1"},
-		arms: []arm{preset},
-	},
+	{name: "lead", caption: "The defaults", collection: "squad-lead", preset: "tiny", seeds: 3, arms: []arm{preset}},
+	{name: "cranfield", caption: "The defaults, on graded labels", collection: "cranfield", preset: "tiny", seeds: 3, arms: []arm{preset}},
+	{name: "paragraphs", caption: "The defaults, on 20,963 documents", collection: "squad-paragraphs", preset: "tiny", seeds: 1, arms: []arm{preset}},
 	{name: "demo", caption: "The demo", preset: "demo", seeds: 3, arms: []arm{preset}},
 }

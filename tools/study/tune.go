@@ -45,7 +45,7 @@ func (l lab) rows() ([]row, error) {
 		if !a.control {
 			continue
 		}
-		control, err := l.tune("its control", controlRates, func(seed int, rate string) (*run.Run, error) {
+		control, err := l.tune("its control", around(l.Config().Control.LearningRate), func(seed int, rate string) (*run.Run, error) {
 			return l.Control(tuned.runs[seed], "control.learning_rate="+rate)
 		})
 		if err != nil {

@@ -15,7 +15,7 @@ import (
 func Settings(assignments ...string) config.Config {
 	c, err := config.Preset("tiny")
 	if err == nil {
-		c, err = c.With("ddro.beta=0.4", "ddro.objective=pairwise", "ddro.negatives=6", "ddro.learning_rate=5e-5", "ddro.anchor=0",
+		c, err = c.With("docid.kind=tu", "model.start=random", "ddro.beta=0.4", "ddro.objective=pairwise", "ddro.negatives=6", "ddro.learning_rate=5e-5", "ddro.anchor=0",
 			"ddro.steps=0", "ddro.teacher=", "ddro.negatives_from=bm25", "sft.batch=512", "sft.learning_rate=5e-4")
 	}
 	if err == nil {
