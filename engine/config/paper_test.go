@@ -10,7 +10,7 @@ import (
 var official = []string{
 	"docid.kind=tu", "docid.max_tokens=99",
 	"docid.encoder=sentence-transformers/gtr-t5-base", "docid.parts=24", "docid.codes=256",
-	"model.base=google-t5/t5-base", "model.dropout=0.1", "model.scoring=vocabulary", "model.output_scaling=auto", "model.input_tokens=64",
+	"model.base=google-t5/t5-base", "model.trains=all", "model.dropout=0.1", "model.scoring=vocabulary", "model.output_scaling=auto", "model.input_tokens=64",
 	"pseudo.per_document=10", "pseudo.generator=castorini/doc2query-t5-base-msmarco", "pseudo.top_k=10",
 	"sft.order=staged", "sft.passages=10", "sft.passage_tokens=128",
 	"sft.indexing_epochs=10", "sft.pseudo_epochs=20", "sft.query_epochs=10", "sft.learning_rate=1e-3", "sft.batch=128", "sft.epsilon=1e-8",

@@ -96,7 +96,7 @@ func TestFailedSearchesLeakNothing(t *testing.T) {
 			t.Errorf("a cancelled search gives %v", err)
 		}
 		tensortest.Must(t, tensor.Run(func() error {
-			for _, weight := range s.Model.Weights() {
+			for _, weight := range s.Model.Parameters {
 				weight.Assign(weight.Scale(math.NaN()))
 			}
 			return nil

@@ -46,6 +46,12 @@ func TestABagOfWordsComputesItsBag(t *testing.T) {
 		t.Cleanup(m.Close)
 
 		words := []int32{5, 9, 9, 14, 20, 33, 41, 57}
+		// A model that learns computes its silent layers, and one that does not skips them.
+		whole, err := t5.NewBagOfWords(config, t5.Options{Device: m.Device, Precision: tensor.Float32, Trainable: true}, bag, 0)
+		tensortest.Must(t, err)
+		t.Cleanup(whole.Close)
+		tensortest.Near(t, "logits", firstLogits(t, m, append(words, 1)), firstLogits(t, whole, append(words, 1)), 1e-4)
+
 		var got, want []float64
 		for token, logit := range firstLogits(t, m, append(words, 1)) {
 			sum := 0.0

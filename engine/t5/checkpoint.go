@@ -57,14 +57,18 @@ func (m *Model) Save(dir string) error {
 	if err := m.write(dir); err != nil {
 		return err
 	}
-	return m.SaveLike(filepath.Join(dir, "model.safetensors"), m.Weights())
+	return save(filepath.Join(dir, "model.safetensors"), m.Parameters, Tensors(m.Parameters))
 }
 
-// SaveLike writes tensors that are shaped like the parameters, such as an optimiser's state, under
-// the parameters' names.
+// SaveLike writes tensors that are shaped like the learning parameters, such as an optimiser's state,
+// under those parameters' names.
 func (m *Model) SaveLike(path string, tensors []*tensor.Tensor) error {
+	return save(path, m.Learning(), tensors)
+}
+
+func save(path string, parameters []*Parameter, tensors []*tensor.Tensor) error {
 	sources := map[string]weights.Source{}
-	for i, p := range m.Parameters {
+	for i, p := range parameters {
 		for part, name := range p.Names {
 			sources[name] = weights.Source{Shape: p.shape, Read: func() (data []byte, err error) {
 				err = tensor.Run(func() error {
@@ -86,7 +90,7 @@ func (m *Model) LoadLike(path string, tensors []*tensor.Tensor) error {
 		return err
 	}
 	defer file.Close()
-	for i, p := range m.Parameters {
+	for i, p := range m.Learning() {
 		for part, name := range p.Names {
 			err := tensor.Run(func() error {
 				values, err := m.Device.Read(file, name, p.shape...)

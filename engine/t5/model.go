@@ -13,9 +13,10 @@ const Start = 0
 
 // Options say where and how a model computes.
 type Options struct {
-	Device    tensor.Device
-	Precision tensor.Type // of the matrix products: Float32 or BFloat16
-	Trainable bool        // keep fp32 weights that gather gradients
+	Device         tensor.Device
+	Precision      tensor.Type // of the matrix products: Float32 or BFloat16
+	Trainable      bool        // keep fp32 weights that gather gradients
+	EmbeddingsOnly bool        // of a trainable model: no other weight gathers any
 }
 
 // Model is a T5 encoder and decoder.
@@ -66,6 +67,9 @@ func (n norm) forward(m *Model, x *tensor.Tensor) *tensor.Tensor {
 
 // forward adds attention to the residual stream x. keysValues is given the normalised x.
 func (a attention) forward(m *Model, x *tensor.Tensor, pattern tensor.Pattern, keysValues func(*tensor.Tensor) *tensor.Tensor) *tensor.Tensor {
+	if a.output.silent {
+		return x
+	}
 	return tensor.Scoped(func() *tensor.Tensor {
 		h := a.norm.forward(m, x)
 		mixed := pattern.Attend(m.linear(h, a.query), keysValues(h), m.Dropout)
@@ -74,6 +78,9 @@ func (a attention) forward(m *Model, x *tensor.Tensor, pattern tensor.Pattern, k
 }
 
 func (f feedForward) forward(m *Model, x *tensor.Tensor) *tensor.Tensor {
+	if f.down.silent {
+		return x
+	}
 	return tensor.Scoped(func() *tensor.Tensor {
 		h := f.norm.forward(m, x)
 		inner := m.linear(h, f.up)

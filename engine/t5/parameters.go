@@ -3,6 +3,7 @@ package t5
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"ddro/engine/tensor"
 )
@@ -23,6 +24,7 @@ type Parameter struct {
 	shape  []int   // of each of them
 	spread float64 // the standard deviation that it starts with; 0 for a norm's ones
 	matrix bool    // it is only ever multiplied, so a model that does not train may keep it packed
+	silent bool    // it is all zeros and does not learn, so a layer that ends in it adds nothing
 }
 
 // IsEmbedding reports whether this is the table of input embeddings.
@@ -119,10 +121,11 @@ func (m *Model) fill(values func(p *Parameter, name string) (*tensor.Tensor, err
 }
 
 func (m *Model) set(p *Parameter, values *tensor.Tensor) {
+	p.silent = p.matrix && !m.learns(p) && values.Abs().Total().Floats()[0] == 0
 	switch {
-	case m.Trainable:
+	case m.learns(p):
 		values = values.Trainable()
-	case p.matrix:
+	case p.matrix && !m.Trainable: // no gradient passes through a packed one
 		values = values.Pack(m.Precision)
 	}
 	if p.Tensor != nil {
@@ -131,13 +134,22 @@ func (m *Model) set(p *Parameter, values *tensor.Tensor) {
 	p.Tensor = m.store.Keep(values)
 }
 
-// Weights lists the parameters' tensors, in order.
-func (m *Model) Weights() []*tensor.Tensor {
-	weights := make([]*tensor.Tensor, len(m.Parameters))
-	for i, p := range m.Parameters {
-		weights[i] = p.Tensor
+func (m *Model) learns(p *Parameter) bool {
+	return m.Trainable && (!m.EmbeddingsOnly || p.IsEmbedding())
+}
+
+// Learning lists the parameters that gather gradients, in order.
+func (m *Model) Learning() []*Parameter {
+	return slices.DeleteFunc(slices.Clone(m.Parameters), func(p *Parameter) bool { return !m.learns(p) })
+}
+
+// Tensors lists those of some parameters.
+func Tensors(parameters []*Parameter) []*tensor.Tensor {
+	tensors := make([]*tensor.Tensor, len(parameters))
+	for i, p := range parameters {
+		tensors[i] = p.Tensor
 	}
-	return weights
+	return tensors
 }
 
 // Size is the number of weights.

@@ -8,6 +8,7 @@ import (
 
 	"ddro/engine/policy"
 	"ddro/engine/run"
+	"ddro/engine/t5"
 	"ddro/engine/tensor"
 )
 
@@ -29,7 +30,7 @@ func (o *Optimiser) Close() { o.store.Close() }
 
 func (o *Optimiser) allocate() {
 	if o.adamw == nil {
-		o.adamw = tensor.NewAdamW(&o.store, o.Policy.Model.Weights())
+		o.adamw = tensor.NewAdamW(&o.store, t5.Tensors(o.Policy.Model.Learning()))
 		o.adamw.Epsilon = cmp.Or(o.Epsilon, o.adamw.Epsilon)
 	}
 }
@@ -37,8 +38,9 @@ func (o *Optimiser) allocate() {
 // Step trains on one batch, and returns its values to plot. Steps count from 1. However the batch is
 // split, there is one read back to the host.
 func (o *Optimiser) Step(step int, batch Batch) (map[string]float64, error) {
-	rates := make([]float64, len(o.Policy.Model.Parameters))
-	for i, parameter := range o.Policy.Model.Parameters {
+	learning := o.Policy.Model.Learning()
+	rates := make([]float64, len(learning))
+	for i, parameter := range learning {
 		rates[i] = batch.Rate
 		if parameter.IsEmbedding() && o.EmbeddingRate > 0 {
 			rates[i] *= o.EmbeddingRate

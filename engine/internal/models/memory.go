@@ -28,6 +28,11 @@ func TrainingBytes(shape t5.Config, tokens int) (weights, activations int64) {
 	return perWeight * shape.Weights(), perState * int64(tokens) * int64(perToken)
 }
 
+// HeldStillBytes is what is saved where only the embeddings learn: the other weights' gradients and moments.
+func HeldStillBytes(shape t5.Config) int64 {
+	return 12 * (shape.Weights() - int64(shape.Vocabulary)*int64(shape.Width))
+}
+
 // MemoryLimit is the most that this process could have: the machine's memory, or less under a
 // container's or a Slurm job's limit, or under ulimit -v.
 func MemoryLimit() int64 {

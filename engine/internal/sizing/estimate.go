@@ -26,7 +26,7 @@ func Measure(c config.Config) Machine {
 		options, _ = models.Compute(c)
 	}
 	flops, _ := models.FLOPS(options) // a device that fails here fails the first run, and says why
-	return Machine{Hardware: models.Hardware(c), FLOPS: max(flops, 1e9), Threads: runtime.GOMAXPROCS(0), Bytes: math.MaxInt64 / 2}
+	return Machine{Hardware: models.Hardware(c), FLOPS: max(flops, 1e9), Threads: runtime.GOMAXPROCS(0), Bytes: models.MemoryLimit()}
 }
 
 // An Estimate is of SFT, DDRO and the control together. It may be out by a half.

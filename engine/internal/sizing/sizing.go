@@ -121,23 +121,23 @@ func (s survey) choose(asked config.Config) choice {
 }
 
 func (s survey) docidKind() (kind, why string) {
-	switch share := float64(s.crowded) / float64(s.documents); {
+	switch share := float64(s.sharing) / float64(s.documents); {
 	case s.documents > mostAtomic:
 		return "cluster", fmt.Sprintf("%d documents are too many to weigh in one step", s.documents)
-	case share <= 0.1:
+	case share <= 0.05:
 		return "branch", "the first words of the documents' names tell them apart"
 	default:
 		words := slices.SortedFunc(maps.Keys(s.firstWords), func(a, b string) int {
 			return cmp.Or(s.firstWords[b]-s.firstWords[a], strings.Compare(a, b))
 		})
-		return "atomic", fmt.Sprintf("%.0f%% of the documents' names begin with a word that more than %d do, such as %.24q, so a first token could not say which is meant",
-			100*share, crowd, words[0])
+		return "atomic", fmt.Sprintf("%.0f%% of the documents' names share their first word, such as %.24q, and a first token could not say which is meant. "+
+			"For a deeper beam tree, at some cost in quality, set docid.kind to branch or cluster", 100*share, words[0])
 	}
 }
 
 // recipeFor replaces the recipe of a start from the content, whose few gentle steps would teach another model nothing.
 func recipeFor(m config.Model) choice {
-	set := strings.Fields(`sft.epsilon=1e-8 ddro.objective=soft ddro.learning_rate=5e-5 ddro.masking=0.2 ddro.clip=0.5 ddro.teacher_queries=20 control.learning_rate=1e-4`)
+	set := strings.Fields(`model.trains=all sft.epsilon=1e-8 ddro.objective=soft ddro.learning_rate=5e-5 ddro.masking=0.2 ddro.clip=0.5 ddro.teacher_queries=20 control.learning_rate=1e-4`)
 	if m.Base == "" {
 		return choice{
 			set: append(set, strings.Fields(`model.width=128 pseudo.per_document=100 sft.indexing_epochs=4 sft.pseudo_epochs=12 sft.query_epochs=12

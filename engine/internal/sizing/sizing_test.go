@@ -42,7 +42,7 @@ func TestTheCollectionChoosesKindAndWidth(t *testing.T) {
 		reason      string
 	}{
 		{30, "w%d", "branch", 64, "tell them apart"},
-		{300, "the w%d", "atomic", 320, `100% of the documents' names begin with a word that more than 8 do, such as "the"`},
+		{300, "the w%d", "atomic", 320, `100% of the documents' names share their first word, such as "the"`},
 		{3000, "w%d", "branch", 512, "tell them apart"},
 	} {
 		p, err := plan(t, c.documents, c.title, Request{})

@@ -9,11 +9,7 @@ import (
 	"ddro/engine/internal/scheme"
 )
 
-const (
-	sampledDocuments = 2000
-	// A first word is crowded if it begins more names than this.
-	crowd = 8
-)
+const sampledDocuments = 2000
 
 // A survey is what the settings and the estimates go by.
 type survey struct {
@@ -25,14 +21,14 @@ type survey struct {
 	relevant        float64 // documents for a judged query of train or dev
 
 	firstWords map[string]int // of the documents' names
-	crowded    int            // documents whose name begins with a crowded word
+	sharing    int            // documents whose name begins as another does
 }
 
 func takeSurvey(c *corpus.Corpus) survey {
 	s := survey{documents: c.Len(), dev: len(c.Split(corpus.Dev)), test: len(c.Split(corpus.Test)), firstWords: scheme.FirstWords(c)}
 	for _, names := range s.firstWords {
-		if names > crowd {
-			s.crowded += names
+		if names > 1 {
+			s.sharing += names
 		}
 	}
 	s.countWords(c)

@@ -27,6 +27,9 @@ func (a *attempt) checkMemory(ctx context.Context, vocabulary int) error {
 		return err
 	}
 	weights, activations := models.TrainingBytes(shape, a.tokensAtOnce())
+	if a.run.Settings.Model.EmbeddingsOnly() {
+		weights -= models.HeldStillBytes(shape)
+	}
 	limit := models.MemoryLimit()
 	if weights+activations <= limit {
 		return nil

@@ -57,7 +57,7 @@ func unreadable(err error) error {
 
 func (a *attempt) trainable() (t5.Options, error) {
 	options, err := models.Compute(a.trainer.Today())
-	options.Trainable = true
+	options.Trainable, options.EmbeddingsOnly = true, a.run.Settings.Model.EmbeddingsOnly()
 	return options, err
 }
 
