@@ -30,9 +30,11 @@ func (m *model) carryOut(pane int, intent views.Intent) {
 			m.tell(tab, intent)
 		}
 	case views.Start:
-		m.inBackground(func() error { return m.trainer.Start(intent.IDs) }, nil)
+		trainer := m.trainer
+		m.inBackground(func() error { return trainer.Start(intent.IDs) }, nil)
 	case views.Stop:
-		m.inBackground(func() error { return m.trainer.Stop(intent.IDs) }, func() { m.say(views.Say{Text: "Stopping; what has been trained is saved"}) })
+		trainer := m.trainer
+		m.inBackground(func() error { return trainer.Stop(intent.IDs) }, func() { m.say(views.Say{Text: "Stopping; what has been trained is saved"}) })
 	default:
 		m.startJob(pane, intent)
 	}
@@ -44,10 +46,11 @@ func (m *model) startJob(pane int, intent views.Intent) {
 	progress := func(p engine.Progress) {
 		work.Report(func() { m.tell(pane, views.Progress{Intent: intent, Task: p.Task, Done: p.Done, Total: p.Total}) })
 	}
-	go func() {
-		done := m.jobs.Do(ctx, intent, progress)
+	jobs := m.jobs
+	m.atWork.Go(func() {
+		done := jobs.Do(ctx, intent, progress)
 		work.Finish(func() { m.tell(pane, done) })
-	}()
+	})
 }
 
 // inBackground does a short piece of the app's own work off the update loop. Back on the loop it shows

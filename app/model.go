@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"io"
+	"sync"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -24,7 +25,8 @@ type model struct {
 	suspend   func() error
 	mode      theme.Mode
 
-	*backend // nil until the workspace is open
+	*backend        // nil until the workspace is open
+	detach   func() // ends the watching of that workspace
 	opening  engine.Progress
 	world    views.World
 
@@ -37,8 +39,9 @@ type model struct {
 	dialogPane int           // the pane that asked for it
 	notice     views.Say     // shown in the footer
 
-	jobs  jobs.Table
-	lanes *lane.Set
+	jobs   jobs.Table
+	lanes  *lane.Set
+	atWork *sync.WaitGroup // the jobs that may be reading this workspace
 
 	quitting    bool
 	failure     error
@@ -46,7 +49,7 @@ type model struct {
 }
 
 func newModel(ctx context.Context, o Options) *model {
-	m := &model{ctx: ctx, options: o, zoomed: make([]bool, len(tabs)), jobs: jobs.Table{}}
+	m := &model{ctx: ctx, options: o, zoomed: make([]bool, len(tabs)), jobs: jobs.Table{}, atWork: &sync.WaitGroup{}}
 	m.lanes = lane.NewSet(ctx, m.post)
 	for _, t := range tabs {
 		m.panes = append(m.panes, t.open(&m.world))

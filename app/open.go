@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -26,25 +27,41 @@ func (m *model) open() tea.Msg {
 	if err != nil {
 		return posted(func() { m.failure, m.quitting = err, true })
 	}
-	b := newBackend(workspace, m.options.Set)
-	watcher, first := watch.New(workspace, engine.Baselines(), workspace.Training().CheckJobs, b.trainer)
+	show := m.prepare(workspace)
 	return posted(func() {
-		m.attach(b, first)
-		go watcher.Watch(m.ctx, b.wake, func(s watch.Snapshot) {
-			m.post(func() {
-				m.setWorld(s)
-				m.tellAll(views.Changed{})
-			})
-		})
+		show()
 		if demo {
 			m.startDemo()
 		}
 	})
 }
 
+// prepare reads a workspace's runs. It returns a function, for the update loop, that shows and follows them.
+func (m *model) prepare(workspace *engine.Workspace) (show func()) {
+	b := newBackend(workspace, m.options.Set)
+	watcher, first := watch.New(workspace, engine.Baselines(), workspace.Training().CheckJobs, workspace.Updating().Note, b.trainer)
+	return func() {
+		ctx, detach := context.WithCancel(m.ctx)
+		m.detach = detach
+		m.attach(b, first)
+		go m.followCollection(ctx, workspace)
+		go watcher.Watch(ctx, b.wake, func(s watch.Snapshot) {
+			m.post(func() {
+				if ctx.Err() == nil {
+					m.setWorld(s)
+					m.tellAll(views.Changed{})
+				}
+			})
+		})
+	}
+}
+
 // attach shows a workspace that has just been opened.
 func (m *model) attach(b *backend, first watch.Snapshot) {
-	m.backend, m.world.History = b, b.savedHistory
+	if m.backend == nil {
+		m.world.History = b.savedHistory
+	}
+	m.backend = b
 	for _, t := range tabs {
 		m.jobs.Add(t.jobs(b)...)
 	}

@@ -27,6 +27,15 @@ type Table struct {
 // NewTable pairs docs[i] with docids[i], copying both. Document ids must be
 // distinct, and a docid must have from 1 to 288 tokens, none negative.
 func NewTable(docs []string, docids [][]int32) (*Table, error) {
+	if i := slices.IndexFunc(docids, func(docid []int32) bool { return len(docid) == 0 }); i >= 0 && i < len(docs) {
+		return nil, fmt.Errorf("document %q has an empty docid", docs[i])
+	}
+	return NewPartialTable(docs, docids)
+}
+
+// NewPartialTable is NewTable, except that a document may have no docid, as when
+// it is newer than the model. A trie leaves such documents out.
+func NewPartialTable(docs []string, docids [][]int32) (*Table, error) {
 	if len(docs) != len(docids) {
 		return nil, fmt.Errorf("%d documents but %d docids: each document needs exactly one", len(docs), len(docids))
 	}
@@ -40,7 +49,6 @@ func NewTable(docs []string, docids [][]int32) (*Table, error) {
 	for i, docid := range docids {
 		switch {
 		case len(docid) == 0:
-			return nil, fmt.Errorf("document %q has an empty docid", docs[i])
 		case len(docid) > maxLength:
 			return nil, fmt.Errorf("document %q has a docid of %d tokens; the limit is %d", docs[i], len(docid), maxLength)
 		case slices.Min(docid) < 0:
@@ -60,6 +68,19 @@ func (t *Table) Doc(i int) string { return t.docs[i] }
 // Docid returns the tokens of document i. The caller must not change them.
 func (t *Table) Docid(i int) []int32 { return t.tokens[t.starts[i]:t.starts[i+1]:t.starts[i+1]] }
 
+// Has reports whether document i has a docid.
+func (t *Table) Has(i int) bool { return t.starts[i] < t.starts[i+1] }
+
+// Assigned counts the documents that have a docid.
+func (t *Table) Assigned() (n int) {
+	for i := range t.docs {
+		if t.Has(i) {
+			n++
+		}
+	}
+	return n
+}
+
 // Collisions returns each group of documents that share a docid. A group is in
 // table order, and the groups are in the order of their first documents.
 func (t *Table) Collisions() [][]int { return collisions(t.Len(), t.Docid) }
@@ -67,6 +88,9 @@ func (t *Table) Collisions() [][]int { return collisions(t.Len(), t.Docid) }
 // Check reports a docid that a model with this many tokens could never write.
 func (t *Table) Check(vocabulary int) error {
 	for i, doc := range t.docs {
+		if !t.Has(i) {
+			continue
+		}
 		if token := slices.Max(t.Docid(i)); int(token) >= vocabulary {
 			return fmt.Errorf("the docid of document %q has token %d, but the model's vocabulary has only %d tokens (the table needs %d): use the checkpoint that was trained on this table",
 				doc, token, vocabulary, int(slices.Max(t.tokens))+1)
@@ -123,7 +147,7 @@ func collisions(n int, docid func(int) []int32) [][]int {
 		for end < n && slices.Equal(docid(int(order[start])), docid(int(order[end]))) {
 			end++
 		}
-		if end-start > 1 {
+		if end-start > 1 && len(docid(int(order[start]))) > 0 {
 			group := make([]int, end-start)
 			for i, doc := range order[start:end] {
 				group[i] = int(doc)

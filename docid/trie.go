@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -33,7 +34,7 @@ type node struct {
 // that is a proper prefix of another is refused, since search could not tell
 // whether to stop there.
 func NewTrie(table *Table) (*Trie, error) {
-	if table == nil || table.Len() == 0 {
+	if table == nil || len(table.tokens) == 0 {
 		return nil, errors.New("a trie needs at least one document")
 	}
 	if len(table.tokens) >= math.MaxInt32-1 {
@@ -42,6 +43,7 @@ func NewTrie(table *Table) (*Trie, error) {
 	order := byDocid(table.Len(), table.Docid, func(a, b int32) int {
 		return strings.Compare(table.docs[b], table.docs[a])
 	})
+	order = slices.DeleteFunc(order, func(doc int32) bool { return !table.Has(int(doc)) })
 	shared, next, err := levels(table, order)
 	if err != nil {
 		return nil, err
@@ -49,7 +51,7 @@ func NewTrie(table *Table) (*Trie, error) {
 	count := next[len(next)-1]
 	nodes := make([]node, count+1)
 	nodes[Root].child, nodes[count].child = 1, count
-	leaves := make([]Node, len(order))
+	leaves := make([]Node, table.Len())
 	var path [maxLength + 1]Node
 	for rank, doc := range order {
 		docid := table.Docid(int(doc))
@@ -126,4 +128,5 @@ func (t *Trie) Docs(n Node) []int32 {
 }
 
 // Leaf returns the node at which the docid of the table's document doc ends.
+// For a document without a docid it is the root.
 func (t *Trie) Leaf(doc int) Node { return t.leaves[doc] }

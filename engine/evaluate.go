@@ -11,7 +11,7 @@ import (
 
 // EvalOptions are those of Evaluate. The zero value gives the defaults.
 type EvalOptions struct {
-	Systems   []string // none for every run that has a checkpoint on today's documents, and BM25
+	Systems   []string // none for BM25 and every run with a checkpoint, but for outdated ones that have lost their names
 	Baselines []string // the other systems are tested against each of these
 	// OverSeeds makes each SeedGroup one system, its eval.Mean. To name a run, as a system or as a
 	// baseline, is then to name its group. Only finished runs count.
@@ -44,7 +44,9 @@ func (w *Workspace) Evaluate(ctx context.Context, o EvalOptions) (eval.Report, e
 		if err != nil {
 			return eval.Report{}, err
 		}
-		return w.evaluator.Table(ctx, rows, o.table())
+		report, err := w.evaluator.Table(ctx, rows, o.table())
+		report.Notes = append(report.Notes, w.systems.tableNotes(rows, o)...)
+		return report, err
 	})
 }
 

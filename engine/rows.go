@@ -1,10 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"ddro/engine/internal/evaluate"
+	"ddro/engine/internal/retriever"
 	"ddro/engine/internal/workdir"
 	"ddro/engine/run"
 )
@@ -52,7 +56,7 @@ func (s *systems) choices(overSeeds bool) (names []string, resolve func(name str
 	runs, err := s.catalog.Runs()
 	runs = slices.DeleteFunc(runs, func(r *run.Run) bool {
 		// A run that is half trained would drag its group's mean down.
-		return !s.answers(r) || overSeeds && s.catalog.State(r) != run.Done
+		return s.whyAbsent(r) != "" || overSeeds && s.catalog.State(r) != run.Done
 	})
 	if overSeeds {
 		groups := s.catalog.SeedGroups(runs)
@@ -72,10 +76,49 @@ func (s *systems) choices(overSeeds bool) (names []string, resolve func(name str
 	return names, resolve, err
 }
 
-// answers reports whether a run can rank today's documents.
-func (s *systems) answers(r *run.Run) bool {
-	_, saved := r.Best()
-	return !r.Kind.HasModel() || saved && r.Data.Documents == s.shelf.Corpus.Fingerprint().Documents
+// whyAbsent says why a run has no place in a table that names none. It is empty if the run has one.
+func (s *systems) whyAbsent(r *run.Run) string {
+	if _, saved := r.Best(); !saved && r.Kind.HasModel() {
+		return "no checkpoint yet"
+	}
+	if !s.catalog.Outdated(r) {
+		return ""
+	}
+	if changed, err := s.tables.changesSince(r); err == nil && changed.Remaining() == 0 {
+		return "trained on none of today's documents"
+	}
+	if s.catalog.Label(r) == r.ID {
+		return "trained on earlier documents, and measured only if named with --run"
+	}
+	return ""
+}
+
+// tableNotes says which runs of a table are outdated and, if it names none, why any other is absent.
+func (s *systems) tableNotes(rows []evaluate.Row, o EvalOptions) []string {
+	var present []*run.Run
+	for _, row := range rows {
+		for _, system := range row.Systems {
+			if trained, ok := system.Retriever.(retriever.Trained); ok {
+				present = append(present, trained.Runs()...)
+			}
+		}
+	}
+	notes := s.tables.outdatedNotes(present...)
+	if len(o.Systems) > 0 {
+		return notes
+	}
+	runs, _ := s.catalog.Runs() // rows has reported one that cannot be read
+	absent := map[string][]string{}
+	for _, r := range runs {
+		if !slices.ContainsFunc(present, func(other *run.Run) bool { return other.ID == r.ID }) && r.Kind.HasModel() {
+			why := cmp.Or(s.whyAbsent(r), "not finished")
+			absent[why] = append(absent[why], s.catalog.Label(r))
+		}
+	}
+	for _, why := range slices.Sorted(maps.Keys(absent)) {
+		notes = append(notes, fmt.Sprintf("Not in the table (%s): %s.", why, strings.Join(absent[why], ", ")))
+	}
+	return notes
 }
 
 // canonical gives the one label of a system that may have several names.

@@ -3,9 +3,11 @@ package engine
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"ddro/engine/config"
 	"ddro/engine/internal/catalog"
+	"ddro/engine/internal/changes"
 	"ddro/engine/internal/prepared"
 	"ddro/engine/internal/progress"
 	"ddro/engine/internal/scheme"
@@ -37,10 +39,47 @@ func (t *tables) ofToday(ctx context.Context) (*prepared.Docids, error) {
 }
 
 func (t *tables) ofRun(ctx context.Context, r *run.Run, report progress.Reporter) (*prepared.Docids, error) {
-	if r.Data.Documents != t.store.Corpus.Fingerprint().Documents {
-		return nil, fmt.Errorf("the documents have changed since %s was trained: restore them to use it, or run \"ddro train\" to make new runs", r.ID)
+	if !t.catalog.Outdated(r) {
+		return t.named(ctx, r.Docids, r.Settings, report)
 	}
-	return t.named(ctx, r.Docids, r.Settings, report)
+	changed, err := t.changesSince(r)
+	if err != nil {
+		return nil, err
+	}
+	if changed.Remaining() == 0 {
+		return nil, fmt.Errorf("none of the documents that %s was trained on remains: restore them to use it, or run \"ddro train\" to make new runs", r.ID)
+	}
+	return t.store.Earlier(r.Docids, r.Data.Documents)
+}
+
+// changesSince compares today's documents with those of an outdated run.
+func (t *tables) changesSince(r *run.Run) (changes.Changes, error) {
+	if !t.store.Has(r.Docids) {
+		return changes.Changes{}, fmt.Errorf("the documents have changed since %s was begun, and it has no docids: restore them to use it, or run \"ddro train\" to make new runs", r.ID)
+	}
+	return t.store.Changes(r.Docids, r.Data.Documents)
+}
+
+// outdatedNotes says what has changed since any of some runs was trained. Runs on the same documents share a note.
+func (t *tables) outdatedNotes(runs ...*run.Run) (notes []string) {
+	var earlier []*run.Run
+	labels := map[string][]string{}
+	for _, r := range runs {
+		if !t.catalog.Outdated(r) {
+			continue
+		}
+		if labels[r.Data.Documents] == nil {
+			earlier = append(earlier, r)
+		}
+		labels[r.Data.Documents] = append(labels[r.Data.Documents], t.catalog.Label(r))
+	}
+	for _, r := range earlier {
+		if changed, err := t.changesSince(r); err == nil { // using the run reports what is wrong
+			notes = append(notes, fmt.Sprintf(`The documents have changed since the training of %s: %s. Answers come from the %d that remain, until "ddro update".`,
+				strings.Join(labels[r.Data.Documents], ", "), changed, changed.Remaining()))
+		}
+	}
+	return notes
 }
 
 func (t *tables) named(ctx context.Context, name string, c config.Config, report progress.Reporter) (*prepared.Docids, error) {

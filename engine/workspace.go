@@ -152,7 +152,7 @@ func (w *Workspace) Caveat() string {
 	} else if w.corpus.IsPseudo(corpus.Dev) {
 		caveats = append(caveats, "Only test has real queries: training and dev use pseudo-queries drawn from the documents.")
 	}
-	if r, err := w.Run("sft"); err == nil && r.Kind == run.SFT {
+	if r, err := w.Run("sft"); err == nil && r.Kind == run.SFT && !w.catalog.Outdated(r) {
 		if changed := w.catalog.ChangedData(r); changed != "" {
 			caveats = append(caveats, fmt.Sprintf("The %s have changed since %s was trained.", changed, r.ID))
 		}

@@ -45,9 +45,10 @@ type Run struct {
 	*run.History        // its State, Step and Series; its manifest is in Run
 	Label        string // its name under today's settings, or else its ID; the engine takes either
 	Ink          theme.Ink
-	Saved        bool // it has a checkpoint, or rankings from elsewhere, and so can be evaluated
-	BestStep     int  // of that checkpoint: when it moves, results are stale
-	LastStep     int  // of its last checkpoint
+	Saved        bool   // it has a checkpoint, or rankings from elsewhere, and so can be evaluated
+	BestStep     int    // of that checkpoint: when it moves, results are stale
+	LastStep     int    // of its last checkpoint
+	Outdated     string // how the documents have changed since it was trained, if they have
 }
 
 // Active reports whether the run is training or waiting to.

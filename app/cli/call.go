@@ -56,6 +56,13 @@ func (c *call) warnOfData(w *engine.Workspace) {
 	}
 }
 
+// warnOfChanges says how the documents have changed since a system was trained, if they have.
+func (c *call) warnOfChanges(w *engine.Workspace, system string) {
+	if note := w.Updating().Note(system); note != "" {
+		c.progress.say("%s", note)
+	}
+}
+
 // untilSignal ends the context at the first signal, and lets a second one end the process.
 func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}

@@ -151,7 +151,6 @@ func TestChangedData(t *testing.T) {
 	whole := read(t, file)
 	write(t, file, strings.Replace(whole, "wire loops", "steel wires", 1))
 	fail(t, 1, "the documents have changed since "+r.ID, "-C", dir, "train", "--run", r.ID)
-	fail(t, 1, "the documents have changed since "+r.ID, "-C", dir, "search", "pasta")
 	contains(t, succeed(t, "-C", dir, "train", "--run", "sft").stderr, "The documents have changed since "+r.ID)
 	stillLatest(t, r, latest)
 

@@ -78,7 +78,9 @@ func listDocids(index *search.Index, onlyShared bool) (rows []docidRow, collisio
 		collisions = append(collisions, ids)
 	}
 	for doc := 0; doc < index.Table.Len() && !onlyShared; doc++ {
-		add(doc)
+		if index.Table.Has(doc) {
+			add(doc)
+		}
 	}
 	return rows, collisions
 }
@@ -99,5 +101,5 @@ func describeDocids(index *search.Index, collisions [][]string) string {
 		shared = fmt.Sprintf("%d collided, and were given a number; to list them, add --collisions --set docid.unique=false.", index.Numbered)
 	}
 	return fmt.Sprintf("%d docids of %.1f tokens on average, and %d at most. %s",
-		index.Table.Len(), float64(tokens)/float64(index.Table.Len()), longest, shared)
+		index.Table.Assigned(), float64(tokens)/float64(index.Table.Assigned()), longest, shared)
 }

@@ -30,6 +30,7 @@ with the Python that searches it.`,
 					return err
 				}
 			}
+			c.warnOfChanges(w, system)
 			exported, err := w.Export(ctx, system, args[0])
 			if err != nil {
 				return err

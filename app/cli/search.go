@@ -114,6 +114,7 @@ func (q *queryFlags) resolve(c *call, w *engine.Workspace) (system string, optio
 			return "", options, err
 		}
 	}
+	c.warnOfChanges(w, system)
 	options = w.SearchOptions(system)
 	options.K = q.k
 	options.Progress = func(nodes int) { c.progress.task(engine.Progress{Task: "Exact search, nodes expanded", Done: nodes}) }

@@ -31,6 +31,8 @@ type Corpus struct {
 	splits    map[string]split
 	summary   summary
 	files     inventory
+	source    Source
+	opened    string             // the files' stamp, taken before they were read
 	negatives map[string][]int32 // that the files give for training queries, by query id
 }
 

@@ -54,7 +54,11 @@ func Open(source Source, cacheDir string, progress func(documents int)) (*Corpus
 	if progress == nil {
 		progress = func(int) {}
 	}
-	c := &Corpus{files: files}
+	c := &Corpus{files: files, source: source}
+	c.opened, err = files.stamp()
+	if err != nil {
+		return nil, err
+	}
 	err = c.openDocuments(files, source.Options, cacheDir, progress)
 	if err == nil {
 		err = c.openQueries(files, source, cacheDir)

@@ -17,6 +17,7 @@ const (
 	Outranked     Verdict = "outranked"      // the beam dropped it, and exact search ranks it under k too
 	LengthPenalty Verdict = "length_penalty" // it is in the exact top k only without the penalty
 	SharedDocid   Verdict = "shared_docid"   // its docid is in the top k, but the documents that share it fill the places
+	NoDocid       Verdict = "no_docid"       // it was added to the collection after the model was trained
 )
 
 const (
@@ -58,6 +59,12 @@ type Explanation struct {
 
 // Explain says what became of a document in the search for the scorer's first query.
 func Explain(ctx context.Context, index *Index, scorer Scorer, doc int, options Options) (Explanation, error) {
+	if !index.Table.Has(doc) {
+		return Explanation{
+			Verdict: NoDocid, Doc: index.Table.Doc(doc), Title: index.Title(doc), K: options.K, Beams: options.Beams, Tokens: []Token{},
+			Sentence: `It was added after this run was trained, so it has no docid: "ddro update" gives it one.`,
+		}, nil
+	}
 	x := explainer{ctx: ctx, scores: newScores(index, scorer), doc: doc, options: options}
 	tokens, err := x.tokens(ctx, doc)
 	if err != nil {

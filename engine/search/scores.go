@@ -136,6 +136,9 @@ func Tokens(ctx context.Context, index *Index, scorer Scorer, doc int) ([]Token,
 
 func (s *scores) tokens(ctx context.Context, doc int) ([]Token, error) {
 	path := s.index.Path(doc)
+	if len(path) == 0 {
+		return nil, nil
+	}
 	visits := make([]Visit, len(path))
 	for i, node := range path {
 		visits[i].Node = s.index.Trie.Parent(node)

@@ -19,7 +19,7 @@ func (p *Pane) refreshSplit() views.Intent {
 	}
 	in := Evaluate{Split: p.split, Labels: p.world.Config.TUI.Slices}
 	for _, r := range p.world.Runs {
-		today := !r.Run.Kind.HasModel() || r.Run.Data.Documents == p.query.Collection.Fingerprint().Documents
+		today := !r.Run.Kind.HasModel() || r.Run.Data.Documents == p.query.Collection.Fingerprint().Documents || r.Today()
 		if r.Saved && (today && !r.Active() || r.Label == pair[baseline].System || r.Label == pair[system].System) {
 			in.Systems = append(in.Systems, systems.Current(p.world, r.Label))
 		}

@@ -58,4 +58,9 @@ func Survey(index *search.Index) *Shape {
 }
 
 // sharers counts the other documents that have a document's docid.
-func (s *Shape) sharers(doc int) int { return len(s.Index.Trie.Docs(s.Index.Trie.Leaf(doc))) - 1 }
+func (s *Shape) sharers(doc int) int {
+	if !s.Index.Table.Has(doc) {
+		return 0
+	}
+	return len(s.Index.Trie.Docs(s.Index.Trie.Leaf(doc))) - 1
+}

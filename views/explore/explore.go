@@ -125,6 +125,8 @@ func (p *Pane) loaded(done views.Done) views.Intent {
 	}
 	if !p.query.Blank() {
 		p.query.Edited()
+	} else if p.query.Follow() {
+		p.Focused = resultsBox
 	}
 	return p.ask()
 }

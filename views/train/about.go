@@ -70,6 +70,9 @@ func (p *Pane) aboutLines(w int) []string {
 	for _, warning := range p.warnings(r) {
 		say(theme.Warn, "!", warning)
 	}
+	if r.Outdated != "" {
+		say(theme.Warn, "!", r.Outdated)
+	}
 	if p.world.Caveat != "" {
 		say(theme.Dim, "i", p.world.Caveat)
 	}

@@ -71,7 +71,7 @@ func (p *Pane) canStart() bool {
 // finished reports whether today's settings have nothing left to train here.
 func (p *Pane) finished() bool {
 	control, ok := p.world.Find("control") // it is trained last, after SFT and DDRO
-	return ok && !p.world.Stalled(control)
+	return ok && !p.world.Stalled(control) && control.Outdated == ""
 }
 
 func (p *Pane) start(string) views.Intent {

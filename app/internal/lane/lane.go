@@ -57,6 +57,13 @@ func (s *Set) Cancel(l Lane) {
 	}
 }
 
+// CancelAll ends the work in every lane.
+func (s *Set) CancelAll() {
+	for l := range s.running {
+		s.Cancel(l)
+	}
+}
+
 // After calls f on the update loop after a delay, unless the lane is cancelled or taken first.
 func (s *Set) After(l Lane, delay time.Duration, f func()) {
 	ctx, work := s.Begin(l)

@@ -45,6 +45,7 @@ type Trainer interface {
 type Watcher struct {
 	workspace Workspace
 	askSlurm  func(context.Context) error
+	outdated  func(system string) string
 	trainer   Trainer
 	modified  map[string]time.Time // of the workspace's files, when they were last read
 	runs      []views.Run
@@ -59,9 +60,10 @@ type Snapshot struct {
 	Err   error
 }
 
-// New reads the workspace for the first time. askSlurm writes the state of each run's job to its folder.
-func New(workspace Workspace, baselines []string, askSlurm func(context.Context) error, trainer Trainer) (*Watcher, Snapshot) {
-	w := &Watcher{workspace: workspace, askSlurm: askSlurm, trainer: trainer, modified: map[string]time.Time{}}
+// New reads the workspace for the first time. askSlurm writes the state of each run's job to its folder,
+// and outdated says how the documents have changed since a run was trained.
+func New(workspace Workspace, baselines []string, askSlurm func(context.Context) error, outdated func(system string) string, trainer Trainer) (*Watcher, Snapshot) {
+	w := &Watcher{workspace: workspace, askSlurm: askSlurm, outdated: outdated, trainer: trainer, modified: map[string]time.Time{}}
 	w.last = views.World{Open: true, Hardware: workspace.Hardware(), Baselines: baselines}
 	first, _ := w.look(true)
 	return w, first
@@ -158,7 +160,7 @@ func (w *Watcher) list() error {
 		if followers[r.ID] == nil {
 			followers[r.ID] = r.Follow()
 		}
-		w.runs[i] = views.Run{History: &run.History{Run: r}, Label: w.workspace.Label(r)}
+		w.runs[i] = views.Run{History: &run.History{Run: r}, Label: w.workspace.Label(r), Outdated: w.outdated(r.ID)}
 	}
 	w.followers = followers
 	views.AssignInks(w.runs)

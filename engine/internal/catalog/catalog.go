@@ -12,6 +12,7 @@ import (
 	"ddro/engine/config"
 	"ddro/engine/corpus"
 	"ddro/engine/internal/cache"
+	"ddro/engine/internal/changes"
 	"ddro/engine/internal/memo"
 	"ddro/engine/internal/prepared"
 	"ddro/engine/internal/workdir"
@@ -72,6 +73,9 @@ func (c *Catalog) Create(m run.Manifest) (*run.Run, error) {
 	if err := learnt.store(c.dir); err != nil {
 		return nil, err
 	}
+	if err := changes.Store(c.dir, c.corpus); err != nil {
+		return nil, err
+	}
 	m.Learnt = learnt.name
 	// Processes that race to make one run choose the same folder. Another run's is passed over.
 	for suffix := m.Key; ; suffix = cache.Key(suffix) {
@@ -90,6 +94,9 @@ func (c *Catalog) Adopt(m run.Manifest, hash string, fill func(*run.Run) error) 
 	m.Key = adoptedKey(m, hash)
 	if r := c.list().byKey[m.Key]; r != nil {
 		return r, nil
+	}
+	if err := changes.Store(c.dir, c.corpus); err != nil {
+		return nil, err
 	}
 	defer c.list()
 	dir := filepath.Join(c.dir.Runs(), m.Name+"-"+hash)

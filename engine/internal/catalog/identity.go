@@ -127,6 +127,11 @@ func (c *Catalog) ChangedData(r *run.Run) string {
 	return strings.Join(now.Changed(r.Data), " and ")
 }
 
+// Outdated reports whether a run's model was trained on other documents than today's.
+func (c *Catalog) Outdated(r *run.Run) bool {
+	return r.Kind.HasModel() && r.Data.Documents != c.data.Documents
+}
+
 // WhyNew names the data whose change has made an SFT run take an older one's place, if any has.
 func (c *Catalog) WhyNew(r *run.Run) string {
 	for _, old := range slices.Backward(c.list().runs) {

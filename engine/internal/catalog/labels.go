@@ -45,14 +45,14 @@ func (c *Catalog) label(l *listing, r *run.Run) string {
 	return cmp.Or(l.labels[r.ID], r.ID)
 }
 
-// assignLabels names the runs on today's documents, once. A run that loses its name to one with another
+// assignLabels names the runs, once. A run that loses its name to one with another
 // length penalty has its own penalty added.
 func (c *Catalog) assignLabels(l *listing) {
 	l.labelled.Do(func() {
 		l.labels, l.byLabel = map[string]string{}, map[string]*run.Run{}
 		rivals := map[string][]*run.Run{}
 		for _, r := range l.runs {
-			if name, ok := l.byID[r.ID].describe(); ok && r.Data.Documents == c.data.Documents {
+			if name, ok := l.byID[r.ID].describe(); ok {
 				rivals[name] = append(rivals[name], r)
 			}
 		}
@@ -70,14 +70,17 @@ func (c *Catalog) assignLabels(l *listing) {
 	})
 }
 
-// byClaim orders runs that would have one name: first those that today's data and files would give, then
-// those with today's length penalty, then the newest.
+// byClaim orders runs that would have one name: first those on today's documents, then those that
+// today's queries and files would give, then those with today's length penalty, then the newest.
 func (c *Catalog) byClaim(runs []*run.Run, l *listing) []*run.Run {
 	if len(runs) == 1 {
 		return runs
 	}
 	claims := map[*run.Run]int{}
 	for _, r := range runs {
+		if !c.Outdated(r) {
+			claims[r] += 4
+		}
 		if c.current(r, l) {
 			claims[r] += 2
 		}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"ddro/engine/internal/changes"
 	"ddro/engine/internal/migrate"
 	"ddro/engine/run"
 )
@@ -49,6 +50,11 @@ func (c *Catalog) rekey(r *run.Run, old migrate.Run) bool {
 // store writes the manifest last, so that after a kill all is done again. A run whose training queries
 // are not today's stays in format 1, so that its wordings can be recorded if they come back.
 func (c *Catalog) store(r *run.Run, old migrate.Run) error {
+	if !c.Outdated(r) {
+		if err := changes.Store(c.dir, c.corpus); err != nil {
+			return err
+		}
+	}
 	if !r.Kind.TrainedHere() {
 		return r.Rewrite()
 	}

@@ -90,7 +90,7 @@ func (m *Model) Retrieve(ctx context.Context, queries []corpus.Query, depth int,
 	return AsRun(queries, answers), err
 }
 
-// Score gives each docid's log-probability, after the length penalty.
+// Score gives each docid's log-probability, after the length penalty. It is −∞ for a document without one.
 func (m *Model) Score(ctx context.Context, query corpus.Query, docs []int) ([]float64, error) {
 	if len(docs) == 0 {
 		return nil, nil
@@ -112,6 +112,9 @@ func (m *Model) Score(ctx context.Context, query corpus.Query, docs []int) ([]fl
 	for i, doc := range docs {
 		length := float64(len(l.docids.Table.Docid(doc)))
 		scores[i] = float64(logProbs[0][i]) / math.Pow(length, m.Settings.Search.LengthPenalty)
+		if !l.docids.Table.Has(doc) {
+			scores[i] = math.Inf(-1)
+		}
 	}
 	return scores, nil
 }

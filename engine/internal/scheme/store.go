@@ -7,6 +7,7 @@ import (
 	"ddro/docid"
 	"ddro/engine/config"
 	"ddro/engine/corpus"
+	"ddro/engine/internal/changes"
 	"ddro/engine/internal/memo"
 	"ddro/engine/internal/prepared"
 	"ddro/engine/internal/progress"
@@ -19,7 +20,8 @@ type Store struct {
 	Dir    workdir.Dir
 	Corpus *corpus.Corpus
 
-	loaded memo.Map[string, *prepared.Docids]
+	loaded  memo.Map[string, *prepared.Docids]
+	changed memo.Map[string, changes.Changes] // by the earlier documents' fingerprint
 }
 
 // Has reports whether a table has been made.

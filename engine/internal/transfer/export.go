@@ -123,7 +123,7 @@ func exportedFiles(exported Exported, card []byte, docids *prepared.Docids, c co
 	var docs []string
 	var tokens [][]int32
 	for doc := range docids.Table.Len() {
-		if docid := docids.Table.Docid(doc); !slices.Equal(docid, interchange.Placeholder) {
+		if docid := docids.Table.Docid(doc); len(docid) > 0 && !slices.Equal(docid, interchange.Placeholder) {
 			docs, tokens = append(docs, docids.Table.Doc(doc)), append(tokens, docid)
 		}
 	}

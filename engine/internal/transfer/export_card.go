@@ -33,7 +33,7 @@ func modelCard(m *retriever.Model, step int, docids *prepared.Docids, collection
 		return nil, err
 	}
 	facts := map[string]any{
-		"Run": r, "Step": step, "Documents": docids.Table.Len(), "Shared": len(docids.Table.Collisions()), "PQ": docids.Codes > 0,
+		"Run": r, "Step": step, "Documents": docids.Table.Assigned(), "Shared": len(docids.Table.Collisions()), "PQ": docids.Codes > 0,
 		"Search": searched, "Exact": c.Search.Beams == config.Exact, "ExactBeams": exactBeams, "InputTokens": c.Model.InputTokens,
 		"Pseudo": collection.IsPseudo(corpus.Dev), "DevQueries": len(evaluate.DevSample(collection, r.Kind, r.Settings)),
 	}
