@@ -27,39 +27,39 @@ linters:
           deny:
             - {pkg: "ddro/engine$", desc: "engine passes each package what it needs"}
         transfer:
-          files: ["${base-path}/engine/internal/**", "!${base-path}/engine/internal/transfer/**"]
+          files: ["${base-path}/engine/internal/{stage,trainset,evaluate,retriever,catalog,scheme,encoder,models,migrate}/**", &plumbing "${base-path}/engine/internal/{prepared,tokens,pairs,doc2query,interchange,workdir,cache,memo,private,progress}/**"]
           deny:
             - {pkg: "ddro/engine/internal/transfer", desc: "only the packages above it import it"}
         stage:
-          files: ["${base-path}/engine/internal/**", "!${base-path}/engine/internal/{transfer,stage}/**"]
+          files: ["${base-path}/engine/internal/{trainset,evaluate,retriever,catalog,scheme,encoder,models,migrate}/**", *plumbing]
           deny:
             - {pkg: "ddro/engine/internal/stage", desc: "only the packages above it import it"}
         trainset:
-          files: ["${base-path}/engine/internal/**", "!${base-path}/engine/internal/{transfer,stage,trainset}/**"]
+          files: ["${base-path}/engine/internal/{evaluate,retriever,catalog,scheme,encoder,models,migrate}/**", *plumbing]
           deny:
             - {pkg: "ddro/engine/internal/trainset", desc: "only the packages above it import it"}
         evaluate:
-          files: ["${base-path}/engine/internal/**", "!${base-path}/engine/internal/{transfer,stage,trainset,evaluate}/**"]
+          files: ["${base-path}/engine/internal/{retriever,catalog,scheme,encoder,models,migrate}/**", *plumbing]
           deny:
             - {pkg: "ddro/engine/internal/evaluate", desc: "only the packages above it import it"}
         retriever:
-          files: ["${base-path}/engine/internal/**", "!${base-path}/engine/internal/{transfer,stage,trainset,evaluate,retriever}/**"]
+          files: ["${base-path}/engine/internal/{catalog,scheme,encoder,models,migrate}/**", *plumbing]
           deny:
             - {pkg: "ddro/engine/internal/retriever", desc: "only the packages above it import it"}
         catalog:
-          files: ["${base-path}/engine/internal/**", "!${base-path}/engine/internal/{transfer,stage,trainset,evaluate,retriever,catalog,migrate}/**"]
+          files: ["${base-path}/engine/internal/{scheme,encoder,models,migrate}/**", *plumbing]
           deny:
             - {pkg: "ddro/engine/internal/catalog", desc: "only the packages above it import it"}
         scheme:
-          files: ["${base-path}/engine/internal/**", "!${base-path}/engine/internal/{transfer,stage,trainset,evaluate,retriever,catalog,scheme,migrate}/**"]
+          files: ["${base-path}/engine/internal/{encoder,models}/**", *plumbing]
           deny:
             - {pkg: "ddro/engine/internal/scheme", desc: "only the packages above it import it"}
         encoder:
-          files: ["${base-path}/engine/internal/**", "!${base-path}/engine/internal/{transfer,stage,trainset,evaluate,retriever,catalog,scheme,encoder,migrate}/**"]
+          files: ["${base-path}/engine/internal/models/**", *plumbing]
           deny:
             - {pkg: "ddro/engine/internal/encoder", desc: "only the packages above it import it"}
         models:
-          files: ["${base-path}/engine/internal/**", "!${base-path}/engine/internal/{transfer,stage,trainset,evaluate,retriever,catalog,scheme,encoder,models,migrate}/**"]
+          files: [*plumbing]
           deny:
             - {pkg: "ddro/engine/internal/models", desc: "only the packages above it import it"}
         public:
