@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 )
 
-// firstWords is how much of its text names a document that has no title or URL.
-const firstWords = 12
+// FirstWords is how much of its text names a document that has no title or URL.
+const FirstWords = 12
 
 var (
 	urlMarks       = strings.NewReplacer("https://", "", "http://", "", "-", " ")
@@ -45,7 +45,7 @@ func TU(title, url, text string) string {
 	if len(words) == 0 {
 		for word := range strings.FieldsSeq(text) {
 			words = append(words, strings.ToLower(word))
-			if len(words) == firstWords {
+			if len(words) == FirstWords {
 				break
 			}
 		}

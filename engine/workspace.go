@@ -77,7 +77,7 @@ func Open(dir string, options Options) (*Workspace, error) {
 
 func openCorpus(dir workdir.Dir, data config.Data, migrated bool, report progress.Reporter) (*corpus.Corpus, error) {
 	source := corpus.Source{Path: dir.Resolve(data.Path), Queries: dir.Resolve(data.Queries), Qrels: dir.Resolve(data.Qrels), Resplit: data.Resplit}
-	source.Encoding, source.VerbatimIDs = data.Encoding, data.VerbatimIDs
+	source.Encoding, source.VerbatimIDs, source.WholePhrases = data.Encoding, data.VerbatimIDs, data.WholePhrases
 	source.Columns = corpus.Columns{ID: data.IDColumn, Title: data.TitleColumn, URL: data.URLColumn, Text: data.TextColumn, Query: data.QueryColumn}
 	if data.Path == "" {
 		folder, release, err := demoCorpus(dir, migrated)

@@ -1,4 +1,7 @@
-// Package analysis cuts text into the terms that lexical scorers count.
+// Package analysis cuts text into the terms that lexical scorers count, and that a model from scratch reads.
+//
+// A word is a run of letters and digits. Where spaces do not part a script's words, or its words carry
+// their particles as in Korean, overlapping pairs of characters stand in for words, and need no dictionary.
 package analysis
 
 import (
@@ -6,54 +9,75 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/blevesearch/snowballstem"
-	"github.com/blevesearch/snowballstem/english"
 	"golang.org/x/text/unicode/norm"
 )
 
-// Words yields the runs of letters and digits in the texts, in lower case and NFKC. Chinese and
-// Japanese, which have no spaces, go character by character. A word is valid until the next.
+// Version rises when the same text would give other terms. It is part of the key of every cache of them.
+const Version = 2
+
+// Words yields the texts' words and grams, in lower case and NFKC: "Ab東京都" gives ab, 東, 東京, 京, 京都
+// and 都. They still have their accents. A word is valid until the next.
 func Words(texts ...string) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		word := make([]byte, 0, 64)
-		flush := func() bool {
-			more := len(word) == 0 || yield(word)
-			word = word[:0]
-			return more
-		}
+		c := cutter{yield: yield, word: make([]byte, 0, 64)}
 		for _, text := range texts {
 			for _, r := range norm.NFKC.String(text) {
-				switch {
-				case 'a' <= r && r <= 'z', '0' <= r && r <= '9':
-					word = append(word, byte(r))
-				case r >= 0x3000 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana):
-					if !flush() {
-						return
-					}
-					word = utf8.AppendRune(word, r)
-					if !flush() {
-						return
-					}
-				case r != ' ' && (unicode.IsLetter(r) || unicode.IsDigit(r) || len(word) > 0 && unicode.IsMark(r)):
-					word = utf8.AppendRune(word, unicode.ToLower(r))
-				case !flush():
+				if 'a' <= r && r <= 'z' {
+					c.extend(r)
+				} else if !c.read(r) {
 					return
 				}
 			}
-			if !flush() {
+			if !c.read(' ') {
 				return
 			}
 		}
 	}
 }
 
-// Stem is the English Snowball stem of a word in lower case.
-func Stem(word []byte) []byte {
-	const longestWord = 64 // the stemmer takes quadratic time
-	if len(word) > longestWord {
-		return word
-	}
-	env := snowballstem.NewEnv(string(word))
-	english.Stem(env)
-	return []byte(env.Current())
+// A cutter's methods report whether the caller wants more words.
+type cutter struct {
+	yield    func([]byte) bool
+	word     []byte
+	previous rune // the character just read, if it is one that is paired
 }
+
+func (c *cutter) read(r rune) bool {
+	switch script := ScriptOf(r); {
+	case script != Spaced:
+		return c.endWord() && c.pair(r, script)
+	case isInvisible(r):
+		return true
+	case r != ' ' && (unicode.IsLetter(r) || unicode.IsDigit(r) || len(c.word) > 0 && unicode.IsMark(r)):
+		c.extend(unicode.ToLower(r))
+		return true
+	}
+	c.previous = 0
+	return c.endWord()
+}
+
+func (c *cutter) extend(r rune) { c.word, c.previous = utf8.AppendRune(c.word, r), 0 }
+
+func (c *cutter) endWord() bool {
+	more := len(c.word) == 0 || c.yield(c.word)
+	c.word = c.word[:0]
+	return more
+}
+
+// pair yields a character with the one before it, and then alone if it means something alone.
+func (c *cutter) pair(r rune, script Script) bool {
+	if c.previous != 0 {
+		c.word = utf8.AppendRune(utf8.AppendRune(c.word, c.previous), r)
+		if !c.endWord() {
+			return false
+		}
+	}
+	c.previous = r
+	if script == Syllables {
+		c.word = utf8.AppendRune(c.word, r)
+	}
+	return c.endWord()
+}
+
+// isInvisible is true of the soft hyphen and the variation selectors, which part no words.
+func isInvisible(r rune) bool { return r == '\u00ad' || '\ufe00' <= r && r <= '\ufe0f' }

@@ -7,37 +7,40 @@
 package bm25
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"path/filepath"
 	"sync"
 
+	"ddro/engine/analysis"
 	"ddro/engine/corpus"
 	"ddro/engine/corpus/mapped"
 )
 
-// The version rises when the layout changes, and when text is cut into words differently.
-var format = mapped.Format{Kind: "bm25", Version: 1}
+// The version rises when the layout changes.
+var format = mapped.Format{Kind: "bm25", Version: 2}
 
-// Options are BM25's parameters. Stem turns on the English Snowball stemmer.
+// Options are BM25's parameters.
 type Options struct {
-	K1, B float64
-	Stem  bool
+	K1, B   float64
+	Stemmer analysis.Stemmer // empty for none
 }
 
 // Index is an inverted index of the documents' titles and texts. It is safe for concurrent use.
 type Index struct {
-	corpus  *corpus.Corpus
-	file    *mapped.File
-	stem    bool
-	terms   vocabulary
-	stemmed stemmed
-	starts  []uint64  // where each term's postings start, then the end
-	docs    []uint32  // the postings' documents, ascending within a term
-	counts  []uint16  // and their term frequencies
-	idRanks []uint32  // each document's place in ascending order of id
-	damping []float64 // each document's k1 · (1 − b + b · length / mean length)
-	scratch sync.Pool
+	corpus    *corpus.Corpus
+	file      *mapped.File
+	stemmer   analysis.Stemmer
+	terms     vocabulary
+	spellings vocabulary // the documents' words, without accents
+	termOf    []uint32   // by spelling
+	starts    []uint64   // where each term's postings start, then the end
+	docs      []uint32   // the postings' documents, ascending within a term
+	counts    []uint16   // and their term frequencies
+	idRanks   []uint32   // each document's place in ascending order of id
+	damping   []float64  // each document's k1 · (1 − b + b · length / mean length)
+	scratch   sync.Pool
 }
 
 // Open maps the corpus's index in cacheDir, first building it if the documents have changed.
@@ -50,29 +53,25 @@ func Open(c *corpus.Corpus, cacheDir string, options Options, progress func(docu
 	if progress == nil {
 		progress = func(int) {}
 	}
-	name := "bm25-words.index"
-	if options.Stem {
-		name = "bm25-stems.index"
-	}
-	file, err := mapped.Open(filepath.Join(cacheDir, name), format, c.Fingerprint().Documents, func(w *mapped.Writer) error {
-		build(w, c, options.Stem, progress)
+	name := "bm25-" + cmp.Or(string(options.Stemmer), "words") + ".index"
+	key := fmt.Sprint(c.Fingerprint().Documents, "-", analysis.Version)
+	file, err := mapped.Open(filepath.Join(cacheDir, name), format, key, func(w *mapped.Writer) error {
+		build(w, c, options.Stemmer, progress)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	x := &Index{
-		corpus: c, file: file, stem: options.Stem,
-		terms: vocabulary{
-			letters: mapped.Section[byte](file, "letters"),
-			ends:    mapped.Section[uint64](file, "ends"),
-			slots:   mapped.Section[uint32](file, "slots"),
-		},
-		starts:  mapped.Section[uint64](file, "starts"),
-		docs:    mapped.Section[uint32](file, "docs"),
-		counts:  mapped.Section[uint16](file, "counts"),
-		idRanks: mapped.Section[uint32](file, "id ranks"),
-		damping: damping(mapped.Section[uint32](file, "lengths"), options),
+		corpus: c, file: file, stemmer: options.Stemmer,
+		terms:     mapVocabulary(file, "term"),
+		spellings: mapVocabulary(file, "spelling"),
+		termOf:    mapped.Section[uint32](file, "term of"),
+		starts:    mapped.Section[uint64](file, "starts"),
+		docs:      mapped.Section[uint32](file, "docs"),
+		counts:    mapped.Section[uint16](file, "counts"),
+		idRanks:   mapped.Section[uint32](file, "id ranks"),
+		damping:   damping(mapped.Section[uint32](file, "lengths"), options),
 	}
 	x.scratch.New = func() any { return &accumulator{scores: make([]float64, len(x.damping))} }
 	return x, nil
@@ -81,6 +80,7 @@ func Open(c *corpus.Corpus, cacheDir string, options Options, progress func(docu
 // Close releases the index. No other call may be running.
 func (x *Index) Close() error {
 	x.terms, x.starts, x.docs, x.counts, x.idRanks = vocabulary{}, nil, nil, nil, nil
+	x.spellings, x.termOf = vocabulary{}, nil
 	return x.file.Close()
 }
 
@@ -99,10 +99,10 @@ func damping(lengths []uint32, options Options) []float64 {
 
 // term returns the number of a word's term, if any document has it.
 func (x *Index) term(word []byte) (uint32, bool) {
-	if x.stem {
-		return x.stemmed.term(word, &x.terms)
+	if spelling, found := x.spellings.find(analysis.Fold(word)); found {
+		return x.termOf[spelling], true
 	}
-	return x.terms.find(word)
+	return x.terms.find(x.stemmer.Term(word))
 }
 
 func (x *Index) idf(term uint32) float64 {

@@ -119,19 +119,9 @@ func TestInvertInAnyBatches(t *testing.T) {
 	}
 }
 
-func TestWords(t *testing.T) {
-	var got []string
-	for word := range analysis.Words("Saturn's ﬁrst", "CAFE\u0301 x-15\r\nin東京 ΣΟΦ") {
-		got = append(got, string(word))
-	}
-	if strings.Join(got, " ") != "saturn s first café x 15 in 東 京 σοφ" {
-		t.Error(got)
-	}
-}
-
 func TestStemmingAndTerms(t *testing.T) {
 	cache, texts := t.TempDir(), []string{"Moons:the methane lakes, the lake of the moon", "the methane of the sun", "of the"}
-	stemmed, unstemmed := index(t, cache, Options{0.9, 0.4, true}, texts...), index(t, cache, plain, texts...)
+	stemmed, unstemmed := index(t, cache, Options{0.9, 0.4, analysis.English}, texts...), index(t, cache, plain, texts...)
 	if len(stemmed.Search("suns", 5)) != 1 || len(unstemmed.Search("suns", 5)) != 0 {
 		t.Error("suns should find sun with stemming alone")
 	}

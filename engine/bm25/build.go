@@ -19,9 +19,9 @@ const batchPostings = 32 << 20
 // builder reads the documents into a packed forward index, of about three bytes
 // a posting, and then inverts that a range of terms at a time.
 type builder struct {
-	stem      bool
+	stemmer   analysis.Stemmer
 	terms     vocabulary
-	spellings vocabulary // with stemming: the words met, so that each is stemmed once
+	spellings vocabulary // the words met, without accents
 	stems     []uint32   // each spelling's term
 	df        []uint32   // by term
 	tf        []uint16   // by term, in the current document
@@ -31,8 +31,8 @@ type builder struct {
 	lengths   []uint32
 }
 
-func build(w *mapped.Writer, c *corpus.Corpus, stem bool, progress func(int)) {
-	b := builder{stem: stem}
+func build(w *mapped.Writer, c *corpus.Corpus, stemmer analysis.Stemmer, progress func(int)) {
+	b := builder{stemmer: stemmer}
 	ids := make([]string, c.Len())
 	for doc := range c.Len() {
 		document := c.Document(doc)
@@ -46,9 +46,9 @@ func build(w *mapped.Writer, c *corpus.Corpus, stem bool, progress func(int)) {
 	for term, df := range b.df {
 		starts[term+1] = starts[term] + uint64(df)
 	}
-	mapped.Put(w, "letters", b.terms.letters)
-	mapped.Put(w, "ends", b.terms.ends)
-	mapped.Put(w, "slots", b.terms.slots)
+	b.terms.put(w, "term")
+	b.spellings.put(w, "spelling")
+	mapped.Put(w, "term of", b.stems)
 	mapped.Put(w, "starts", starts)
 	mapped.Put(w, "lengths", b.lengths)
 	mapped.Put(w, "id ranks", ranks(ids))
@@ -87,13 +87,9 @@ func (b *builder) add(document corpus.Document) {
 }
 
 func (b *builder) term(word []byte) uint32 {
-	if !b.stem {
-		term, _ := b.terms.add(word)
-		return term
-	}
-	spelling, added := b.spellings.add(word)
+	spelling, added := b.spellings.add(analysis.Fold(word))
 	if added {
-		term, _ := b.terms.add(analysis.Stem(word))
+		term, _ := b.terms.add(b.stemmer.Term(word))
 		b.stems = append(b.stems, term)
 	}
 	return b.stems[spelling]

@@ -12,7 +12,7 @@ func FuzzDocumentFindsItself(f *testing.F) {
 	}
 	cache := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
-		x := index(t, cache, Options{K1: 0.9, B: 0.4, Stem: true}, text, "other words")
+		x := index(t, cache, Options{K1: 0.9, B: 0.4, Stemmer: "english"}, text, "other words")
 		defer func() { _ = x.Close() }()
 		found := slices.ContainsFunc(x.Search(text, 2), func(hit Hit) bool { return hit.Doc == 0 })
 		if hasWords := len(x.Terms(0, 3)) > 0; found != hasWords {

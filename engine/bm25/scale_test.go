@@ -58,7 +58,7 @@ func Benchmark320000Documents(b *testing.B) {
 			return err
 		}
 		openIndex := func() (err error) {
-			x, err = Open(c, cache, Options{0.9, 0.4, true}, nil)
+			x, err = Open(c, cache, Options{0.9, 0.4, "english"}, nil)
 			return err
 		}
 		timed("s/read", openCorpus)

@@ -1,6 +1,10 @@
 package bm25
 
-import "bytes"
+import (
+	"bytes"
+
+	"ddro/engine/corpus/mapped"
+)
 
 // vocabulary numbers words in the order in which they were added. It is a hash table with
 // linear probing, in three flat arrays that can be stored and mapped as they are.
@@ -8,6 +12,20 @@ type vocabulary struct {
 	letters []byte   // the words, end to end
 	ends    []uint64 // where each word ends
 	slots   []uint32 // a word's number plus one, or 0; a power of two long, at most half full
+}
+
+func (v *vocabulary) put(w *mapped.Writer, name string) {
+	mapped.Put(w, name+" letters", v.letters)
+	mapped.Put(w, name+" ends", v.ends)
+	mapped.Put(w, name+" slots", v.slots)
+}
+
+func mapVocabulary(file *mapped.File, name string) vocabulary {
+	return vocabulary{
+		letters: mapped.Section[byte](file, name+" letters"),
+		ends:    mapped.Section[uint64](file, name+" ends"),
+		slots:   mapped.Section[uint32](file, name+" slots"),
+	}
 }
 
 func (v *vocabulary) word(number uint32) []byte {

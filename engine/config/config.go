@@ -2,6 +2,8 @@
 // overrides above it.
 package config
 
+import "ddro/engine/analysis"
+
 // Config is every setting. The tags are the single source of each setting's comment in ddro.toml,
 // its row in the docs, its check, and its part in the identity of runs:
 //
@@ -17,6 +19,7 @@ package config
 type Config struct {
 	Preset    string `toml:"preset" shapes:"nothing" one:"tiny small paper demo" help:"The preset that supplies any setting left out of this file."`
 	Seed      int    `toml:"seed" shapes:"docids:pq,rq,cluster sft ddro" min:"0" help:"All randomness in training derives from this."`
+	Language  string `toml:"language" shapes:"docids sft ddro" one:"english none arabic danish dutch finnish french german hungarian irish italian norwegian portuguese romanian russian spanish swedish tamil turkish" help:"The Snowball stemmer of BM25, terms and a model from scratch. Thai, Chinese, Japanese and Korean need no setting."`
 	Device    string `toml:"device" shapes:"nothing" one:"auto cpu cuda" help:"auto takes CUDA when libtorch has it, else the CPU."`
 	Threads   int    `toml:"threads" shapes:"nothing" min:"0" max:"1024" help:"CPU threads for tensor work; 0 takes every core."`
 	Precision string `toml:"precision" shapes:"nothing" one:"auto fp32 bf16" help:"Of the matrix products; weights are kept in fp32. auto takes bf16 where the hardware has it."`
@@ -51,6 +54,8 @@ type Data struct {
 	TextColumn  string `toml:"text_column" help:"The column of their texts, likewise."`
 	QueryColumn string `toml:"query_column" help:"A column of queries, each answered by the document in its row."`
 	VerbatimIDs bool   `toml:"verbatim_ids" help:"Keep ids such as 101.0 as they are written, and do not read them as 101."`
+
+	WholePhrases bool `toml:"whole_phrases" help:"Where dev or test is sampled from the text, cut it at spaces only, even in Thai, Chinese and Japanese."`
 }
 
 // Docid says how documents are named.
@@ -156,7 +161,7 @@ type Search struct {
 type BM25 struct {
 	K1   float64 `toml:"k1" min:"0" max:"100" help:"Term-frequency saturation."`
 	B    float64 `toml:"b" min:"0" max:"1" help:"Length normalisation."`
-	Stem bool    `toml:"stem" shapes:"sft ddro" help:"Stem English words."`
+	Stem bool    `toml:"stem" shapes:"sft ddro" help:"Stem words, as language says."`
 }
 
 // Dense is the system of that name.
@@ -186,6 +191,14 @@ type Slurm struct {
 	GraceSeconds int    `toml:"grace_seconds" min:"0" max:"65535" help:"A job starts saving this long before its time limit; 0 means 120."`
 	Parallel     int    `toml:"parallel" min:"0" help:"The most trials of a job array that run at once; 0 leaves it to Slurm."`
 	Options      string `toml:"options" help:"More sbatch options, as on an #SBATCH line: --account=ir --mem=32G."`
+}
+
+// Stemmer is that of BM25, terms and the start from the content. It is empty if they are not to stem.
+func (c Config) Stemmer() analysis.Stemmer {
+	if !c.BM25.Stem || c.Language == "none" {
+		return ""
+	}
+	return analysis.Stemmer(c.Language)
 }
 
 // FromContent reports whether the model starts from weights that are fitted to the collection.

@@ -26,6 +26,7 @@ var (
 type Source struct {
 	Path, Queries, Qrels string
 	Resplit              bool // split a lone qrels file even if it is named for dev or test
+	WholePhrases         bool // sample dev and test at blanks only, even in scripts that have none between words
 	Options
 	// Found, if set, is told the collection's files before anything is made from them.
 	Found func(paths []string)
@@ -103,7 +104,7 @@ func (c *Corpus) openDocuments(files inventory, options Options, cacheDir string
 }
 
 func (c *Corpus) openQueries(files inventory, source Source, cacheDir string) error {
-	label := fmt.Sprintf("%s %t %#v", c.summary.Fingerprint.Documents, source.Resplit, source.Options)
+	label := fmt.Sprintf("%s %t %t %#v", c.summary.Fingerprint.Documents, source.Resplit, source.WholePhrases, source.Options)
 	key, err := stamp(label, files.documents, files.queries, files.qrels, files.examples)
 	if err != nil {
 		return err

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+
+	"ddro/engine/analysis"
 )
 
 const (
@@ -35,6 +37,13 @@ func SampleSpan[T any](words []T, random *rand.Rand) []T {
 	return kept
 }
 
+func (c *Corpus) sampleText(text string, random *rand.Rand) string {
+	if c.source.WholePhrases {
+		return strings.Join(SampleSpan(strings.Fields(text), random), " ")
+	}
+	return analysis.Join(SampleSpan(analysis.Fields(text), random))
+}
+
 // IsPseudo reports whether a split was sampled from the text, for want of real queries.
 func (c *Corpus) IsPseudo(split string) bool { return c.splits[split].Origin == sampledFromText }
 
@@ -55,7 +64,7 @@ func (c *Corpus) samplePseudoQueries(wanted ...string) {
 		document := c.Document(doc)
 		query := Query{
 			ID:        fmt.Sprintf("pseudo-%s-%d", names[turn], made/2+1),
-			Text:      strings.Join(SampleSpan(strings.Fields(cmp.Or(document.Text, document.Title)), random), " "),
+			Text:      c.sampleText(cmp.Or(document.Text, document.Title), random),
 			Judgments: []Judgment{{doc, 1}},
 		}
 		if text := fold(query.Text); !seen[text] {

@@ -25,8 +25,8 @@ type Index struct {
 }
 
 // NewIndex counts the documents and the training queries. progress is told how many documents are done.
-func NewIndex(c *corpus.Corpus, stemmed bool, progress func(documents int)) Index {
-	lexicon, texts := analysis.NewLexicon(stemmed), make([][]int32, c.Len())
+func NewIndex(c *corpus.Corpus, stemmer analysis.Stemmer, progress func(documents int)) Index {
+	lexicon, texts := analysis.NewLexicon(stemmer), make([][]int32, c.Len())
 	for i := range texts {
 		doc := c.Document(i)
 		texts[i] = lexicon.Add(doc.Title, doc.Text)
@@ -35,6 +35,9 @@ func NewIndex(c *corpus.Corpus, stemmed bool, progress func(documents int)) Inde
 	questions := Questions(c, func(text string) []int32 { return lexicon.Add(text) })
 	vocabulary := len(lexicon.Spellings)
 	counts := Count(vocabulary, len(texts), func(doc int) []int32 { return texts[doc] }, questions)
+	for i := range texts {
+		texts[i] = lexicon.Chain(texts[i])
+	}
 	return Index{Lexicon: lexicon, Counts: counts, Pairs: indexPairs(vocabulary, texts)}
 }
 
@@ -89,6 +92,7 @@ func (s *Scorer) addWords(terms []int32, scores []float32) {
 }
 
 func (s *Scorer) addPairs(terms []int32, weight float32, scores []float32) {
+	terms = s.index.Lexicon.Chain(slices.Clone(terms))
 	for i := 1; i < len(terms); i++ {
 		if terms[i-1] == analysis.Unknown || terms[i] == analysis.Unknown {
 			continue

@@ -31,7 +31,7 @@ func asks(text string, doc int) corpus.Query {
 
 func scores(c *corpus.Corpus, mix Mix, query string) []float32 {
 	all := make([]float32, c.Len())
-	NewIndex(c, true, func(int) {}).Scorer(mix).Score(query, all)
+	NewIndex(c, "english", func(int) {}).Scorer(mix).Score(query, all)
 	return all
 }
 
@@ -40,7 +40,7 @@ func TestWithoutQueriesOrPairsItIsBM25(outer *testing.T) {
 	cache := outer.TempDir()
 	rapid.Check(outer, func(t *rapid.T) {
 		c, query := collection(t, rapid.SliceOfN(text, 1, 6).Draw(t, "texts")), text.Draw(t, "query")
-		index, err := bm25.Open(c, cache, bm25.Options{K1: k1, B: b, Stem: true}, nil)
+		index, err := bm25.Open(c, cache, bm25.Options{K1: k1, B: b, Stemmer: "english"}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -68,7 +68,7 @@ func TestAPairScoresOnlyInItsOrder(t *testing.T) {
 // Of six pairs of a query's word and its document, three find the word: with the prior, the mean is 4/7.
 func TestNecessityWeighsAWord(t *testing.T) {
 	c := collection(t, []string{"when ice", "rock", "dust"}, asks("when rock", 1), asks("when dust", 2), asks("why ice", 0))
-	x := NewIndex(c, true, func(int) {})
+	x := NewIndex(c, "english", func(int) {})
 	idf := math.Log(1 + 2.5/1.5)
 	for word, necessity := range map[string]float64{"when": (0 + 3*4.0/7) / 5, "rock": (1 + 3*4.0/7) / 4} {
 		if got := x.Counts.Weights[x.Lexicon.Find(word)[0]]; math.Abs(float64(got)-idf*necessity) > 1e-6 {
@@ -80,7 +80,7 @@ func TestNecessityWeighsAWord(t *testing.T) {
 func TestATrainingQueryFindsItsDocumentUntilItIsForgotten(t *testing.T) {
 	first, second := asks("crimson world", 0), asks("crimson dust", 0)
 	c := collection(t, []string{"mars", "venus"}, first, second)
-	scorer, got := NewIndex(c, true, func(int) {}).Scorer(UsualMix), make([]float32, 2)
+	scorer, got := NewIndex(c, "english", func(int) {}).Scorer(UsualMix), make([]float32, 2)
 	for query, remains := range map[string]bool{"world": false, "crimson": true} {
 		scorer.Score(query, got)
 		known := got[0]
@@ -100,7 +100,7 @@ func TestDevChoosesAMixOnlyOnGoodEvidence(t *testing.T) {
 		texts, dev = append(texts, word), append(dev, asks(word, i))
 		train = append(train, asks(strings.Repeat(word+" ", 9), (i+1)%40))
 	}
-	x := NewIndex(collection(t, texts, train...), false, func(int) {})
+	x := NewIndex(collection(t, texts, train...), "", func(int) {})
 	if got := x.ChooseMix(dev); got.Asked != 0 {
 		t.Errorf("all of dev chose %+v", got)
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"ddro/engine/analysis"
 )
 
 // BuildOptions shape the vocabulary that [Build] makes.
@@ -40,8 +42,8 @@ const (
 // are spelt from a known word or letter, common suffixes and characters.
 //
 // The tokenizer ignores case, accents and all that is not a letter or a digit.
-// In scripts that are written without spaces, each character is a word. The
-// result does not depend on the order of the texts.
+// The grams of [analysis.Words] count as words, so a text's tokens may overlap.
+// The result does not depend on the order of the texts.
 func Build(texts iter.Seq[string], options BuildOptions) (*Tokenizer, error) {
 	if options.Words < 0 {
 		return nil, fmt.Errorf("a vocabulary cannot have %d words", options.Words)
@@ -52,6 +54,7 @@ func Build(texts iter.Seq[string], options BuildOptions) (*Tokenizer, error) {
 		return nil, err
 	}
 	counts, kept := countWords(texts, s), countWords(slices.Values(options.Keep), s)
+	source.Normalizer.Normalizers = append(source.Normalizer.Normalizers, gramSteps(gramCharacters(counts, kept))...)
 	characters := slices.Concat(strings.Split(alphabet, ""), mostFrequent(countCharacters(counts), maxCharacters))
 	maps.DeleteFunc(counts, func(word string, _ int) bool { return len(word) > longestBuilt })
 	if options.SplitInflections {
@@ -88,25 +91,43 @@ func Build(texts iter.Seq[string], options BuildOptions) (*Tokenizer, error) {
 	return newTokenizer(source)
 }
 
+func replace(p pattern, content string) step {
+	return step{Type: "Replace", Pattern: &p, Content: &content}
+}
+
+// foldingSpecification spells [analysis.Fold] in Hugging Face's steps.
 func foldingSpecification() specification {
-	replace := func(p pattern, content string) step { return step{Type: "Replace", Pattern: &p, Content: &content} }
-	// Only accents go: in Indic and South-East Asian scripts, marks are vowels.
-	const accents = "[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u0652\u00ad\ufe00-\ufe0f]"
-	const unspaced = `[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]\p{M}*`
-	steps := []step{{Type: "NFKD"}, {Type: "Lowercase"}, replace(pattern{Regex: accents}, ""), {Type: "NFC"}}
-	for _, fold := range [][2]string{{"ß", "ss"}, {"ς", "σ"}, {"ı", "i"}, {"ø", "o"}, {"ł", "l"}, {"đ", "d"}, {"æ", "ae"}, {"œ", "oe"}} {
+	steps := []step{{Type: "NFKD"}, {Type: "Lowercase"}, replace(pattern{Regex: analysis.Accents}, ""), {Type: "NFC"}}
+	for _, fold := range analysis.Plain {
 		steps = append(steps, replace(pattern{String: fold[0]}, fold[1]))
 	}
 	source := specification{
-		Version:     formatVersion,
-		AddedTokens: controlTokens(),
-		Normalizer:  &step{Type: "Sequence", Normalizers: append(steps, replace(pattern{Regex: `[^\p{L}\p{M}\p{N}]+`}, " "))},
-		PreTokenizer: &step{Type: "Sequence", PreTokenizers: []step{
-			{Type: "Split", Pattern: &pattern{Regex: unspaced}, Behavior: "Isolated", Invert: new(false)}, metaspace,
-		}},
+		Version:      formatVersion,
+		AddedTokens:  controlTokens(),
+		Normalizer:   &step{Type: "Sequence", Normalizers: append(steps, replace(pattern{Regex: `[^\p{L}\p{M}\p{N}]+`}, " "))},
+		PreTokenizer: &metaspace,
 	}
 	source.Model.UnknownID = Unknown
 	return source
+}
+
+// gramCharacters gives the characters of the grams among some words.
+func gramCharacters(words ...map[string]int) map[rune]bool {
+	characters := map[rune]bool{}
+	for _, counts := range words {
+		for word := range counts {
+			if analysis.IsGram(word) {
+				for _, r := range word {
+					characters[r] = true
+				}
+			}
+		}
+	}
+	return characters
+}
+
+func hasGrams(word string) bool {
+	return strings.ContainsFunc(word, func(r rune) bool { return analysis.ScriptOf(r) != analysis.Spaced })
 }
 
 func countWords(texts iter.Seq[string], s splitter) map[string]int {
@@ -117,7 +138,13 @@ func countWords(texts iter.Seq[string], s splitter) map[string]int {
 	flush := func() {
 		for field, count := range batch {
 			for _, word := range s.words(field) {
-				counts[word] += *count
+				if !hasGrams(word) {
+					counts[word] += *count
+					continue
+				}
+				for gram := range analysis.Words(word) {
+					counts[string(gram)] += *count
+				}
 			}
 		}
 		clear(batch)

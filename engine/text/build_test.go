@@ -44,8 +44,8 @@ func TestBuiltSpellings(t *testing.T) {
 		"pneumonoultramicroscopically":      "▁pneumonoultramicroscopic ally",
 		"1987":                              "▁19 87",
 		"zqx":                               "▁z q x",
-		"京東volcanoじ":                        "▁京 ▁東 ▁volcano ▁じ",
-		"हिन्दी ΟΔΟΣ 한국어":                   "▁हिन्दी ▁οδοσ ▁한국어",
+		"京東volcanoじ":                        "▁京 ▁京 東 ▁東 ▁volcano ▁じ",
+		"हिन्दी ΟΔΟΣ 한국어":                   "▁हिन्दी ▁οδοσ ▁한 ▁한국 ▁국 ▁국어 ▁어",
 		"жж":                                "▁ <unk>",
 		"?! \xff":                           "",
 	})

@@ -49,7 +49,7 @@ func (b *bench) batches(c *collection, j job) (made batches, err error) {
 
 // draw samples all the training queries, not the studied ones alone, so that lengths are the collection's.
 func (c *collection) draw(paired bool, size int) (made batches, err error) {
-	index, err := bm25.Open(c.Corpus, c.cache(), bm25.Options{K1: 0.9, B: 0.4, Stem: true}, nil)
+	index, err := bm25.Open(c.Corpus, c.cache(), bm25.Options{K1: 0.9, B: 0.4, Stemmer: "english"}, nil)
 	if err != nil {
 		return made, err
 	}

@@ -29,7 +29,7 @@ type Content struct {
 // what each word says for each docid token, and fits vectors of the model's width to that table.
 func FromContent(ctx context.Context, from Content, docids *prepared.Docids, c config.Config, options t5.Options) (*t5.Model, error) {
 	from.Report.Begin("counting words")
-	termOf, vocabulary := tokenTerms(docids, c.BM25.Stem)
+	termOf, vocabulary := tokenTerms(docids, from.Corpus, c.Stemmer())
 	asTerms := func(tokens []int32) []int32 {
 		mapped := make([]int32, len(tokens))
 		for i, token := range tokens {
@@ -75,12 +75,23 @@ func FromContent(ctx context.Context, from Content, docids *prepared.Docids, c c
 }
 
 // tokenTerms gives each of the tokenizer's tokens a term. Words of one stem share theirs, and so start alike.
-func tokenTerms(docids *prepared.Docids, stemmed bool) (termOf []int32, vocabulary int) {
+func tokenTerms(docids *prepared.Docids, c *corpus.Corpus, stemmer analysis.Stemmer) (termOf []int32, vocabulary int) {
+	// Tokens have lost their accents, which the other languages' stemmers need. The documents still have them.
+	lexicon := analysis.NewLexicon(stemmer)
+	if stemmer != "" && stemmer != analysis.English {
+		for i := range c.Len() {
+			doc := c.Document(i)
+			lexicon.Add(doc.Title, doc.Text)
+		}
+	}
 	termOf, numbers := make([]int32, docids.Tokenizer.Size()), map[string]int32{}
 	for token := range termOf {
 		piece := docids.Piece(int32(token))
-		if word, startsWord := strings.CutPrefix(piece, " "); startsWord && stemmed {
-			piece = " " + string(analysis.Stem([]byte(word)))
+		if word, startsWord := strings.CutPrefix(piece, " "); startsWord {
+			if term := lexicon.Term([]byte(word)); term != analysis.Unknown {
+				word = lexicon.Spellings[term]
+			}
+			piece = " " + string(stemmer.Term([]byte(word)))
 		}
 		if _, seen := numbers[piece]; !seen {
 			numbers[piece] = int32(len(numbers))

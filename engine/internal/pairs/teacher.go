@@ -2,9 +2,9 @@ package pairs
 
 import (
 	"math/rand/v2"
-	"strings"
 
 	"ddro/docid"
+	"ddro/engine/analysis"
 	"ddro/engine/corpus"
 	"ddro/engine/internal/cache"
 	"ddro/eval"
@@ -17,9 +17,9 @@ func TeacherQueries(c *corpus.Corpus, perDocument int, random *rand.Rand) []corp
 	heldOut, seen := c.HeldOut(), map[string]bool{}
 	for doc := range c.Len() {
 		document := c.Document(doc)
-		words := strings.Fields(document.Title + " " + document.Text)
+		words := analysis.Fields(document.Title + " " + document.Text)
 		for i := 0; i < perDocument && len(words) > 0; i++ {
-			text := strings.Join(corpus.SampleSpan(words, random), " ")
+			text := analysis.Join(corpus.SampleSpan(words, random))
 			id := "fresh-" + cache.Key(text)
 			if !seen[id] && !heldOut.Has(text) {
 				queries = append(queries, corpus.Query{ID: id, Text: text, Judgments: []corpus.Judgment{{Doc: doc, Grade: 1}}})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"ddro/engine/analysis"
 	"ddro/engine/bm25"
 	"ddro/engine/config"
 	"ddro/engine/corpus"
@@ -21,14 +22,19 @@ type Indexes struct {
 	Corpus *corpus.Corpus
 	Cache  string
 
-	opened memo.Map[config.BM25, *bm25.Index]
+	opened memo.Map[bm25.Options, *bm25.Index]
 }
 
 // Open builds the index if the cache lacks it.
-func (x *Indexes) Open(settings config.BM25, report progress.Reporter) (*bm25.Index, error) {
-	return x.opened.Get(settings, func() (*bm25.Index, error) {
-		return bm25.Open(x.Corpus, x.Cache, bm25.Options(settings), report.Task("indexing for BM25", x.Corpus.Len()))
+func (x *Indexes) Open(c config.Config, report progress.Reporter) (*bm25.Index, error) {
+	options := bm25Options(c)
+	return x.opened.Get(options, func() (*bm25.Index, error) {
+		return bm25.Open(x.Corpus, x.Cache, options, report.Task("indexing for BM25", x.Corpus.Len()))
 	})
+}
+
+func bm25Options(c config.Config) bm25.Options {
+	return bm25.Options{K1: c.BM25.K1, B: c.BM25.B, Stemmer: c.Stemmer()}
 }
 
 // Close unmaps the indexes. None may be in use.
@@ -41,12 +47,14 @@ func (x *Indexes) Close() (err error) {
 
 type bm25Retriever struct {
 	Sources
-	settings config.BM25
+	settings config.Config
 }
 
-func newBM25(s Sources, c config.Config) Retriever { return bm25Retriever{s, c.BM25} }
+func newBM25(s Sources, c config.Config) Retriever { return bm25Retriever{s, c} }
 
-func (b bm25Retriever) Key() (string, error) { return cache.Key(BM25, b.settings), nil }
+func (b bm25Retriever) Key() (string, error) {
+	return cache.Key(BM25, bm25Options(b.settings), analysis.Version), nil
+}
 
 func (b bm25Retriever) Retrieve(ctx context.Context, queries []corpus.Query, depth int, report progress.Reporter) (eval.Run, error) {
 	index, err := b.Indexes.Open(b.settings, report)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"ddro/engine/analysis"
 	"ddro/engine/config"
 	"ddro/engine/corpus"
 	"ddro/engine/internal/cache"
@@ -22,7 +23,7 @@ const Terms = "terms"
 
 type termsRetriever struct {
 	Sources
-	stemmed bool
+	stemmer analysis.Stemmer
 	fitted  memo.Map[struct{}, *fittedTerms]
 }
 
@@ -34,12 +35,12 @@ type fittedTerms struct {
 }
 
 func newTerms(s Sources, c config.Config) Retriever {
-	return &termsRetriever{Sources: s, stemmed: c.BM25.Stem}
+	return &termsRetriever{Sources: s, stemmer: c.Stemmer()}
 }
 
 func (t *termsRetriever) Key() (string, error) {
 	data := t.Corpus.Fingerprint()
-	return cache.Key(Terms, t.stemmed, data.Documents, data.Train, data.Dev), nil
+	return cache.Key(Terms, t.stemmer, analysis.Version, data.Documents, data.Train, data.Dev), nil
 }
 
 func (t *termsRetriever) open(report progress.Reporter) (*fittedTerms, error) {
@@ -50,7 +51,7 @@ func (t *termsRetriever) open(report progress.Reporter) (*fittedTerms, error) {
 	return t.fitted.Get(struct{}{}, func() (*fittedTerms, error) {
 		key, _ := t.Key()
 		s, err := cache.Value(t.Dir.Cache(), Terms, key, func() (stored, error) {
-			index := terms.NewIndex(t.Corpus, t.stemmed, report.Task("counting terms", t.Corpus.Len()))
+			index := terms.NewIndex(t.Corpus, t.stemmer, report.Task("counting terms", t.Corpus.Len()))
 			if t.Corpus.IsPseudo(corpus.Dev) { // spans of the text would flatter the text, and its pairs
 				return stored{index, terms.UsualMix}, nil
 			}

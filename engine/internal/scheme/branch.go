@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode"
 
-	"ddro/docid"
 	"ddro/engine/config"
 	"ddro/engine/corpus"
 	"ddro/engine/internal/prepared"
@@ -57,8 +56,7 @@ func branchNames(c *corpus.Corpus) [][]string {
 	const mostWords = 24
 	names := make([][]string, c.Len())
 	for i := range names {
-		doc := c.Document(i)
-		names[i] = nameWords(docid.TU(doc.Title, doc.URL, doc.Text))
+		names[i] = nameWords(tuName(c.Document(i)))
 	}
 	shared := 0
 	differs := func(name []string) bool {

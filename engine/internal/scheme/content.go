@@ -20,7 +20,7 @@ type content struct {
 }
 
 func readContent(from Material) content {
-	lexicon, texts := analysis.NewLexicon(true), make([][]int32, from.Corpus.Len())
+	lexicon, texts := analysis.NewLexicon(from.Stemmer), make([][]int32, from.Corpus.Len())
 	progress := from.Report.Task("finding key terms", len(texts))
 	for i := range texts {
 		doc := from.Corpus.Document(i)
@@ -70,8 +70,12 @@ func (c content) totals(docs []int) map[int32]float64 {
 	return totals
 }
 
-// telling reports whether a word is fit to name something: it is no number, initial or hash.
+// telling reports whether a word is fit to name something: it is no number, initial or hash, and has no
+// mark that is cut off from its letter.
 func telling(word string) bool {
+	if analysis.IsCharacter(word) || strings.IndexFunc(word, unicode.IsMark) == 0 {
+		return false
+	}
 	return len(word) > 2 && len(word) <= 40 && strings.ContainsFunc(word, unicode.IsLetter)
 }
 

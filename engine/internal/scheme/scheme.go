@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"ddro/engine/analysis"
 	"ddro/engine/config"
 	"ddro/engine/corpus"
 	"ddro/engine/internal/prepared"
@@ -34,8 +35,9 @@ type Scheme interface {
 
 // Material is what a scheme may be fitted to.
 type Material struct {
-	Corpus *corpus.Corpus
-	Report progress.Reporter
+	Corpus  *corpus.Corpus
+	Report  progress.Reporter
+	Stemmer analysis.Stemmer // for key terms
 	// Tokenizer gives the model's tokenizer, and the first token id that is free for the scheme's own
 	// use. One that is built from the corpus has every word of keep as a token.
 	Tokenizer func(keep []string) (tokenizer *text.Tokenizer, firstFree int, err error)

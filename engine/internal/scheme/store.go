@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"ddro/docid"
+	"ddro/engine/analysis"
 	"ddro/engine/config"
 	"ddro/engine/corpus"
 	"ddro/engine/internal/changes"
@@ -94,10 +95,11 @@ func (s *Store) Make(ctx context.Context, name string, recipe Recipe, report pro
 		return err
 	}
 	fitted, err := schemes[c.Docid.Kind].Fit(ctx, c, Material{
-		Corpus: s.Corpus,
-		Report: report,
+		Corpus:  s.Corpus,
+		Report:  report,
+		Stemmer: analysis.Stemmer(c.Language),
 		Tokenizer: func(keep []string) (*text.Tokenizer, int, error) {
-			return s.tokenizer(ctx, c.Model, keep, report)
+			return s.tokenizer(ctx, c, keep, report)
 		},
 		Vectors: func(accept func(width int) error) ([]float32, error) {
 			return s.vectors(ctx, recipe, accept, report)

@@ -3,6 +3,7 @@ package scheme
 import (
 	"context"
 
+	"ddro/engine/analysis"
 	"ddro/engine/config"
 	"ddro/engine/corpus"
 	"ddro/engine/internal/progress"
@@ -12,7 +13,8 @@ import (
 
 // tokenizer gives the base model's tokenizer and the size of its embedding table, or builds one from
 // the documents and training queries, in which every word of `keep` is a token.
-func (s *Store) tokenizer(ctx context.Context, m config.Model, keep []string, report progress.Reporter) (*text.Tokenizer, int, error) {
+func (s *Store) tokenizer(ctx context.Context, c config.Config, keep []string, report progress.Reporter) (*text.Tokenizer, int, error) {
+	m := c.Model
 	if m.Base != "" {
 		dir, err := s.Dir.Model(ctx, m.Base, report)
 		if err != nil {
@@ -38,7 +40,7 @@ func (s *Store) tokenizer(ctx context.Context, m config.Model, keep []string, re
 				return
 			}
 		}
-	}, text.BuildOptions{Words: m.Words, Keep: keep, SplitInflections: true})
+	}, text.BuildOptions{Words: m.Words, Keep: keep, SplitInflections: analysis.Stemmer(c.Language) == analysis.English})
 	if err != nil {
 		return nil, 0, err
 	}

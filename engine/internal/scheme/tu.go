@@ -6,13 +6,20 @@ import (
 	"slices"
 
 	"ddro/docid"
+	"ddro/engine/analysis"
 	"ddro/engine/config"
+	"ddro/engine/corpus"
 	"ddro/engine/internal/prepared"
 	"ddro/engine/text"
 )
 
 // tu spells a document's title and URL in the tokenizer's own tokens.
 type tu struct{}
+
+// tuName keeps a text without spaces from being one word of its document's name.
+func tuName(doc corpus.Document) string {
+	return docid.TU(doc.Title, doc.URL, analysis.Opening(doc.Text, docid.FirstWords))
+}
 
 func (tu) Embeds(config.Config) bool { return false }
 
@@ -22,8 +29,7 @@ func (tu) Fit(_ context.Context, c config.Config, from Material) (Fitted, error)
 	names := make([]string, from.Corpus.Len())
 	progress := from.Report.Task("naming documents", len(names))
 	for i := range names {
-		doc := from.Corpus.Document(i)
-		names[i] = docid.TU(doc.Title, doc.URL, doc.Text)
+		names[i] = tuName(from.Corpus.Document(i))
 		progress(i)
 	}
 	o, err := newOwnTokens(from, names)

@@ -91,6 +91,10 @@ func (s survey) choose(asked config.Config) choice {
 
 	// A width of one a document loses nothing. Beyond 512 there is little more to gain.
 	c.assign("model.width", min(512, max(64, (s.documents+2+63)/64*64)))
+	if s.grams >= 0.2 {
+		c.assign("model.input_tokens", 256)
+		c.reasons["model.input_tokens"] = "Queries may have 256 tokens, since the text is read in overlapping pairs of characters."
+	}
 	if s.relevant >= 3 {
 		c.assign("model.smoothing", 0.3)
 		c.reasons["model.smoothing"] = fmt.Sprintf("Documents borrow from their neighbours, since a query has %.1f relevant ones.", s.relevant)

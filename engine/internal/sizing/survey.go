@@ -2,7 +2,7 @@ package sizing
 
 import (
 	"math"
-	"strings"
+	"slices"
 
 	"ddro/engine/analysis"
 	"ddro/engine/corpus"
@@ -18,6 +18,7 @@ type survey struct {
 	dev, test       int
 	words, postings float64 // distinct terms: in the corpus, and in each document, summed
 	queryWords      float64
+	grams           float64 // the share of the postings that are characters or pairs of them
 	relevant        float64 // documents for a judged query of train or dev
 
 	firstWords map[string]int // of the documents' names
@@ -36,7 +37,7 @@ func takeSurvey(c *corpus.Corpus) survey {
 	for _, split := range []string{corpus.Train, corpus.Dev} {
 		for _, query := range c.Split(split) {
 			queries++
-			s.queryWords += float64(len(strings.Fields(query.Text)))
+			s.queryWords += float64(len(slices.Collect(analysis.Words(query.Text))))
 			for _, judgment := range query.Judgments {
 				s.relevant += float64(min(max(judgment.Grade, 0), 1))
 			}
@@ -52,14 +53,20 @@ func takeSurvey(c *corpus.Corpus) survey {
 // countWords reads a sample, and takes the vocabulary to grow as Heaps' law has it.
 func (s *survey) countWords(c *corpus.Corpus) {
 	const heaps = 0.55
-	lexicon, sampled := analysis.NewLexicon(true), min(sampledDocuments, c.Len())
+	lexicon, sampled := analysis.NewLexicon(analysis.English), min(sampledDocuments, c.Len())
 	for i := range sampled {
 		doc, distinct := c.Document(i*c.Len()/sampled), map[int32]bool{}
 		for _, term := range lexicon.Add(doc.Title, doc.Text) {
 			distinct[term] = true
 		}
 		s.postings += float64(len(distinct))
+		for term := range distinct {
+			if analysis.IsGram(lexicon.Spellings[term]) {
+				s.grams++
+			}
+		}
 	}
+	s.grams /= max(1, s.postings)
 	growth := float64(c.Len()) / float64(sampled)
 	s.words, s.postings = float64(len(lexicon.Spellings))*math.Pow(growth, heaps), s.postings*growth
 }

@@ -3,8 +3,8 @@ package trainset
 import (
 	"context"
 	"slices"
-	"strings"
 
+	"ddro/engine/analysis"
 	"ddro/engine/config"
 	"ddro/engine/corpus"
 	"ddro/engine/internal/models"
@@ -43,7 +43,7 @@ func (d *Draw) PerEpoch() int { return d.deck.PerEpoch }
 func (d *Draw) queries(step int) []corpus.Query {
 	queries, random := d.deck.Deal(step), train.Random(d.Settings.Seed, "noise", step)
 	for i, query := range queries {
-		queries[i].Text = strings.Join(train.Mask(strings.Fields(query.Text), d.Settings.DDRO.Masking, random), " ")
+		queries[i].Text = analysis.Join(train.Mask(analysis.Fields(query.Text), d.Settings.DDRO.Masking, random))
 	}
 	return queries
 }

@@ -17,7 +17,7 @@ type Example struct{ Kind, Text string }
 // pseudo-queries that are drawn afresh in each epoch it gives a few.
 func (s *Supervised) Examples(ctx context.Context, c config.Config, docids *prepared.Docids, doc int) ([]Example, error) {
 	const pseudoShown = 5
-	index, err := s.Indexes.Open(c.BM25, nil)
+	index, err := s.Indexes.Open(c, nil)
 	if err != nil {
 		return nil, err
 	}

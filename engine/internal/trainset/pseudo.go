@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sort"
-	"strings"
 
 	"ddro/engine/config"
 	"ddro/engine/corpus"
@@ -58,11 +57,7 @@ func (p *Pseudo) withoutHeldOut(byDoc [][]string) [][]string {
 }
 
 func spans(c config.Config, docids *prepared.Docids, documents train.Documents) train.Source {
-	startsWord := make([]bool, docids.Tokenizer.Size())
-	for token := range startsWord {
-		startsWord[token] = strings.HasPrefix(docids.Piece(int32(token)), " ")
-	}
-	return train.Spans(documents, c.Pseudo.PerDocument, c.Model.InputTokens, startsWord)
+	return train.Spans(documents, c.Pseudo.PerDocument, c.Model.InputTokens, docids.Tokenizer.WordStarts())
 }
 
 // readyQueries serves each document's first pseudo.per_document queries.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"ddro/engine/analysis"
 	"ddro/engine/config"
 	"ddro/engine/corpus"
 	"ddro/engine/internal/cache"
@@ -30,7 +31,7 @@ type Supervised struct {
 
 // Documents opens the corpus as these docids' tokenizer spells it.
 func (s *Supervised) Documents(ctx context.Context, c config.Config, docids *prepared.Docids, report progress.Reporter) (*tokens.Store, error) {
-	index, err := s.Indexes.Open(c.BM25, report)
+	index, err := s.Indexes.Open(c, report)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +39,7 @@ func (s *Supervised) Documents(ctx context.Context, c config.Config, docids *pre
 	if err != nil {
 		return nil, err
 	}
-	key := cache.Key(s.Corpus.Fingerprint().Documents, vocabulary, c.BM25.Stem)
+	key := cache.Key(s.Corpus.Fingerprint().Documents, vocabulary, c.Stemmer(), analysis.Version)
 	return tokens.Open(ctx, s.Dir.Cache(), key, s.Corpus, index, docids.Encode, report.Task("tokenising documents", s.Corpus.Len()))
 }
 

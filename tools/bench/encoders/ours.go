@@ -34,7 +34,7 @@ func (j *job) fill(ctx context.Context, s sample) (err error) {
 		return err
 	}
 	defer func() { _ = c.Close() }()
-	index, err := bm25.Open(c, cache, bm25.Options{K1: 0.9, B: 0.4, Stem: true}, nil)
+	index, err := bm25.Open(c, cache, bm25.Options{K1: 0.9, B: 0.4, Stemmer: "english"}, nil)
 	if err != nil {
 		return err
 	}
