@@ -123,7 +123,7 @@ func TestCompoundSystemsAreEvaluatedAndSayHow(t *testing.T) {
 	}
 	for name, want := range map[string]string{
 		"bm25+": "lacks a system's name", "rerank:": "lacks a system's name", "bm25+bm25": "twice", "bm25+dens": `"dens"`,
-		"bm25+sft": "sft is a trained model", "a+b+c+d+e": "the limit is 4",
+		"bm25+sft": "only in first place, as in sft+terms", "a+b+c+d+e": "the limit is 4",
 	} {
 		_, err := w.Evaluate(t.Context(), EvalOptions{Systems: []string{name}})
 		refused(t, err, want)

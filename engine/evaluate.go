@@ -80,7 +80,7 @@ func (w *Workspace) Rankings(ctx context.Context, system, split string, progress
 // where the top ten hold one. They are saved, as rankings are.
 func (w *Workspace) Causes(ctx context.Context, system, split string, progress func(Progress)) (map[string]search.Verdict, error) {
 	return whileOpen(ctx, w.calls, func(ctx context.Context) (map[string]search.Verdict, error) {
-		m, err := w.systems.model(system)
+		m, err := w.systems.searcher(system)
 		if err != nil {
 			return nil, err
 		}

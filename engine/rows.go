@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"ddro/engine/config"
 	"ddro/engine/internal/evaluate"
 	"ddro/engine/internal/retriever"
 	"ddro/engine/internal/workdir"
@@ -23,9 +24,7 @@ func (s *systems) rows(o EvalOptions) ([]evaluate.Row, error) {
 		return nil, err
 	}
 	var rows []evaluate.Row
-	place := func(row evaluate.Row) int {
-		return slices.IndexFunc(rows, func(other evaluate.Row) bool { return s.canonical(other.Name) == s.canonical(row.Name) })
-	}
+	place := func(row evaluate.Row) int { return s.place(rows, row) }
 	for _, name := range names {
 		row, err := resolve(name)
 		if err != nil {
@@ -47,7 +46,12 @@ func (s *systems) rows(o EvalOptions) ([]evaluate.Row, error) {
 		}
 		rows[place(baseline)].Baseline = true
 	}
-	return rows, nil
+	return s.besideGuided(rows, resolve)
+}
+
+// place finds a system's row under any of its names, or gives −1.
+func (s *systems) place(rows []evaluate.Row, row evaluate.Row) int {
+	return slices.IndexFunc(rows, func(other evaluate.Row) bool { return s.canonical(other.Name) == s.canonical(row.Name) })
 }
 
 // choices lists the rows of a table that names none, and says how a name becomes a row. The error is
@@ -143,8 +147,8 @@ func (s *systems) groupRow(groups []SeedGroup, name string) (evaluate.Row, error
 		return s.meanRow(groups[at])
 	}
 	named, err := s.catalog.Run(name)
-	if err != nil { // it may be a system that needs no run
-		return s.meanRow(SeedGroup{Name: name})
+	if err != nil {
+		return s.runlessRow(groups, name)
 	}
 	for _, group := range groups {
 		if slices.ContainsFunc(group.Runs, func(r *run.Run) bool { return r.ID == named.ID }) {
@@ -152,6 +156,20 @@ func (s *systems) groupRow(groups []SeedGroup, name string) (evaluate.Row, error
 		}
 	}
 	return evaluate.Row{}, fmt.Errorf("%s has not finished training on today's documents, so it has no place in a mean over seeds", name)
+}
+
+// runlessRow is that of a name which is no run's: a system that needs none, or a guided model.
+func (s *systems) runlessRow(groups []SeedGroup, name string) (evaluate.Row, error) {
+	if parts, _ := config.SplitSystem(name); len(parts) > 1 && parts[0] != "" {
+		first, err := s.groupRow(groups, parts[0])
+		if err != nil {
+			return first, err
+		}
+		if retriever.ModelOf(first.Systems[0].Retriever) != nil {
+			return s.guidedMeanRow(first, strings.Join(parts[1:], config.FusionSign))
+		}
+	}
+	return s.meanRow(SeedGroup{Name: name})
 }
 
 // atLast gives the groups of models, each run at its last checkpoint.

@@ -34,12 +34,15 @@ func (w *Workspace) Search(ctx context.Context, system, query string, options se
 // Explain says why a run's search for a query did or did not return a document.
 func (w *Workspace) Explain(ctx context.Context, system, query string, doc int, options search.Options) (search.Explanation, error) {
 	return whileOpen(ctx, w.calls, func(ctx context.Context) (search.Explanation, error) {
-		m, err := w.systems.model(system)
+		m, err := w.systems.searcher(system)
 		if err := cmp.Or(checkDoc(w.corpus, doc), err); err != nil {
 			return search.Explanation{}, err
 		}
 		explanation, err := m.Explain(ctx, query, doc, options)
 		explanation.TrainingQueries = w.TrainingQueries(doc)
+		if alone, unguided := m.(*retriever.Model); unguided && err == nil {
+			err = w.systems.tryGuide(ctx, alone, query, doc, options, &explanation)
+		}
 		return explanation, err
 	})
 }
@@ -47,7 +50,7 @@ func (w *Workspace) Explain(ctx context.Context, system, query string, doc int, 
 // Tokens scores a document's docid for a query, token by token.
 func (w *Workspace) Tokens(ctx context.Context, system, query string, doc int) ([]search.Token, error) {
 	return whileOpen(ctx, w.calls, func(ctx context.Context) ([]search.Token, error) {
-		m, err := w.systems.model(system)
+		m, err := w.systems.searcher(system)
 		if err := cmp.Or(checkDoc(w.corpus, doc), err); err != nil {
 			return nil, err
 		}

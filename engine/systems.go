@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"ddro/engine/config"
 	"ddro/engine/internal/catalog"
 	"ddro/engine/internal/prepared"
 	"ddro/engine/internal/progress"
@@ -43,15 +42,28 @@ func (s *systems) named(name string) (retriever.Retriever, error) {
 	return nil, noRun
 }
 
-// model is named, for what only a model can do.
-func (s *systems) model(name string) (*retriever.Model, error) {
+// searcher is named, for what only a model can do, alone or guided.
+func (s *systems) searcher(name string) (retriever.Searcher, error) {
 	system, err := s.named(name)
 	if err != nil {
 		return nil, err
 	}
-	m, ok := system.(*retriever.Model)
+	searcher, ok := system.(retriever.Searcher)
 	if !ok {
 		return nil, fmt.Errorf("%s has no model, and so no docids and no beam: choose a trained run", name)
+	}
+	return searcher, nil
+}
+
+// model is named, for what only a model alone can do.
+func (s *systems) model(name string) (*retriever.Model, error) {
+	searcher, err := s.searcher(name)
+	if err != nil {
+		return nil, err
+	}
+	m := retriever.ModelOf(searcher)
+	if _, guided := searcher.(retriever.Guided); guided {
+		return nil, fmt.Errorf("the guide of %s is no part of its model: choose %s", name, m.Label)
 	}
 	return m, nil
 }
@@ -63,23 +75,30 @@ func (s *systems) docids(ctx context.Context, name string) (*prepared.Docids, er
 		if err != nil {
 			return nil, err
 		}
-		if m, ok := system.(*retriever.Model); ok {
+		if m := retriever.ModelOf(system); m != nil {
 			return m.Docids(ctx, nil)
 		}
 	}
 	return s.tables.ofToday(ctx)
 }
 
-// inSetting gives the system that a setting names, under the settings c, or nil for an empty name.
-func (s *systems) inSetting(ctx context.Context, setting, name string, c config.Config, report progress.Reporter) (retriever.Retriever, error) {
+// inSetting gives the system that one of a run's settings names, or nil for an empty name.
+func (s *systems) inSetting(ctx context.Context, setting, name string, of *run.Run, report progress.Reporter) (retriever.Retriever, error) {
+	c := of.Settings
 	system, err := s.catalog.System(setting, name)
 	switch {
 	case err != nil:
 		return nil, err
+	case system.Reference:
+		reference, err := s.catalog.Run(of.Parent)
+		if err != nil {
+			return nil, err
+		}
+		return s.ofRun(reference)
 	case system.Run != nil:
 		return s.ofRun(system.Run)
 	case system.Parts != nil:
-		return s.shelf.Compound(name, c, func(part string) (retriever.Retriever, error) { return s.inSetting(ctx, setting, part, c, report) })
+		return s.shelf.Compound(name, c, func(part string) (retriever.Retriever, error) { return s.inSetting(ctx, setting, part, of, report) })
 	case system.File == "":
 		return s.shelf.BuiltIn(system.BuiltIn, c)
 	}

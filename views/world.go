@@ -49,6 +49,8 @@ type Run struct {
 	BestStep     int    // of that checkpoint: when it moves, results are stale
 	LastStep     int    // of its last checkpoint
 	Outdated     string // how the documents have changed since it was trained, if they have
+
+	Alone, Guide string // the two parts of a label such as ddro+terms; empty for a model alone
 }
 
 // Active reports whether the run is training or waiting to.
@@ -69,8 +71,9 @@ func (r Run) Today() bool {
 const lastMarker = "»"
 
 // Find returns the run with a label or an ID. After run.LastSuffix, its last checkpoint stands as its best.
-func (w *World) Find(name string) (Run, bool) {
-	name, last := run.CutLast(name)
+// A guided model is its run under another label.
+func (w *World) Find(system string) (Run, bool) {
+	name, last := run.CutLast(system)
 	for _, r := range w.Runs {
 		if r.Label != name && r.Run.ID != name {
 			continue
@@ -80,7 +83,7 @@ func (w *World) Find(name string) (Run, bool) {
 		}
 		return r, true
 	}
-	return Run{}, false
+	return w.findGuided(system)
 }
 
 // Ink returns how a run or a baseline looks.

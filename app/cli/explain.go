@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -59,6 +60,12 @@ func evidence(system string, e search.Explanation) table.Table {
 		}
 		t.Rows = append(t.Rows, []string{strconv.Itoa(i + 1), strings.TrimSpace(token.Text),
 			fmt.Sprintf("%.3f", token.LogProb), fmt.Sprintf("%.3f", token.Total), strconv.Itoa(token.Choices), mark})
+	}
+	if e.Guided {
+		t.Header = slices.Insert(t.Header, 4, "guide")
+		for i, token := range e.Tokens {
+			t.Rows[i] = slices.Insert(t.Rows[i], 4, fmt.Sprintf("%.3f", token.Guide))
+		}
 	}
 	t.Notes = []string{
 		strings.TrimSpace(fmt.Sprintf("Document %s: %s", e.Doc, e.Title)),

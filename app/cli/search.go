@@ -37,17 +37,21 @@ func searchCommand(c *call) *cobra.Command {
 			ms := float64(answer.Elapsed.Microseconds()) / 1000
 			result := map[string]any{"run": system, "results": append([]search.Result{}, answer.Results...), "ms": ms}
 			t := table.Table{Header: []string{"rank", "score", "doc", "title"}, Notes: []string{fmt.Sprintf("%s, %.1f ms", system, ms)}}
-			if r, err := w.Run(system); err == nil && r.Kind.HasModel() {
+			if len(answer.Results) > 0 && answer.Results[0].Docid != "" {
 				result["beams"] = options.Beams
 				t.Header = append(t.Header, "docid")
 				t.Notes[0] = fmt.Sprintf("%s, %s, %.1f ms", system, width(options.Beams), ms)
+			}
+			guided := result["beams"] != nil && answer.Method != ""
+			if guided {
+				t.Header = append(t.Header, "model", "guide")
 			}
 			if answer.Method != "" {
 				result["search"] = answer.Method
 				t.Notes = append(t.Notes, "Search: "+answer.Method+".")
 			}
 			for _, r := range answer.Results {
-				row := []string{strconv.Itoa(r.Rank), fmt.Sprintf("%.3f", r.Score), r.Doc, r.Title, r.Docid}
+				row := []string{strconv.Itoa(r.Rank), fmt.Sprintf("%.3f", r.Score), r.Doc, r.Title, r.Docid, fmt.Sprintf("%.3f", r.Score-r.Guide), fmt.Sprintf("%.3f", r.Guide)}
 				t.Rows = append(t.Rows, row[:len(t.Header)])
 			}
 			if len(t.Rows) == 0 {

@@ -24,28 +24,42 @@ type accumulator struct {
 // Search returns the best k documents that share a term with the query, best first.
 // Ties go to the greater document id, as in trec_eval.
 func (x *Index) Search(query string, k int) []Hit {
-	var terms []uint32
-	for word := range analysis.Words(query) {
-		if term, found := x.term(word); found {
-			terms = append(terms, term)
-		}
-	}
+	terms := x.queryTerms(query)
 	if len(terms) == 0 || k <= 0 {
 		return nil
 	}
 	a := x.scratch.Get().(*accumulator)
 	defer x.scratch.Put(a)
+	return x.best(a, k, x.addTerms(a.scores, terms))
+}
 
+// Scores gives every document's score.
+func (x *Index) Scores(query string) []float64 {
+	scores := make([]float64, len(x.damping))
+	x.addTerms(scores, x.queryTerms(query))
+	return scores
+}
+
+func (x *Index) queryTerms(query string) (terms []uint32) {
+	for word := range analysis.Words(query) {
+		if term, found := x.term(word); found {
+			terms = append(terms, term)
+		}
+	}
+	return terms
+}
+
+// addTerms gives a ceiling that no score is above.
+func (x *Index) addTerms(scores []float64, terms []uint32) (ceiling float64) {
 	slices.Sort(terms)
-	ceiling := 0.0
 	for len(terms) > 0 {
 		repeats, _ := slices.BinarySearch(terms, terms[0]+1)
 		weight := float64(repeats) * x.idf(terms[0])
-		x.accumulate(a.scores, terms[0], weight)
+		x.accumulate(scores, terms[0], weight)
 		ceiling += weight
 		terms = terms[repeats:]
 	}
-	return x.best(a, k, ceiling)
+	return ceiling
 }
 
 func (x *Index) accumulate(scores []float64, term uint32, weight float64) {

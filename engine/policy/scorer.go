@@ -70,14 +70,18 @@ func (s *Scorer) Children(visits []search.Visit) ([][]float32, error) {
 	return logProbs, nil
 }
 
+// QueriesAtOnce is the size of a batch of searches.
+func QueriesAtOnce(options search.Options) int {
+	if options.Beams == config.Exact {
+		return 1
+	}
+	return max(1, batchBeams/int(options.Beams))
+}
+
 // Search answers any number of queries, in batches. progress, which may be nil, is told how many are done.
 func (p Policy) Search(ctx context.Context, index *search.Index, inputs [][]int32, options search.Options, progress func(done int)) ([]search.Answer, error) {
-	size := 1
-	if options.Beams != config.Exact {
-		size = max(1, batchBeams/int(options.Beams))
-	}
 	var answers []search.Answer
-	for batch := range slices.Chunk(inputs, size) {
+	for batch := range slices.Chunk(inputs, QueriesAtOnce(options)) {
 		scorer := p.Scorer(batch)
 		found, err := search.Search(ctx, index, scorer, len(batch), options)
 		scorer.Close()

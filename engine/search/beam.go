@@ -10,8 +10,8 @@ import (
 
 // A beam is one query's beam search. It keeps, finishes and stops as Hugging Face's generate does.
 //
-// Without a length penalty it also drops any prefix that cannot reach the top k. That changes no
-// result: log-probabilities only fall, so such a prefix could only displace others lower still.
+// Without a length penalty, or with a guide, it also drops any prefix that cannot reach the top k. That
+// changes no result: scores only fall, so such a prefix could only displace others lower still.
 type beam struct {
 	walk
 	query   int
@@ -64,11 +64,11 @@ func (s *scores) advance(ctx context.Context, beams []*beam, options Options) er
 			candidates = candidates[:0]
 			for _, prefix := range b.running {
 				before := len(candidates)
-				candidates = s.extend(candidates, b.query, prefix, weighed(options))
+				candidates = s.expand(candidates, b.query, prefix, weighed(options), options.LengthPenalty)
 				b.trace.hide(prefix.branch, s.index.children(prefix.node)-len(candidates[before:]))
 			}
 			if len(candidates) > 0 {
-				b.step(s.index, candidates, options)
+				b.step(s, candidates, options)
 			}
 		}
 	}
@@ -79,62 +79,68 @@ func weighed(options Options) int { return 2 * int(options.Beams) }
 
 // step chooses among the running prefixes' children. A whole docid finishes if it is among the best
 // `width` candidates; the best `width` of the unfinished ones run on.
-func (b *beam) step(index *Index, candidates []hypothesis, options Options) {
+func (b *beam) step(s *scores, candidates []hypothesis, options Options) {
+	index := s.index
 	width, length := int(options.Beams), index.Trie.Depth(candidates[0].node)
 	candidates = b.trace.hideBeyond(candidates, weighed(options))
 	b.running = b.running[:0]
 	cut := Cut{Finish: math.Inf(-1), Keep: math.Inf(-1)}
 	if len(candidates) >= width {
-		cut.Finish = candidates[width-1].total
+		cut.Finish = candidates[width-1].score
 	}
 	for place, h := range candidates {
 		whole := index.children(h.node) == 0
 		switch {
 		case whole && place >= width:
-			b.trace.record(h, length, Pruned, cut.Finish-h.total)
+			b.trace.record(h, length, Pruned, cut.Finish-h.score)
 		case !whole && len(b.running) == width:
-			b.trace.record(h, length, Pruned, cut.Keep-h.total)
-		case h.total < b.floor && !whole:
-			b.trace.record(h, length, Bounded, b.floor-h.total)
+			b.trace.record(h, length, Pruned, cut.Keep-h.score)
+		case h.score < b.floor && !whole:
+			b.trace.record(h, length, Bounded, b.floor-h.score)
 		case whole:
 			h.branch = b.trace.record(h, length, Finished, 0)
-			h.score = penalise(h.total, length, options.LengthPenalty)
+			h.score = index.ceiling(h.node, h.total, h.guide, options.LengthPenalty)
 			b.finished = append(b.finished, h)
 		default:
 			h.branch = b.trace.record(h, length, Kept, 0)
 			b.running = append(b.running, h)
 			if len(b.running) == width {
-				cut.Keep = h.total
+				cut.Keep = h.score
 			}
 		}
 	}
 	b.trace.cut(cut)
 	slices.SortFunc(b.finished, byScore)
 	b.finished = b.finished[:min(width, len(b.finished))]
-	b.bound(length, options)
+	if options.LengthPenalty != 0 && !s.guided() {
+		b.stopEarly(length, options)
+	} else {
+		b.bound(options)
+	}
+}
+
+// stopEarly is generate's rule under a length penalty. It is a heuristic, since a longer docid might yet score higher.
+func (b *beam) stopEarly(length int, options Options) {
+	width := int(options.Beams)
+	if len(b.finished) < width || len(b.running) == 0 {
+		return
+	}
+	worst := b.finished[width-1].score
+	if penalise(b.running[0].total, length, options.LengthPenalty) <= worst {
+		for _, h := range b.running {
+			b.trace.bound(h.branch, worst-penalise(h.total, length, options.LengthPenalty))
+		}
+		b.running = nil
+	}
 }
 
 // bound ends the prefixes that can no longer matter.
-func (b *beam) bound(length int, options Options) {
-	width := int(options.Beams)
-	if options.LengthPenalty != 0 {
-		// This is generate's rule. It is a heuristic, since a longer docid might yet score higher.
-		if len(b.finished) == width && len(b.running) > 0 {
-			worst := b.finished[width-1].score
-			if penalise(b.running[0].total, length, options.LengthPenalty) <= worst {
-				for _, h := range b.running {
-					b.trace.bound(h.branch, worst-penalise(h.total, length, options.LengthPenalty))
-				}
-				b.running = nil
-			}
-		}
-		return
-	}
-	if k := min(options.K, width); len(b.finished) >= k {
+func (b *beam) bound(options Options) {
+	if k := min(options.K, int(options.Beams)); len(b.finished) >= k {
 		b.floor = max(b.floor, b.finished[k-1].score)
 	}
-	for n := len(b.running); n > 0 && b.running[n-1].total < b.floor; n-- {
-		b.trace.bound(b.running[n-1].branch, b.floor-b.running[n-1].total)
+	for n := len(b.running); n > 0 && b.running[n-1].score < b.floor; n-- {
+		b.trace.bound(b.running[n-1].branch, b.floor-b.running[n-1].score)
 		b.running = b.running[:n-1]
 	}
 }

@@ -69,8 +69,8 @@ func (s *scores) bestFirst(ctx context.Context, query int, options Options) (wal
 			if prefix.node != docid.Root {
 				prefix.branch = w.trace.record(prefix, trie.Depth(prefix.node), Kept, 0)
 			}
-			for _, h := range s.extend(nil, query, prefix, math.MaxInt) {
-				h.score = penalise(h.total, trie.Longest(h.node), options.LengthPenalty)
+			for _, h := range s.expand(nil, query, prefix, math.MaxInt, options.LengthPenalty) {
+				h.score = s.index.ceiling(h.node, h.total, h.guide, options.LengthPenalty)
 				heap.Push(&open, h)
 			}
 		}

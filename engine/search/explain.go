@@ -35,6 +35,12 @@ type Drop struct {
 	Stopped bool    `json:"stopped"` // it held a slot, but the search ended first
 }
 
+// Rescue is a guided search that returns a document which the model alone missed.
+type Rescue struct {
+	System string `json:"run"`
+	Rank   int    `json:"rank"`
+}
+
 // Explanation is a verdict with its evidence. A rank of 0 means "not among those looked at".
 type Explanation struct {
 	Verdict  Verdict      `json:"verdict"`
@@ -46,6 +52,7 @@ type Explanation struct {
 	Beams    config.Beams `json:"beams"`
 	Score    float64      `json:"score"`
 	Tokens   []Token      `json:"tokens"`
+	Guided   bool         `json:"guided,omitempty"`
 
 	Rank            int          `json:"rank"`                       // among all that the search finished
 	ExactRank       int          `json:"exact_rank"`                 // within ExactDepth
@@ -55,6 +62,7 @@ type Explanation struct {
 	KeptRank        int          `json:"kept_rank,omitempty"`   // and its rank there
 	SharedWith      []string     `json:"shared_with,omitempty"` // other documents with its docid
 	TrainingQueries int          `json:"training_queries"`      // left to the caller, who has the qrels
+	Rescue          *Rescue      `json:"rescue,omitempty"`      // likewise, who has a guide
 }
 
 // Explain says what became of a document in the search for the scorer's first query.
@@ -73,7 +81,7 @@ func Explain(ctx context.Context, index *Index, scorer Scorer, doc int, options 
 	k := options.K
 	e := Explanation{
 		Doc: index.Table.Doc(doc), Title: index.Title(doc), Docid: index.Spell(doc), K: k, Beams: options.Beams,
-		Tokens: tokens, Score: penalise(tokens[len(tokens)-1].Total, len(tokens), options.LengthPenalty),
+		Tokens: tokens, Score: penalise(tokens[len(tokens)-1].Total, len(tokens), options.LengthPenalty) + x.guideOf(0, doc), Guided: x.guided(),
 	}
 	sharers := index.Trie.Docs(index.Trie.Leaf(doc))
 	for _, other := range sharers {
@@ -96,11 +104,12 @@ func Explain(ctx context.Context, index *Index, scorer Scorer, doc int, options 
 	}
 	e.Rank, e.ExactRank = actual.Rank(doc), exact.Rank(doc)
 	if e.Rank == 0 && options.Beams != config.Exact {
-		e.Drop = drop(actual.Trace, index, doc, tokens)
+		e.Drop = x.drop(actual.Trace, tokens)
 	}
 
 	top := func(rank int) bool { return rank >= 1 && rank <= k }
-	switch first := int(sharers[0]); {
+	tied := func(other int32) bool { return x.guideOf(0, int(other)) == x.guideOf(0, doc) }
+	switch first := int(sharers[slices.IndexFunc(sharers, tied)]); {
 	case top(e.Rank):
 		e.Verdict = Found
 	case top(e.ExactRank):
@@ -172,8 +181,9 @@ func (x *explainer) widen(exactRank int) (config.Beams, int) {
 
 // drop finds the step at which a docid left the beam. It is nil for a docid that finished, but was
 // then displaced by better ones.
-func drop(trace *Trace, index *Index, doc int, tokens []Token) *Drop {
-	branches := trace.follow(index.Path(doc))
+func (x *explainer) drop(trace *Trace, tokens []Token) *Drop {
+	path := x.index.Path(x.doc)
+	branches := trace.follow(path)
 	if i := slices.IndexFunc(branches, func(b Branch) bool { return b.Fate != Kept }); i >= 0 {
 		if branches[i].Fate == Finished {
 			return nil
@@ -185,5 +195,9 @@ func drop(trace *Trace, index *Index, doc int, tokens []Token) *Drop {
 	if i == len(tokens)-1 {
 		cut = trace.Cuts[i].Finish
 	}
-	return &Drop{Step: i + 1, Token: tokens[i].Text, Margin: cut - tokens[i].Total}
+	score := tokens[i].Total
+	if x.guided() {
+		score = x.index.ceiling(path[i], score, tokens[i].Guide, x.options.LengthPenalty)
+	}
+	return &Drop{Step: i + 1, Token: tokens[i].Text, Margin: cut - score}
 }

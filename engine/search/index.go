@@ -1,9 +1,7 @@
 package search
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"ddro/docid"
@@ -68,25 +66,7 @@ func (x *Index) children(node docid.Node) int {
 	return int(end - first)
 }
 
-// rank turns finished docids, best first, into the top k documents. Equal scores are ordered by
-// descending document id, as trec_eval orders them.
-func (x *Index) rank(finished []hypothesis, k int) []Result {
-	results := []Result{}
-	for _, h := range finished {
-		if len(results) >= k && h.score < results[len(results)-1].Score {
-			break
-		}
-		for _, doc := range x.Trie.Docs(h.node) {
-			results = append(results, Result{Doc: x.Table.Doc(int(doc)), Index: int(doc), Score: h.score, LogProb: h.total})
-		}
-	}
-	slices.SortFunc(results, func(a, b Result) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.Doc, a.Doc))
-	})
-	results = results[:min(k, len(results))]
-	for i := range results {
-		r := &results[i]
-		r.Rank, r.Docid, r.Title = i+1, x.Spell(r.Index), x.Title(r.Index)
-	}
-	return results
+// ceiling is the best score that a document beneath a prefix could have. For a whole docid it is its score.
+func (x *Index) ceiling(node docid.Node, logProb, guide, penalty float64) float64 {
+	return penalise(logProb, x.Trie.Longest(node), penalty) + guide
 }

@@ -33,10 +33,14 @@ type scores struct {
 	index  *Index
 	scorer Scorer
 	known  map[Visit][]float32
+
+	guide       [][]float32 // nil unless the scorer is Guided
+	lookedAhead map[Visit][]float32
 }
 
 func newScores(index *Index, scorer Scorer) *scores {
-	return &scores{index: index, scorer: scorer, known: map[Visit][]float32{}}
+	guided, _ := scorer.(Guided)
+	return &scores{index: index, scorer: scorer, known: map[Visit][]float32{}, guide: guided.Guide, lookedAhead: map[Visit][]float32{}}
 }
 
 // of gives the log-probabilities of a node's children, or nil if they have yet to be fetched.
@@ -105,9 +109,9 @@ func (s *scores) extend(out []hypothesis, query int, prefix hypothesis, n int) [
 }
 
 // nthGreatest is -Inf unless there are more than n values.
-func nthGreatest(values []float32, n int) float32 {
+func nthGreatest[Score float32 | float64](values []Score, n int) Score {
 	if len(values) <= n {
-		return float32(math.Inf(-1))
+		return Score(math.Inf(-1))
 	}
 	best := slices.Clone(values[:n])
 	slices.Sort(best)
@@ -125,8 +129,9 @@ func nthGreatest(values []float32, n int) float32 {
 type Token struct {
 	Text    string  `json:"text"` // led by a space where it starts a word
 	LogProb float64 `json:"log_prob"`
-	Total   float64 `json:"total"`   // of the docid up to and including this token
-	Choices int     `json:"choices"` // the tokens that the trie allows here
+	Total   float64 `json:"total"`           // of the docid up to and including this token
+	Choices int     `json:"choices"`         // the tokens that the trie allows here
+	Guide   float64 `json:"guide,omitempty"` // in a guided search, the best of the guide's scores beneath it
 }
 
 // Tokens scores one document's docid, token by token, for the scorer's first query.
@@ -147,12 +152,15 @@ func (s *scores) tokens(ctx context.Context, doc int) ([]Token, error) {
 		return nil, err
 	}
 	tokens := make([]Token, len(path))
-	total := 0.0
+	prefix := hypothesis{node: docid.Root}
 	for i, node := range path {
 		first, end := s.index.Trie.Children(visits[i].Node)
 		logProb := float64(s.of(visits[i])[node-first])
-		total += logProb
-		tokens[i] = Token{Text: s.index.token(node), LogProb: logProb, Total: total, Choices: int(end - first)}
+		if s.guided() {
+			prefix.guide = float64(s.ahead(0, prefix)[node-first])
+		}
+		prefix.node, prefix.total = node, prefix.total+logProb
+		tokens[i] = Token{Text: s.index.token(node), LogProb: logProb, Total: prefix.total, Choices: int(end - first), Guide: prefix.guide}
 	}
 	return tokens, nil
 }

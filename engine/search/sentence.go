@@ -27,8 +27,18 @@ func (e Explanation) sentence() string {
 	case BelowCut:
 		return fmt.Sprintf("It finished, but at rank %d, below the cut of %d; exact search puts it %s.", e.Rank, e.K, e.exactPlace())
 	default:
-		return fmt.Sprintf("The model is at fault, not the beam: even exact search puts it %s.", e.exactPlace())
+		culprit := "The model is"
+		if e.Guided {
+			culprit = "The model and its guide are"
+		}
+		return fmt.Sprintf("%s at fault, not the beam: even exact search puts it %s.", culprit, e.exactPlace())
 	}
+}
+
+// FoundBy adds that a guided system, searching as this one did, returns the document.
+func (e *Explanation) FoundBy(system string, rank int) {
+	e.Rescue = &Rescue{system, rank}
+	e.Sentence += fmt.Sprintf(" A guide finds it: %s has it at rank %d.", system, rank)
 }
 
 func (e Explanation) dropped() string {

@@ -30,6 +30,8 @@ type Branch struct {
 	Step     int     // its depth, and so the beam step that weighed it; 0 at the root
 	LogProb  float64 // of its last token
 	Total    float64 // of the whole prefix
+	Guide    float64 // the best of the guide's weighted scores beneath it
+	Saved    bool    // it leads to a result, and without the guide the search gives up here
 	Fate     Fate
 	Margin   float64 // how far it fell short, if Pruned or Bounded
 	Rank     int     // of its first document, if it is Finished and among the results
@@ -38,7 +40,10 @@ type Branch struct {
 	Beneath  string  // their first few titles
 }
 
-// Cut is the total log-probability that a candidate needed at one step. It is -Inf where there was
+// Sum is the model's share and the guide's together.
+func (b Branch) Sum() float64 { return b.Total + b.Guide }
+
+// Cut is the score that a candidate needed at one step. It is -Inf where there was
 // room for all.
 type Cut struct {
 	Keep   float64 // to run on
@@ -51,6 +56,7 @@ type Trace struct {
 	Cuts     []Cut    // by step, from the first; empty for exact search
 	Steps    int
 	Codes    bool // tokens are PQ codes, so a branch is better known by Beneath
+	Guided   bool
 }
 
 func newTrace(options Options) *Trace {
@@ -66,7 +72,7 @@ func (t *Trace) record(h hypothesis, step int, fate Fate, margin float64) int {
 	}
 	branch := len(t.Branches)
 	t.Branches = append(t.Branches, Branch{
-		Parent: h.parent, Node: h.node, Step: step, LogProb: h.step, Total: h.total, Fate: fate, Margin: margin,
+		Parent: h.parent, Node: h.node, Step: step, LogProb: h.step, Total: h.total, Guide: h.guide, Fate: fate, Margin: margin,
 	})
 	t.Branches[h.parent].Children = append(t.Branches[h.parent].Children, branch)
 	t.Steps = max(t.Steps, step)
@@ -124,7 +130,7 @@ func (t *Trace) finish(index *Index, results []Result) {
 		if i > 0 {
 			b.Token = index.token(b.Node)
 		}
-		slices.SortStableFunc(b.Children, func(x, y int) int { return cmp.Compare(t.Branches[y].Total, t.Branches[x].Total) })
+		slices.SortStableFunc(b.Children, func(x, y int) int { return cmp.Compare(t.Branches[y].Sum(), t.Branches[x].Sum()) })
 	}
 }
 

@@ -100,7 +100,7 @@ func (t *Tree) prioritise() {
 		rest = append(rest, c)
 	}
 	slices.SortFunc(ranked, func(a, b int) int { return t.last(a).Rank - t.last(b).Rank })
-	slices.SortStableFunc(rest, func(a, b int) int { return cmp.Compare(t.first(b).Total, t.first(a).Total) })
+	slices.SortStableFunc(rest, func(a, b int) int { return cmp.Compare(t.first(b).Sum(), t.first(a).Sum()) })
 	for _, c := range ranked {
 		for above := c; above >= 0; above = t.chains[above].parent {
 			if named := &t.chains[above].leaders; len(*named) < leaders {

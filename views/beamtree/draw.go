@@ -14,12 +14,11 @@ import (
 // columns are the widths of a row's parts.
 type columns struct{ indent, label, bar, remark int }
 
-const (
-	figures   = 11 // the width of the two probabilities and the spaces about them
-	leastTail = 8  // with less room than this, a chain's later tokens are left out rather than cut
-)
+// With less room than this, a chain's later tokens are left out rather than cut.
+const leastTail = 8
 
-func measure(w int) columns {
+// measure is given the width of the two figures and the spaces about them.
+func measure(w, figures int) columns {
 	c := columns{indent: 3, label: min(w*2/5, 56), bar: min(w/7, 28)}
 	if w < 64 {
 		c = columns{indent: 2, bar: max(w-34, 0) / 3}
@@ -36,18 +35,22 @@ func (t *Tree) Lines(w, h int, focused bool, ink theme.Style) []string {
 	if room != t.room {
 		t.room, t.rows = room, nil
 	}
-	rows, c := t.layout(), measure(w-2)
+	figures := 11
+	if t.trace.Guided {
+		figures = 13
+	}
+	rows, c := t.layout(), measure(w-2, figures)
 	t.list.Index = t.at()
-	guides := t.guides(t.list.Index)
+	connectors := t.connectors(t.list.Index)
 	lines := t.list.Lines(w, room, len(rows), focused, func(i int) string {
 		r := rows[i]
-		guide := guides.draw(i, c.indent, c.label/2)
-		if layout.Width(guide+r.name)+min(layout.Width(r.tail), leastTail) > c.label {
+		joints := connectors.draw(i, c.indent, c.label/2)
+		if layout.Width(joints+r.name)+min(layout.Width(r.tail), leastTail) > c.label {
 			r.tail = ""
 		}
-		label := layout.Fit(guide+r.label(guides.onPath[i]), c.label)
+		label := layout.Fit(joints+r.label(connectors.onPath[i]), c.label)
 		if i == 0 {
-			return label + theme.Dim.Paint(" step total") + layout.Spaces(c.bar+1) + r.fitRemark(c.remark)
+			return label + theme.Dim.Paint(layout.Fit(t.headings(), figures)) + layout.Spaces(c.bar+1) + r.fitRemark(c.remark)
 		}
 		step, total, bar := theme.Dim, theme.Text, ink
 		switch {
@@ -56,7 +59,7 @@ func (t *Tree) Lines(w, h int, focused bool, ink theme.Style) []string {
 		case r.grade > 0:
 			bar = theme.Good
 		}
-		return label + step.Paint(layout.FitRight(Probability(r.step), 5)) + total.Paint(layout.FitRight(Probability(r.total), 5)) + " " +
+		return label + r.figures(step, total) + " " +
 			layout.Fit(bar.Paint(layout.Bar(r.total, c.bar)), c.bar) + " " + r.fitRemark(c.remark)
 	})
 	lines = append(lines, make([]string, room-len(lines))...)
@@ -78,12 +81,12 @@ func (t *Tree) Progress() string {
 
 // summary counts the fates, of the whole search or of the replay's step. It is the legend too.
 func (t *Tree) summary(full bool) string {
-	counts := t.tally(1, t.step)
-	var parts []string
+	from := 1
 	if t.replaying() {
-		counts = t.tally(t.step, t.step)
+		from = t.step
 	}
-	for fate, n := range counts {
+	parts := t.savedSummary(from, t.step, full)
+	for fate, n := range t.tally(from, t.step) {
 		name, sign := search.Fate(fate).String(), signs[fate]
 		if fate == int(search.Bounded) && !full {
 			name = "cut"
@@ -93,7 +96,7 @@ func (t *Tree) summary(full bool) string {
 		}
 	}
 	if t.replaying() && full && t.step <= len(t.trace.Cuts) && !math.IsInf(t.trace.Cuts[t.step-1].Keep, -1) {
-		parts = append(parts, theme.Dim.Paint("the cut is at "+Probability(math.Exp(t.trace.Cuts[t.step-1].Keep))))
+		parts = append(parts, theme.Dim.Paint("the cut is at "+t.spellCut(t.trace.Cuts[t.step-1])))
 	}
 	return strings.Join(parts, "  ")
 }

@@ -46,6 +46,9 @@ func (r row) remark(length int) string {
 	case r.fresh:
 		say(sign.Style, sign.Marker, sign.Marker+" kept")
 	}
+	if r.shares != nil && r.shares.saved {
+		say(savedSign.Style, savedSign.Marker, savedSign.Marker, savedSign.Marker+" saved")
+	}
 	marked := r.grade > 0 && r.chain != 0 && r.shown == 0
 	if marked && !r.dropped() {
 		say(theme.Good, Mark(r.grade, r.best))

@@ -16,6 +16,7 @@ type row struct {
 
 	name, tail  string  // what sets it apart, and what follows from that
 	step, total float64 // probabilities: of its own tokens, and of the whole prefix
+	shares      *shares // in a guided search, where total is only the length of a bar
 	fate        search.Fate
 	margin      float64
 	rank        int
@@ -108,6 +109,9 @@ func (t *Tree) describe(c int) row {
 		}
 	}
 	r.step = math.Exp(logProb)
+	if t.trace.Guided {
+		r.shares, r.total = t.sharesOf(run)
+	}
 	if !t.replaying() {
 		r.rank = b.Rank
 	}

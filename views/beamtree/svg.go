@@ -41,7 +41,7 @@ func (t *Tree) WriteSVG(w io.Writer, title, subtitle string) error {
 	page.room, page.rows = max(t.room, svgRows), nil
 	figures, lines := page.arrange()
 	var edges, nodes strings.Builder
-	width := svgMargin + max(1.3*letters(title), letters(subtitle+"   "+ansi.Strip(t.summary(true))), letters(svgLegend))
+	width := svgMargin + max(1.3*letters(title), letters(subtitle+"   "+ansi.Strip(t.summary(true))), letters(t.svgLegend()))
 	for _, f := range figures {
 		ink, dash := f.ink()
 		if f.parent >= 0 {
@@ -52,7 +52,7 @@ func (t *Tree) WriteSVG(w io.Writer, title, subtitle string) error {
 		}
 		fmt.Fprintf(&nodes, `<rect x="%.1f" y="%.1f" width="%.1f" height="20" rx="10" fill="%s" stroke="%s"%s/>`+"\n", f.x, f.y-10, f.wide, f.paper(), ink, dash)
 		fmt.Fprintf(&nodes, `<text x="%.1f" y="%.1f" fill="%s">%s <tspan fill="%s">%s</tspan><tspan fill="%s">%s</tspan></text>`+"\n",
-			f.x+10, f.y+4.5, inkText, markup(f.label), ink, markup(Probability(f.total)), inkFaint, f.others())
+			f.x+10, f.y+4.5, inkText, markup(f.label), ink, markup(f.figure()), inkFaint, f.others())
 		end := f.x + f.wide
 		if f.shown == 0 {
 			note := ansi.Truncate(ansi.Strip(f.remark(long)), 2*svgLabel, "…")
@@ -72,11 +72,17 @@ func (t *Tree) WriteSVG(w io.Writer, title, subtitle string) error {
 %[9]s<text x="%.0[4]f" y="%.0[10]f" fill="%[6]s">%[11]s</text>
 </svg>
 `, width+svgMargin, height, markup(title), svgMargin, inkText, inkFaint, markup(subtitle+" · "+ansi.Strip(t.summary(true))),
-		edges.String(), nodes.String(), height-svgMargin, svgLegend)
+		edges.String(), nodes.String(), height-svgMargin, t.svgLegend())
 	return err
 }
 
-const svgLegend = "Figures are a prefix's probability · +n branches not drawn · # rank · ✓ relevant · ✗ pruned · ⊣ cut by bound"
+func (t *Tree) svgLegend() string {
+	const signs = " · +n branches not drawn · # rank · ✓ relevant · ✗ pruned · ⊣ cut by bound"
+	if t.trace.Guided {
+		return "Figures are the model's and the guide's share, in nats · ★ saved by the guide" + signs
+	}
+	return "Figures are a prefix's probability" + signs
+}
 
 // arrange gives each tip a line, and puts each parent level with the middle of its children.
 func (t *Tree) arrange() (figures []figure, lines int) {
@@ -86,7 +92,7 @@ func (t *Tree) arrange() (figures []figure, lines int) {
 		at := len(figures)
 		r := rows[at]
 		label := ansi.Truncate(table.Plain(r.name+r.tail), svgLabel, "…")
-		wide := letters(label+" "+Probability(r.total)+r.others()) + 20
+		wide := letters(label+" "+r.figure()+r.others()) + 20
 		figures = append(figures, figure{row: r, parent: parent, x: x, wide: wide, label: label})
 		first, last := svgTop+(float64(lines)+0.5)*svgLine, 0.0
 		if r.shown == 0 {

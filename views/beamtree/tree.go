@@ -17,6 +17,7 @@ type Tree struct {
 	grades   []int          // by branch: the best grade beneath it
 	lost     []int          // by branch: the best grade among its unrecorded children
 	ending   string
+	topScore float64 // of the first result
 	chains   []chain
 	chainOf  []int // by branch
 	priority []int
@@ -42,6 +43,9 @@ func New(answer search.Answer, grades map[int]int) *Tree {
 	}
 	for _, result := range answer.Results {
 		t.titles[result.Rank], t.docs[result.Rank] = result.Title, result.Index
+	}
+	if len(answer.Results) > 0 {
+		t.topScore = answer.Results[0].Score
 	}
 	t.grade(grades)
 	t.link()

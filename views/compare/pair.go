@@ -23,6 +23,8 @@ func (p *Pane) pair() (pair [2]systems.Checkpoint) {
 		first = systems.BM25
 		if parent, ok := p.parent(second); ok {
 			first = parent.Label
+		} else if alone := systems.Alone(p.world, second); alone != second {
+			first = alone
 		} else if p.world.IsBaseline(second) {
 			first = systems.Ready(p.world, "sft")
 		}
@@ -33,10 +35,19 @@ func (p *Pane) pair() (pair [2]systems.Checkpoint) {
 	return [2]systems.Checkpoint{systems.Current(p.world, first), systems.Current(p.world, second)}
 }
 
+// unguidedPair is the pair without its guides, which have no part in a token's probability.
+func (p *Pane) unguidedPair() [2]systems.Checkpoint {
+	pair := p.pair()
+	for side, c := range pair {
+		pair[side] = systems.Current(p.world, systems.Alone(p.world, c.System))
+	}
+	return pair
+}
+
 // parent gives the run from whose checkpoint a DDRO run or a control started.
 func (p *Pane) parent(name string) (views.Run, bool) {
 	r, ok := p.world.Find(name)
-	if !ok || r.Run.Kind != run.DDRO && r.Run.Kind != run.Control {
+	if !ok || r.Guide != "" || r.Run.Kind != run.DDRO && r.Run.Kind != run.Control {
 		return views.Run{}, false
 	}
 	parent, ok := p.world.Find(r.Run.Parent)

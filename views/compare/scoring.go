@@ -3,7 +3,6 @@ package compare
 import (
 	"slices"
 
-	"ddro/engine/run"
 	"ddro/views"
 	"ddro/views/systems"
 )
@@ -25,7 +24,7 @@ func (p *Pane) refreshSplit() views.Intent {
 		}
 	}
 	for _, c := range pair {
-		if _, last := run.CutLast(c.System); last {
+		if c.System != systems.BM25 && !slices.Contains(in.Systems, c) {
 			in.Systems = append(in.Systems, c)
 		}
 	}

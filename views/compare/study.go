@@ -80,6 +80,7 @@ func (p *Pane) restudy() {
 }
 
 // verdicts are the pair's, then those that decide whether DDRO was worth it: against its start and its control.
+// A guided model is held against its guide alone and its model alone.
 func (p *Pane) verdicts(s *study) []eval.Comparison {
 	var verdicts []eval.Comparison
 	add := func(name, base string) {
@@ -95,6 +96,11 @@ func (p *Pane) verdicts(s *study) []eval.Comparison {
 	}
 	add(s.pair[system].System, s.pair[baseline].System)
 	ddro, ok := p.world.Find(s.pair[system].System)
+	if ddro.Guide != "" {
+		add(ddro.Label, ddro.Guide)
+		add(ddro.Label, ddro.Alone)
+		return verdicts
+	}
 	if !ok || ddro.Run.Kind != run.DDRO {
 		ddro, ok = p.world.Find("ddro")
 		if !ok {

@@ -24,7 +24,7 @@ func (p *Pane) scoreTokens(query string, doc int) views.Intent {
 			in.Systems = append(in.Systems, c)
 		}
 	}
-	for _, c := range p.pair() {
+	for _, c := range p.unguidedPair() {
 		add(c)
 		if parent, ok := p.parent(c.System); ok {
 			add(systems.Current(p.world, parent.Label))
@@ -35,15 +35,15 @@ func (p *Pane) scoreTokens(query string, doc int) views.Intent {
 
 // scorers names the two models whose tokens are compared: the pair, or the one that is a model and its reference.
 func (p *Pane) scorers() (before, after string, ok bool) {
-	pair := p.pair()
+	pair := p.unguidedPair()
 	before, after = pair[baseline].System, pair[system].System
 	if p.tokenScores.Tokens[after] == nil {
 		before, after = after, before
 	}
-	if parent, ok := p.parent(after); ok && p.tokenScores.Tokens[before] == nil {
+	if parent, ok := p.parent(after); ok && (before == after || p.tokenScores.Tokens[before] == nil) {
 		before = parent.Label
 	}
-	return before, after, p.tokenScores.Tokens[before] != nil && p.tokenScores.Tokens[after] != nil
+	return before, after, before != after && p.tokenScores.Tokens[before] != nil && p.tokenScores.Tokens[after] != nil
 }
 
 func (p *Pane) tokensBox() layout.Node {
@@ -101,7 +101,8 @@ func sameDocid(a, b []search.Token) bool {
 // rewards gives each DDRO side's implicit reward for the document: β·(log π − log π_ref).
 func (p *Pane) rewards() []string {
 	var lines []string
-	for _, c := range p.pair() {
+	pair := p.unguidedPair()
+	for _, c := range slices.Compact(pair[:]) {
 		r, _ := p.world.Find(c.System)
 		reference, ok := p.parent(c.System)
 		if !ok || r.Run.Kind != run.DDRO || p.tokenScores.Tokens[c.System] == nil || p.tokenScores.Tokens[reference.Label] == nil {

@@ -33,6 +33,7 @@ func (p *Pane) Keys() []views.Binding {
 			{Keys: []string{"b"}, Help: "search with the beam width that keeps the document", Hint: "widen", When: idle(func() bool { return p.why.remedy() != 0 }), Do: func(string) views.Intent {
 				return p.setBeams(p.why.remedy())
 			}},
+			{Keys: []string{"u"}, Help: "guide the beam by terms, or search with the model alone again", Hint: "guide", When: idle(p.canGuide), Do: p.toggleGuide},
 			{Keys: []string{"n", "N"}, Help: "the next or previous judged query that the run misses", Hint: "next miss", When: idle(p.hasJudged), Do: p.findMiss},
 		},
 		p.pickerKeys(),

@@ -118,6 +118,9 @@ func advice(e search.Explanation) string {
 		}
 		text += "."
 	}
+	if e.Rescue != nil {
+		text += " `u` turns the guide on."
+	}
 	switch e.Verdict {
 	case search.LostToBeam:
 		text += " `b` tries " + ranking.DescribeSearch(search.Options{Beams: e.KeptAt}) + "."

@@ -166,7 +166,15 @@ func (b *Harness) finish(intent views.Intent) {
 // Model returns a run's model, having read a query.
 func (b *Harness) Model(system, query string) search.Scorer {
 	r, _ := b.World.Find(system)
-	return model{b.Corpus, b.Index.Trie, fmt.Sprint(system, r.BestStep), query}
+	alone := model{b.Corpus, b.Index.Trie, fmt.Sprint(systems.Alone(b.World, system), r.BestStep), query}
+	if r.Guide == "" {
+		return alone
+	}
+	guide := make([]float32, b.Corpus.Len())
+	for doc := range guide {
+		guide[doc] = 2 * float32(overlap(query, b.Corpus.Document(doc).Text))
+	}
+	return search.Guided{Scorer: alone, Guide: [][]float32{guide}}
 }
 
 // Options gives the options of a search.

@@ -51,5 +51,9 @@ func (l *Lookup) provenance() string {
 	if l.Tree == nil {
 		return l.Shown.System
 	}
-	return l.Shown.System + " at step " + strconv.Itoa(l.Shown.Step) + ", " + DescribeSearch(l.Answer.Options)
+	text := l.Shown.System + " at step " + strconv.Itoa(l.Shown.Step) + ", " + DescribeSearch(l.Answer.Options)
+	if l.Answer.Method != "" {
+		text += ", " + l.Answer.Method
+	}
+	return text
 }

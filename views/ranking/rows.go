@@ -104,10 +104,11 @@ func (l *Lookup) Lines(w, h int, world *views.World, focused bool, aside func(Ro
 		return l.nothing(w, h, world)
 	}
 	bar, figures := min((w-14)/4, 24), 5
-	if l.Tree == nil || w >= 52 {
+	probabilities := l.Tree != nil && !l.Answer.Trace.Guided
+	if !probabilities || w >= 52 {
 		figures = 7
 	}
-	if l.Tree != nil && w >= 52 {
+	if probabilities && w >= 52 {
 		figures += 5
 	}
 	ink, top := world.Ink(l.Shown.System).Style, l.Query.Top()
@@ -121,7 +122,7 @@ func (l *Lookup) Lines(w, h int, world *views.World, focused bool, aside func(Ro
 			name += theme.Dim.Paint(" " + table.Plain(r.Doc))
 		}
 		share, figure := l.share(r), layout.Nats(r.Score)
-		if l.Tree != nil {
+		if probabilities {
 			share, figure = math.Exp(r.LogProb), beamtree.Probability(math.Exp(r.LogProb))
 			if figures > 7 {
 				figure += theme.Dim.Paint(layout.FitRight(layout.Nats(r.LogProb), 7))
@@ -143,7 +144,11 @@ func (l *Lookup) Lines(w, h int, world *views.World, focused bool, aside func(Ro
 }
 
 // share is the length of a bar for a score that is no probability: against the best, if all are positive.
+// A guided score is in nats, and its bar is as in the tree.
 func (l *Lookup) share(r Row) float64 {
+	if l.Tree != nil {
+		return math.Exp(r.Score - l.Answer.Results[0].Score)
+	}
 	if results := l.Answer.Results; results[len(results)-1].Score > 0 {
 		return r.Score / results[0].Score
 	}

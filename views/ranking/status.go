@@ -2,6 +2,7 @@ package ranking
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"ddro/internal/table"
@@ -73,6 +74,9 @@ func (l *Lookup) TreeLines(w, h int, world *views.World, focused bool) []string 
 func (l *Lookup) TreeStatus() string {
 	if l.Tree == nil || l.late {
 		return ""
+	}
+	if weights, _, guided := strings.Cut(l.Answer.Method, ","); guided {
+		return table.Plain(weights) + " · " + l.Tree.Progress()
 	}
 	return l.Tree.Progress()
 }

@@ -97,6 +97,9 @@ func Menu(world *views.World, title, current string, choose func(system string) 
 			add(r.Label+run.LastSuffix, aside)
 		}
 	}
+	for _, name := range guidedNames(world, current) {
+		add(name, "the model, with a guide for its beam")
+	}
 	for _, name := range world.Baselines {
 		if _, imported := world.Find(name); !imported {
 			add(name, "needs no run")

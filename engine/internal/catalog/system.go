@@ -11,13 +11,14 @@ import (
 	"ddro/engine/run"
 )
 
-// A System is what a setting such as ddro.teacher names: one of BuiltIn, File, Run and Parts, or nothing.
+// A System is what a setting such as ddro.teacher names: one of BuiltIn, File, Run, Reference and Parts, or nothing.
 type System struct {
-	BuiltIn string
-	File    string // a TREC run file, as the setting spells it
-	Run     *run.Run
-	Parts   []System // of a name such as bm25+dense
-	Key     string   // identifies a file's content, or a run
+	BuiltIn   string
+	File      string // a TREC run file, as the setting spells it
+	Run       *run.Run
+	Reference bool     // sft: the model that the run starts from, which identifies the run already
+	Parts     []System // of a name such as bm25+dense
+	Key       string   // identifies a file's content, or a run
 }
 
 // System resolves a setting's value. A run goes by its ID, or by the name that it was imported under:
@@ -43,13 +44,16 @@ func (c *Catalog) system(setting, name string, l *listing) (System, error) {
 			return System{Run: r, Key: r.ID}, nil
 		}
 	}
+	if strings.EqualFold(name, string(run.SFT)) {
+		return System{Reference: true}, nil
+	}
 	if parts, _ := config.SplitSystem(name); parts != nil {
 		return c.compound(setting, parts, l)
 	}
 	if c.isBuiltIn(name) {
 		return System{BuiltIn: strings.ToLower(name)}, nil
 	}
-	return System{}, fmt.Errorf("%w; name a TREC run file, a run's ID, an import, or one of %s", err, strings.Join(c.builtIn, ", "))
+	return System{}, fmt.Errorf("%w; name a TREC run file, a run's ID, an import, sft, or one of %s", err, strings.Join(c.builtIn, ", "))
 }
 
 func (c *Catalog) compound(setting string, parts []string, l *listing) (whole System, err error) {

@@ -13,7 +13,7 @@ import (
 
 // Causes says, by query id, why a model missed each query's best relevant document; it is search.Found
 // where the top ten hold one. They are cached, as rankings are.
-func (e Evaluator) Causes(ctx context.Context, m *retriever.Model, split string, report progress.Reporter) (map[string]search.Verdict, error) {
+func (e Evaluator) Causes(ctx context.Context, m retriever.Searcher, split string, report progress.Reporter) (map[string]search.Verdict, error) {
 	return cached(e, m, "causes", split, func() (map[string]search.Verdict, error) {
 		rankings, err := e.Rankings(ctx, m, split, retriever.TopK, report)
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"math"
+	"slices"
 
 	"ddro/engine/internal/retriever"
 	"ddro/engine/run"
@@ -21,7 +22,8 @@ type Row struct {
 	Name     string
 	Systems  []System
 	Mean     bool
-	Baseline bool // the other rows are tested against this one
+	Baseline bool   // the other rows are tested against this one
+	Guide    string // of a guided model: the row of its guide alone
 }
 
 // Table measures each row over a split.
@@ -48,17 +50,28 @@ func (e Evaluator) Table(ctx context.Context, rows []Row, o Options) (eval.Repor
 	}
 	report.Comparisons = eval.CompareAll(report.Systems, baselines, o.Metric)
 	report.Notes = append(report.Notes, o.notes()...)
+	report.Notes = append(report.Notes, guideNotes(rows, report.Systems, o.Metric)...)
 	if note := run.ControlNote(runsOf(rows)...); note != "" {
 		report.Notes = append(report.Notes, note)
 	}
 	return report, nil
 }
 
+// guideNotes say whether each guided model adds anything to its guide.
+func guideNotes(rows []Row, measured []eval.System, metric string) (notes []string) {
+	for i, row := range rows {
+		if guide := slices.IndexFunc(rows, func(other Row) bool { return other.Name == row.Guide }); guide >= 0 {
+			notes = append(notes, "Against its guide alone, "+eval.Compare(measured[guide], measured[i:i+1], metric)[0].Verdict()+".")
+		}
+	}
+	return notes
+}
+
 // runsOf lists the runs whose models are in the rows.
 func runsOf(rows []Row) (runs []*run.Run) {
 	for _, row := range rows {
 		for _, system := range row.Systems {
-			if m, ok := system.Retriever.(*retriever.Model); ok {
+			if m := retriever.ModelOf(system.Retriever); m != nil {
 				runs = append(runs, m.Run)
 			}
 		}
@@ -75,7 +88,11 @@ func (e Evaluator) measureRow(ctx context.Context, row Row, qrels eval.Qrels, o 
 		}
 	}
 	if row.Mean {
-		return eval.Mean(row.Name, measured), nil
+		mean := eval.Mean(row.Name, measured)
+		if row.Guide != "" && len(measured) > 1 {
+			mean.Settings += " for each seed; these are the first's"
+		}
+		return mean, nil
 	}
 	return measured[0], nil
 }

@@ -85,13 +85,24 @@ func (b bm25Retriever) Score(_ context.Context, query corpus.Query, docs []int) 
 	if err != nil {
 		return nil, err
 	}
-	all := make([]float64, b.Corpus.Len())
-	for _, hit := range index.Search(query.Text, len(all)) {
-		all[hit.Doc] = hit.Score
-	}
-	scores := make([]float64, len(docs))
+	all, scores := index.Scores(query.Text), make([]float64, len(docs))
 	for i, doc := range docs {
 		scores[i] = all[doc]
 	}
 	return scores, nil
+}
+
+func (b bm25Retriever) scoreAll(_ context.Context, queries []corpus.Query) ([][]float32, error) {
+	index, err := b.Indexes.Open(b.settings, nil)
+	if err != nil {
+		return nil, err
+	}
+	all := make([][]float32, len(queries))
+	for i, query := range queries {
+		all[i] = make([]float32, b.Corpus.Len())
+		for doc, score := range index.Scores(query.Text) {
+			all[i][doc] = float32(score)
+		}
+	}
+	return all, nil
 }

@@ -29,7 +29,7 @@ func runsOf(parts ...part) (runs []*run.Run) {
 	return runs
 }
 
-// Compound gives the system that a name such as bm25+dense or rerank:bm25 makes of others, which
+// Compound gives the system that a name such as bm25+dense, ddro+terms or rerank:bm25 makes of others, which
 // resolve finds. It gives nil for a plain name.
 func (s *Shelf) Compound(name string, c config.Config, resolve func(name string) (Retriever, error)) (Retriever, error) {
 	names, reranks := config.SplitSystem(name)
@@ -50,16 +50,19 @@ func (s *Shelf) Compound(name string, c config.Config, resolve func(name string)
 		if err != nil {
 			return nil, err
 		}
-		if _, isModel := r.(Searcher); isModel && !reranks {
-			return nil, fmt.Errorf("%s is a trained model, and a sum such as %s takes only systems that are not: %s, and imported run files",
-				partName, name, strings.Join(BuiltIn(), ", "))
+		if _, isModel := r.(Searcher); isModel && i > 0 {
+			return nil, fmt.Errorf("%s is a trained model, and a sum takes one only in first place, as in %[1]s+%s: the others guide its beam", partName, Terms)
 		}
 		parts[i] = part{partName, r}
 	}
 	if reranks {
 		return reranker{s.Sources, c, parts[0]}, nil
 	}
-	return fusion{s.Sources, parts}, nil
+	sum := fusion{s.Sources, parts}
+	if model, ok := parts[0].Retriever.(*Model); ok {
+		return Guided{sum, model}, nil
+	}
+	return sum, nil
 }
 
 // Offered lists the built-in systems, then each sum of them, then each reranked: what a menu shows.

@@ -66,6 +66,15 @@ func (d dense) Score(ctx context.Context, query corpus.Query, docs []int) ([]flo
 	return widen(scores), err
 }
 
+func (d dense) scoreAll(ctx context.Context, queries []corpus.Query) ([][]float32, error) {
+	index, err := d.Encoders.index(ctx, d.settings, nil)
+	if err != nil {
+		return nil, err
+	}
+	scores, err := index.products(ctx, queries, nil)
+	return slices.Collect(slices.Chunk(scores, d.Corpus.Len())), err
+}
+
 func widen(scores []float32) []float64 {
 	wide := make([]float64, len(scores))
 	for i, score := range scores {

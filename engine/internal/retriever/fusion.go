@@ -44,17 +44,25 @@ func (f fusion) Key() (string, error) {
 	return cache.Key(keys...), nil
 }
 
-// Describe reads like "1 × bm25 + 24 × dense, with weights chosen on dev".
 func (f fusion) Describe(int) (settings string, step *int) {
-	weights, err := f.cachedWeights(func() ([]float64, error) { return nil, errors.New("not chosen yet") })
-	if err != nil {
-		return "weights chosen on dev", nil
+	if weights, chosen := f.chosenWeights(); chosen {
+		return f.spell(weights), nil
 	}
+	return "weights chosen on dev", nil
+}
+
+// spell reads like "1 × bm25 + 24 × dense, with weights chosen on dev".
+func (f fusion) spell(weights []float64) string {
 	terms := make([]string, len(weights))
 	for i, weight := range weights {
 		terms[i] = strconv.FormatFloat(weight, 'f', -1, 64) + " × " + f.summed[i].name
 	}
-	return strings.Join(terms, " + ") + ", with weights chosen on dev", nil
+	return strings.Join(terms, " + ") + ", with weights chosen on dev"
+}
+
+func (f fusion) chosenWeights() (weights []float64, chosen bool) {
+	weights, err := f.cachedWeights(func() ([]float64, error) { return nil, errors.New("not chosen yet") })
+	return weights, err == nil
 }
 
 func (f fusion) cachedWeights(choose func() ([]float64, error)) ([]float64, error) {
@@ -65,35 +73,51 @@ func (f fusion) cachedWeights(choose func() ([]float64, error)) ([]float64, erro
 	return cache.Value(f.Dir.Cache(), "weights", cache.Key(key, f.Corpus.Fingerprint()), choose)
 }
 
-// weights chooses them on dev, once.
-func (f fusion) weights(ctx context.Context, report progress.Reporter) ([]float64, error) {
-	// Loading comes first, since a part's key changes when its model is fetched.
+// load comes before the weights are looked up, since a part's key changes when its model is fetched.
+func (f fusion) load(ctx context.Context, report progress.Reporter) error {
 	for _, p := range f.summed {
 		if _, err := p.Retrieve(ctx, nil, poolDepth, report); err != nil {
-			return nil, err
+			return err
 		}
 	}
+	return nil
+}
+
+// weights chooses them on dev, once.
+func (f fusion) weights(ctx context.Context, report progress.Reporter) ([]float64, error) {
+	if err := f.load(ctx, report); err != nil {
+		return nil, err
+	}
 	return f.cachedWeights(func() ([]float64, error) {
-		dev := f.Corpus.Split(corpus.Dev)
-		if len(dev) == 0 {
-			return nil, errors.New("a sum's weights are chosen on dev, which has no queries: add dev qrels, or set data.resplit = true")
-		}
-		sample := make([]corpus.Query, min(len(dev), tuningQueries))
-		for i := range sample {
-			sample[i] = dev[i*len(dev)/len(sample)]
-		}
-		for _, p := range f.summed {
-			if recording, ok := p.Retriever.(Recording); ok && !slices.ContainsFunc(sample, recording.Covers) {
-				return nil, fmt.Errorf("%s ranks no dev query, so its weight cannot be chosen: import a run file that ranks dev too", p.name)
-			}
-		}
-		var pools []pool
-		err := f.eachPool(ctx, sample, poolDepth, report.Task("choosing weights on dev", len(sample)), func(p pool) { pools = append(pools, p) })
+		sample, err := f.devSample()
 		if err != nil {
 			return nil, err
 		}
-		return chooseWeights(pools, len(f.summed)), nil
+		var pools []pool
+		err = f.eachPool(ctx, sample, poolDepth, report.Task("choosing weights on dev", len(sample)), func(p pool) { pools = append(pools, p) })
+		if err != nil {
+			return nil, err
+		}
+		return chooseWeights(pools, len(f.summed), false), nil
 	})
+}
+
+// devSample gives the queries that choose the weights.
+func (f fusion) devSample() ([]corpus.Query, error) {
+	dev := f.Corpus.Split(corpus.Dev)
+	if len(dev) == 0 {
+		return nil, errors.New("a sum's weights are chosen on dev, which has no queries: add dev qrels, or set data.resplit = true")
+	}
+	sample := make([]corpus.Query, min(len(dev), tuningQueries))
+	for i := range sample {
+		sample[i] = dev[i*len(dev)/len(sample)]
+	}
+	for _, p := range f.summed {
+		if recording, ok := p.Retriever.(Recording); ok && !slices.ContainsFunc(sample, recording.Covers) {
+			return nil, fmt.Errorf("%s ranks no dev query, so its weight cannot be chosen: import a run file that ranks dev too", p.name)
+		}
+	}
+	return sample, nil
 }
 
 func (f fusion) Retrieve(ctx context.Context, queries []corpus.Query, depth int, report progress.Reporter) (eval.Run, error) {

@@ -95,25 +95,39 @@ func (m *Model) Score(ctx context.Context, query corpus.Query, docs []int) ([]fl
 	if len(docs) == 0 {
 		return nil, nil
 	}
+	scores, err := m.scoreEach(ctx, []corpus.Query{query}, [][]int{docs})
+	if err != nil {
+		return nil, err
+	}
+	return scores[0], nil
+}
+
+// scoreEach is Score for several queries at once, each with its own documents.
+func (m *Model) scoreEach(ctx context.Context, queries []corpus.Query, docs [][]int) ([][]float64, error) {
 	l, err := m.acquire(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer m.Pool.release(l)
-	list := train.List{Input: models.Input(l.docids, m.Settings, query.Text)}
-	for _, doc := range docs {
-		list.Docs = append(list.Docs, int32(doc))
+	lists := make([]train.List, len(queries))
+	for i, query := range queries {
+		lists[i].Input = models.Input(l.docids, m.Settings, query.Text)
+		for _, doc := range docs[i] {
+			lists[i].Docs = append(lists[i].Docs, int32(doc))
+		}
 	}
-	logProbs, err := train.Score(ctx, l.Policy, []train.List{list}, nil)
+	logProbs, err := train.Score(ctx, l.Policy, lists, nil)
 	if err != nil {
 		return nil, err
 	}
-	scores := make([]float64, len(docs))
-	for i, doc := range docs {
-		length := float64(len(l.docids.Table.Docid(doc)))
-		scores[i] = float64(logProbs[0][i]) / math.Pow(length, m.Settings.Search.LengthPenalty)
-		if !l.docids.Table.Has(doc) {
-			scores[i] = math.Inf(-1)
+	scores := make([][]float64, len(queries))
+	for i := range scores {
+		for j, doc := range docs[i] {
+			score, table := math.Inf(-1), l.docids.Table
+			if table.Has(doc) {
+				score = float64(logProbs[i][j]) / math.Pow(float64(len(table.Docid(doc))), m.Settings.Search.LengthPenalty)
+			}
+			scores[i] = append(scores[i], score)
 		}
 	}
 	return scores, nil

@@ -17,11 +17,24 @@ import (
 // longestQuery is in bytes.
 const longestQuery = 1 << 16
 
-// A Searcher walks a trie, so it obeys all of a search's options, and gives docids and a trace.
+// A Searcher walks a trie, so it obeys all of a search's options, and gives docids and a trace. It is
+// a model, alone or guided.
 type Searcher interface {
+	Retriever
 	// Options are those that it searches with unless the caller has others.
 	Options() search.Options
 	Search(ctx context.Context, query string, options search.Options) (search.Answer, error)
+	Explain(ctx context.Context, query string, doc int, options search.Options) (search.Explanation, error)
+	Tokens(ctx context.Context, query string, doc int) ([]search.Token, error)
+}
+
+// ModelOf gives the model that a system is, or that it guides. It is nil for any other system.
+func ModelOf(r Retriever) *Model {
+	if guided, ok := r.(Guided); ok {
+		return guided.Model
+	}
+	m, _ := r.(*Model)
+	return m
 }
 
 // DefaultOptions are those of the settings.
@@ -39,12 +52,7 @@ func Search(ctx context.Context, r Retriever, c *corpus.Corpus, query string, op
 		return searcher.Search(ctx, query, options)
 	}
 	// With no queries it only loads, which is no part of the search's time.
-	loading := func(u progress.Update) {
-		if options.Loading != nil {
-			options.Loading(u.Task, u.Done, u.Total)
-		}
-	}
-	if _, err := r.Retrieve(ctx, nil, options.K, loading); err != nil {
+	if _, err := r.Retrieve(ctx, nil, options.K, loading(options)); err != nil {
 		return search.Answer{}, err
 	}
 	start := time.Now()
@@ -63,6 +71,14 @@ func Search(ctx context.Context, r Retriever, c *corpus.Corpus, query string, op
 		answer.Method, _ = d.Describe(options.K)
 	}
 	return answer, nil
+}
+
+func loading(options search.Options) progress.Reporter {
+	return func(u progress.Update) {
+		if options.Loading != nil {
+			options.Loading(u.Task, u.Done, u.Total)
+		}
+	}
 }
 
 // AsRun gives the answers to some queries as rankings.

@@ -69,14 +69,19 @@ func (t *termsRetriever) open(report progress.Reporter) (*fittedTerms, error) {
 	})
 }
 
-// score lends every document's score to use. A training query is scored as if it had not been counted.
+// fill gives every document its score. A training query is scored as if it had not been counted.
+func (f *fittedTerms) fill(query corpus.Query, scores []float32) {
+	f.scorer.Score(query.Text, scores)
+	if training, found := f.training[query.ID]; found && slices.Equal(training.Judgments, query.Judgments) {
+		f.scorer.Forget(training, query.Text, scores)
+	}
+}
+
+// score lends every document's score to use.
 func (f *fittedTerms) score(query corpus.Query, use func(scores []float32)) {
 	scores := f.scratch.Get().(*[]float32)
 	defer f.scratch.Put(scores)
-	f.scorer.Score(query.Text, *scores)
-	if training, found := f.training[query.ID]; found && slices.Equal(training.Judgments, query.Judgments) {
-		f.scorer.Forget(training, query.Text, *scores)
-	}
+	f.fill(query, *scores)
 	use(*scores)
 }
 
@@ -127,13 +132,22 @@ func (t *termsRetriever) Score(_ context.Context, query corpus.Query, docs []int
 	if err != nil {
 		return nil, err
 	}
-	picked := make([]float64, len(docs))
-	f.score(query, func(scores []float32) {
-		for i, doc := range docs {
-			picked[i] = float64(scores[doc])
-		}
-	})
+	var picked []float64
+	f.score(query, func(scores []float32) { picked = pick(scores, docs) })
 	return picked, nil
+}
+
+func (t *termsRetriever) scoreAll(_ context.Context, queries []corpus.Query) ([][]float32, error) {
+	f, err := t.open(nil)
+	if err != nil {
+		return nil, err
+	}
+	all := make([][]float32, len(queries))
+	for i, query := range queries {
+		all[i] = make([]float32, t.Corpus.Len())
+		f.fill(query, all[i])
+	}
+	return all, nil
 }
 
 func (t *termsRetriever) Describe(int) (settings string, step *int) {

@@ -43,8 +43,9 @@ func (p pool) reciprocalRank(weights []float64) float64 {
 }
 
 // chooseWeights gives the weights of the highest MRR@10 on a grid, and among equals the most even. The
-// grid divides the say among the parts, once each part's scores are scaled to the same spread.
-func chooseWeights(pools []pool, parts int) []float64 {
+// grid divides the say among the parts, once each part's scores are scaled to the same spread. With keepFirst, the
+// first part always has some.
+func chooseWeights(pools []pool, parts int, keepFirst bool) []float64 {
 	spreads := make([]float64, parts)
 	for _, p := range pools {
 		for i, scores := range p.scores {
@@ -58,6 +59,9 @@ func chooseWeights(pools []pool, parts int) []float64 {
 	var chosen []float64
 	bestSum, bestNorm := -1.0, 0.0
 	for shares := range divisions(steps, parts) {
+		if keepFirst && shares[0] == 0 {
+			continue
+		}
 		weights, sum := weightsOf(shares, spreads), 0.0
 		for _, p := range pools {
 			sum += p.reciprocalRank(weights)

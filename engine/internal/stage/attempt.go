@@ -76,7 +76,7 @@ func (a *attempt) prepare(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	a.preferences, err = t.preferences(ctx, a.run.Settings, a.log.report)
+	a.preferences, err = t.preferences(ctx, a.run, a.log.report)
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ type Trainer struct {
 	// Model gives a run's model, and so its docids.
 	Model func(*run.Run) *retriever.Model
 	// System gives the retriever that one of a run's settings names, or nil for an empty name.
-	System func(ctx context.Context, setting, name string, c config.Config, report progress.Reporter) (retriever.Retriever, error)
+	System func(ctx context.Context, setting, name string, of *run.Run, report progress.Reporter) (retriever.Retriever, error)
 }
 
 // train takes one run as far as it will go, and logs how that ended.
@@ -92,7 +92,7 @@ func (t *Trainer) checkInputs(ctx context.Context, r *run.Run) error {
 		_, err := t.Supervised.Pseudo.CheckFile(ctx, r.Settings, nil)
 		return err
 	}
-	preferences, err := t.preferences(ctx, r.Settings, nil)
+	preferences, err := t.preferences(ctx, r, nil)
 	if err != nil {
 		return err
 	}
@@ -100,12 +100,13 @@ func (t *Trainer) checkInputs(ctx context.Context, r *run.Run) error {
 }
 
 // preferences finds the systems that a run's lists come from. The docids and the reference are left to the caller.
-func (t *Trainer) preferences(ctx context.Context, c config.Config, report progress.Reporter) (*trainset.Preferences, error) {
-	teacher, err := t.System(ctx, "ddro.teacher", c.DDRO.Teacher, c, report)
+func (t *Trainer) preferences(ctx context.Context, r *run.Run, report progress.Reporter) (*trainset.Preferences, error) {
+	c := r.Settings
+	teacher, err := t.System(ctx, "ddro.teacher", c.DDRO.Teacher, r, report)
 	if err != nil {
 		return nil, err
 	}
-	negatives, err := t.System(ctx, "ddro.negatives_from", trainset.NegativesSystem(c.DDRO), c, report)
+	negatives, err := t.System(ctx, "ddro.negatives_from", trainset.NegativesSystem(c.DDRO), r, report)
 	if err != nil {
 		return nil, err
 	}

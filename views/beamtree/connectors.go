@@ -6,42 +6,42 @@ import (
 	"ddro/views/theme"
 )
 
-// guides draws the lines that join rows. The way from the root to the cursor is heavy.
-type guides struct {
+// connectors draws the lines that join rows. The way from the root to the cursor is heavy.
+type connectors struct {
 	rows   []row
 	parent []int // by row
 	onPath []bool
 	heavy  []int // by depth: the row on the way to the cursor
 }
 
-func (t *Tree) guides(cursor int) guides {
+func (t *Tree) connectors(cursor int) connectors {
 	rows := t.layout()
-	g := guides{rows: rows, parent: make([]int, len(rows)), onPath: make([]bool, len(rows)), heavy: make([]int, rows[cursor].depth+1)}
+	c := connectors{rows: rows, parent: make([]int, len(rows)), onPath: make([]bool, len(rows)), heavy: make([]int, rows[cursor].depth+1)}
 	var above []int
 	for i, r := range rows {
 		above = append(above[:r.depth], i)
 		if i > 0 {
-			g.parent[i] = above[r.depth-1]
+			c.parent[i] = above[r.depth-1]
 		}
 	}
-	for i := cursor; i > 0; i = g.parent[i] {
-		g.onPath[i], g.heavy[rows[i].depth] = true, i
+	for i := cursor; i > 0; i = c.parent[i] {
+		c.onPath[i], c.heavy[rows[i].depth] = true, i
 	}
-	g.onPath[0] = true
-	return g
+	c.onPath[0] = true
+	return c
 }
 
-// draw gives a row's guides in at most about w cells, leaving out the outermost if it must.
-func (g guides) draw(i, indent, w int) string {
-	cells := make([]string, g.rows[i].depth)
-	for at := i; at > 0; at = g.parent[at] {
-		r := g.rows[at]
-		passes := g.onPath[g.parent[at]] && r.depth < len(g.heavy) && at < g.heavy[r.depth]
+// draw gives a row's connectors in at most about w cells, leaving out the outermost if it must.
+func (c connectors) draw(i, indent, w int) string {
+	cells := make([]string, c.rows[i].depth)
+	for at := i; at > 0; at = c.parent[at] {
+		r := c.rows[at]
+		passes := c.onPath[c.parent[at]] && r.depth < len(c.heavy) && at < c.heavy[r.depth]
 		joint, arm, style := "│", " ", theme.Faint
 		switch own := at == i; {
-		case own && g.onPath[at] && r.final:
+		case own && c.onPath[at] && r.final:
 			joint, arm, style = "┗", "━", theme.Accent
-		case own && g.onPath[at]:
+		case own && c.onPath[at]:
 			joint, arm, style = "┡", "━", theme.Accent
 		case own && passes:
 			joint, arm, style = "┠", "─", theme.Accent
@@ -55,7 +55,7 @@ func (g guides) draw(i, indent, w int) string {
 			joint = " "
 		}
 		armStyle := theme.Faint
-		if g.onPath[at] {
+		if c.onPath[at] {
 			armStyle = style
 		} else if arm == "─" && r.dropped() {
 			arm = "╌"
