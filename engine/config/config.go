@@ -76,7 +76,7 @@ type Model struct {
 	OutputScaling string  `toml:"output_scaling" one:"auto on off" help:"Scale the decoder's output by d_model^-1/2; auto follows the checkpoint's config."`
 	Dropout       float64 `toml:"dropout" shapes:"sft control" min:"0" max:"0.9" help:"During SFT and the control; the preference stage has none."`
 	InputTokens   int     `toml:"input_tokens" min:"2" max:"2048" help:"The longest query, EOS included; the rest is cut."`
-	Start         string  `toml:"start" one:"content random" help:"From scratch: content starts from weights that are fitted to the words of the documents and training queries."`
+	Start         string  `toml:"start" one:"content text random" help:"From scratch: content starts from weights that are fitted to the words of the documents and training queries; text, to the documents' alone."`
 	Smoothing     float64 `toml:"smoothing" min:"0" max:"2" help:"From the content: the share of its neighbours' words that a document starts with. It helps where a query has many answers."`
 	Trains        string  `toml:"trains" shapes:"sft ddro" one:"all embeddings" help:"The weights that learn, in every stage. A start from the content knows its training queries, and other weights would only learn to lean on that."`
 	Width         int     `toml:"width" min:"4" max:"4096" help:"From scratch: d_model."`
@@ -202,7 +202,7 @@ func (c Config) Stemmer() analysis.Stemmer {
 }
 
 // FromContent reports whether the model starts from weights that are fitted to the collection.
-func (m Model) FromContent() bool { return m.Base == "" && m.Start == "content" }
+func (m Model) FromContent() bool { return m.Base == "" && m.Start != "random" }
 
 // EmbeddingsOnly reports whether all other weights are held still.
 func (m Model) EmbeddingsOnly() bool { return m.Trains == "embeddings" }

@@ -42,11 +42,8 @@ func main() {
 }
 
 func conduct(ctx context.Context, e experiment, data, dir string, threads int) (err error) {
-	options := engine.InitOptions{Preset: e.preset, Set: e.set}
-	dir = filepath.Join(dir, e.preset+"-"+e.collection)
-	if e.collection != "" {
-		options.Data = filepath.Join(data, e.collection)
-	}
+	options := engine.InitOptions{Data: filepath.Join(data, e.collection), Set: e.set}
+	dir = filepath.Join(dir, e.collection)
 	// The settings are written afresh, so that they are those that init gives today.
 	if err := os.Remove(filepath.Join(dir, "ddro.toml")); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
@@ -54,7 +51,7 @@ func conduct(ctx context.Context, e experiment, data, dir string, threads int) (
 	if _, err := engine.Init(dir, options); err != nil {
 		return err
 	}
-	w, err := engine.Open(dir, engine.Options{Set: []string{"train.dev_checks=4", fmt.Sprint("threads=", threads)}})
+	w, err := engine.Open(dir, engine.Options{Set: []string{fmt.Sprint("threads=", threads)}})
 	if err != nil {
 		return err
 	}

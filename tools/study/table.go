@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -89,7 +88,7 @@ func (l lab) table(rows []row) (table.Table, error) {
 		t.Rows = append(t.Rows, cells)
 	}
 	t.Rows[0][10] = ""
-	t.Caption = fmt.Sprintf("%s: %s, %d test queries", l.caption, cmp.Or(l.collection, "its own corpus"), bm25.Queries)
+	t.Caption = fmt.Sprintf("%s: %s, %d test queries", l.caption, l.collection, bm25.Queries)
 	t.Notes = l.notes(dev, rows, courses, systems)
 	return t, nil
 }
@@ -126,7 +125,7 @@ func (l lab) notes(dev sweep.Table, rows []row, courses []course, systems []eval
 	if len(l.set) > 0 {
 		notes = append(notes, "Settings: "+strings.Join(l.set, ", ")+".")
 	}
-	if l.seeds == 1 {
+	if l.seeds == 1 && len(l.arms) == 1 {
 		for i, r := range rows {
 			notes = append(notes, fmt.Sprintf("%s took %.0f s, with %.0f MB resident at most.", r.name, courses[i].seconds, courses[i].megabytes))
 		}

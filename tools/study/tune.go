@@ -41,11 +41,19 @@ func (l lab) rows() ([]row, error) {
 		if err != nil {
 			return nil, err
 		}
+		if a.ownSFT {
+			references, err := l.references(tuned)
+			if err != nil {
+				return nil, err
+			}
+			rows = append(rows, row{name: a.name + ": SFT", runs: references})
+			tuned.name += ": DDRO"
+		}
 		rows = append(rows, tuned)
-		if !a.control {
+		if a.control == nil {
 			continue
 		}
-		control, err := l.tune("its control", around(l.Config().Control.LearningRate), func(seed int, rate string) (*run.Run, error) {
+		control, err := l.tune("its control", a.control, func(seed int, rate string) (*run.Run, error) {
 			return l.Control(tuned.runs[seed], "control.learning_rate="+rate)
 		})
 		if err != nil {
@@ -53,14 +61,21 @@ func (l lab) rows() ([]row, error) {
 		}
 		rows = append(rows, control)
 	}
-	for _, tuned := range rows[1].runs {
+	references, err := l.references(rows[1])
+	rows[0].runs = references
+	return rows, err
+}
+
+// references gives the SFT run of each of a row's seeds.
+func (l lab) references(of row) (runs []*run.Run, err error) {
+	for _, tuned := range of.runs {
 		reference, err := l.Run(tuned.Parent)
 		if err != nil {
 			return nil, err
 		}
-		rows[0].runs = append(rows[0].runs, reference)
+		runs = append(runs, reference)
 	}
-	return rows, nil
+	return runs, nil
 }
 
 // tune chooses a learning rate with the first seed, and trains the other seeds at that rate.

@@ -37,7 +37,10 @@ func FromContent(ctx context.Context, from Content, docids *prepared.Docids, c c
 		}
 		return mapped
 	}
-	questions := terms.Questions(from.Corpus, func(text string) []int32 { return asTerms(docids.Encode(text)) })
+	var questions []terms.Question
+	if c.Model.Start == "content" {
+		questions = terms.Questions(from.Corpus, func(text string) []int32 { return asTerms(docids.Encode(text)) })
+	}
 	counts := terms.Count(vocabulary, from.Documents.Len(), func(doc int) []int32 {
 		tokens, _ := from.Documents.Text(doc)
 		return asTerms(tokens)
