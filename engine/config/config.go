@@ -78,7 +78,7 @@ type Model struct {
 	InputTokens   int     `toml:"input_tokens" min:"2" max:"2048" help:"The longest query, EOS included; the rest is cut."`
 	Start         string  `toml:"start" one:"content text random" help:"From scratch: content starts from weights that are fitted to the words of the documents and training queries; text, to the documents' alone."`
 	Smoothing     float64 `toml:"smoothing" min:"0" max:"2" help:"From the content: the share of its neighbours' words that a document starts with. It helps where a query has many answers."`
-	Trains        string  `toml:"trains" shapes:"sft ddro" one:"all embeddings" help:"The weights that learn, in every stage. A start from the content knows its training queries, and other weights would only learn to lean on that."`
+	Trains        string  `toml:"trains" shapes:"sft ddro" one:"all embeddings directions" help:"The weights that learn, in every stage; directions is the embeddings, with each word's weight held still. A start from the content knows its training queries, and other weights would only learn to lean on that."`
 	Width         int     `toml:"width" min:"4" max:"4096" help:"From scratch: d_model."`
 	Heads         int     `toml:"heads" min:"1" max:"128" help:"From scratch: attention heads; they must divide the width."`
 	FeedForward   int     `toml:"feed_forward" min:"1" max:"65536" help:"From scratch: d_ff."`
@@ -205,4 +205,4 @@ func (c Config) Stemmer() analysis.Stemmer {
 func (m Model) FromContent() bool { return m.Base == "" && m.Start != "random" }
 
 // EmbeddingsOnly reports whether all other weights are held still.
-func (m Model) EmbeddingsOnly() bool { return m.Trains == "embeddings" }
+func (m Model) EmbeddingsOnly() bool { return m.Trains != "all" }

@@ -55,6 +55,15 @@ func NewBagOfWords(config Config, options Options, bag Bag, seed uint64) (*Model
 	})
 }
 
+// holdLengths keeps the gradient from the columns of some embeddings that are not their direction. A word
+// that can grow does so wherever the start has memorised it, and its share of the fit's error grows too.
+func (m *Model) holdLengths(embeddings *tensor.Tensor) *tensor.Tensor {
+	isDirection := make([]float32, m.Width)
+	setAll(isDirection[:m.BagLength()], func() float64 { return 1 })
+	held := embeddings.Detach()
+	return held.Add(embeddings.Sub(held).Mul(m.Device.Floats(isDirection)))
+}
+
 type wiring struct {
 	Config
 	bag    Bag

@@ -17,6 +17,7 @@ type Options struct {
 	Precision      tensor.Type // of the matrix products: Float32 or BFloat16
 	Trainable      bool        // keep fp32 weights that gather gradients
 	EmbeddingsOnly bool        // of a trainable model: no other weight gathers any
+	HoldsLengths   bool        // nor do the lengths of a bag of words
 }
 
 // Model is a T5 encoder and decoder.
@@ -94,5 +95,9 @@ func (f feedForward) forward(m *Model, x *tensor.Tensor) *tensor.Tensor {
 }
 
 func (m *Model) embed(tokens []int64) *tensor.Tensor {
-	return m.embedding.LookUp(m.Device.Ints(tokens)).To(tensor.Float32).Dropout(m.Dropout)
+	rows := m.embedding.LookUp(m.Device.Ints(tokens)).To(tensor.Float32)
+	if m.HoldsLengths {
+		rows = m.holdLengths(rows)
+	}
+	return rows.Dropout(m.Dropout)
 }

@@ -113,6 +113,7 @@ func (s survey) choose(asked config.Config) choice {
 		c.assign("sft.batch", batch)
 		c.assign("ddro.batch", 4*asked.DDRO.Batch)
 		c.assign("train.dev_checks", 4)
+		c.assign("train.dev_queries", 2000)
 	}
 	if examples > mostExamples {
 		c.assign("sft.steps", mostExamples/batch)
