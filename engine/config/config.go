@@ -76,9 +76,9 @@ type Model struct {
 	OutputScaling string  `toml:"output_scaling" one:"auto on off" help:"Scale the decoder's output by d_model^-1/2; auto follows the checkpoint's config."`
 	Dropout       float64 `toml:"dropout" shapes:"sft control" min:"0" max:"0.9" help:"During SFT and the control; the preference stage has none."`
 	InputTokens   int     `toml:"input_tokens" min:"2" max:"2048" help:"The longest query, EOS included; the rest is cut."`
-	Start         string  `toml:"start" one:"content text random" help:"From scratch: content starts from weights that are fitted to the words of the documents and training queries; text, to the documents' alone."`
+	Start         string  `toml:"start" shapes:"docids" one:"content text random" help:"From scratch: content starts from weights that are fitted to the words of the documents and training queries; text, to the documents' alone."`
 	Smoothing     float64 `toml:"smoothing" min:"0" max:"2" help:"From the content: the share of its neighbours' words that a document starts with. It helps where a query has many answers."`
-	Trains        string  `toml:"trains" shapes:"sft ddro" one:"all embeddings directions" help:"The weights that learn, in every stage; directions is the embeddings, with each word's weight held still. A start from the content knows its training queries, and other weights would only learn to lean on that."`
+	Trains        string  `toml:"trains" shapes:"sft ddro" one:"all embeddings" help:"The weights that learn, in every stage. A start from the content knows its training queries, and other weights would only learn to lean on that."`
 	Width         int     `toml:"width" min:"4" max:"4096" help:"From scratch: d_model."`
 	Heads         int     `toml:"heads" min:"1" max:"128" help:"From scratch: attention heads; they must divide the width."`
 	FeedForward   int     `toml:"feed_forward" min:"1" max:"65536" help:"From scratch: d_ff."`
@@ -126,6 +126,7 @@ type DDRO struct {
 	Teacher        string  `toml:"teacher" path:"file" help:"Whose rankings the stage learns from: a system such as terms or rerank:dense, or a TREC run file over what ddro queries prints; empty for none."`
 	TeacherQueries int     `toml:"teacher_queries" min:"0" max:"10000" help:"The teacher's pseudo-queries a document."`
 	Masking        float64 `toml:"masking" min:"0" max:"0.9" help:"With negatives from the reference: the share of a query's words dropped afresh, here and in the control."`
+	HoldLengths    bool    `toml:"hold_lengths" help:"From the content: a word's vector may turn and not grow. It helps where documents far outnumber the width."`
 	PairFilter     float64 `toml:"pair_filter" min:"0" help:"Keep only pairs that the reference separates by fewer nats than this; 0 keeps all."`
 	Batch          int     `toml:"batch" min:"1" max:"65536" help:"Pairs a step; a query's pairs stay together."`
 	Epochs         int     `toml:"epochs" min:"1" max:"10000" help:"Passes over the pairs."`
@@ -205,4 +206,4 @@ func (c Config) Stemmer() analysis.Stemmer {
 func (m Model) FromContent() bool { return m.Base == "" && m.Start != "random" }
 
 // EmbeddingsOnly reports whether all other weights are held still.
-func (m Model) EmbeddingsOnly() bool { return m.Trains != "all" }
+func (m Model) EmbeddingsOnly() bool { return m.Trains == "embeddings" }

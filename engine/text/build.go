@@ -21,6 +21,9 @@ type BuildOptions struct {
 	// SplitInflections spells an inflected English word as its stem and a
 	// suffix, so that its forms share an embedding and count as one of Words.
 	SplitInflections bool
+	// AddStems gives a small vocabulary its English words' stems too, so that
+	// "volcano" is known where the texts have only "volcanoes".
+	AddStems bool
 }
 
 // These scores make the spelling with the fewest pieces win, then one that
@@ -34,6 +37,7 @@ const (
 
 	longestBuilt  = 48 // bytes; a longer word is a hash or an accident
 	maxCharacters = 4096
+	mostWithStems = 60_000 // words; more have most forms already
 	alphabet      = "abcdefghijklmnopqrstuvwxyz0123456789"
 )
 
@@ -61,6 +65,11 @@ func Build(texts iter.Seq[string], options BuildOptions) (*Tokenizer, error) {
 		counts = countStems(counts, kept)
 	}
 
+	words := mostFrequent(counts, options.Words)
+	if options.AddStems {
+		words = withStems(words, min(options.Words, mostWithStems))
+	}
+
 	listed := map[string]bool{}
 	list := func(text string, score float64) {
 		if !listed[text] {
@@ -76,7 +85,7 @@ func Build(texts iter.Seq[string], options BuildOptions) (*Tokenizer, error) {
 	for n := range numbers {
 		numbers[n] = strconv.Itoa(n)
 	}
-	for _, word := range slices.Concat(numbers, slices.Sorted(maps.Keys(kept)), mostFrequent(counts, options.Words), strings.Split(alphabet, "")) {
+	for _, word := range slices.Concat(numbers, slices.Sorted(maps.Keys(kept)), words, strings.Split(alphabet, "")) {
 		list(boundary+word, wordScore+scorePerByte*float64(min(len(word), longestBuilt)))
 	}
 	for _, suffix := range suffixes {

@@ -103,3 +103,17 @@ func TestBuiltVocabularyProperties(t *testing.T) {
 		}
 	})
 }
+
+func TestAddedStemsKnowTheFormsThatTheTextsLack(t *testing.T) {
+	tokenizer, err := Build(slices.Values([]string{"volcanoes erupted near cities"}), BuildOptions{Words: 100, AddStems: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, token := range tokenizer.Encode("volcano erupts city cities") {
+		got = append(got, tokenizer.Piece(token))
+	}
+	if want := []string{"▁volcano", "▁erupt", "s", "▁city", "▁cities"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -1,6 +1,10 @@
 package text
 
-import "strings"
+import (
+	"strings"
+
+	"ddro/engine/analysis"
+)
 
 // suffixes are the pieces, beyond single characters, that follow a word's first.
 var suffixes = strings.Fields(`
@@ -11,6 +15,24 @@ var suffixes = strings.Fields(`
 	ance ence ant ent ise ize ised ized isation ization ship hood like th st nd rd`)
 
 const shortestStem = 3
+
+// withStems appends the words' stems, and their forms in -y, for as long as there is room.
+func withStems(words []string, room int) []string {
+	stemOf := func(word string) string { return string(analysis.English.Term([]byte(word))) }
+	listed := map[string]bool{}
+	for _, word := range words {
+		listed[word] = true
+	}
+	for _, word := range words {
+		stem := stemOf(word)
+		for _, form := range []string{stem, strings.TrimSuffix(stem, "i") + "y"} {
+			if len(words) < room && !listed[form] && stemOf(form) == stem {
+				listed[form], words = true, append(words, form)
+			}
+		}
+	}
+	return words
+}
 
 // countStems moves each inflected word's count to its stem. Kept words stay whole.
 func countStems(counts, kept map[string]int) map[string]int {

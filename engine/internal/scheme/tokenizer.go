@@ -27,6 +27,9 @@ func (s *Store) tokenizer(ctx context.Context, c config.Config, keep []string, r
 		tokenizer, err := text.Load(dir)
 		return tokenizer, shape.Vocabulary, err
 	}
+	// From the content, a word's forms start alike, and rank better as whole words. At random they must share a row.
+	english := analysis.Stemmer(c.Language) == analysis.English
+	options := text.BuildOptions{Words: m.Words, Keep: keep, SplitInflections: english && !m.FromContent(), AddStems: english && m.FromContent()}
 	done := report.Task("counting words", s.Corpus.Len())
 	tokenizer, err := text.Build(func(yield func(string) bool) {
 		for i := 0; i < s.Corpus.Len() && ctx.Err() == nil; i++ {
@@ -40,7 +43,7 @@ func (s *Store) tokenizer(ctx context.Context, c config.Config, keep []string, r
 				return
 			}
 		}
-	}, text.BuildOptions{Words: m.Words, Keep: keep, SplitInflections: analysis.Stemmer(c.Language) == analysis.English})
+	}, options)
 	if err != nil {
 		return nil, 0, err
 	}

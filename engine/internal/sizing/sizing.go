@@ -90,7 +90,12 @@ func (s survey) choose(asked config.Config) choice {
 	c.reasons["docid.kind"] = fmt.Sprintf("Docids: %s, since %s.", kind, why)
 
 	// A width of one a document loses nothing. Beyond 512 there is little more to gain.
-	c.assign("model.width", min(512, max(64, (s.documents+2+63)/64*64)))
+	width := min(512, max(64, (s.documents+2+63)/64*64))
+	c.assign("model.width", width)
+	if s.documents > 2*width {
+		// Documents then share the width, and the fit that keeps them apart is easily spoilt.
+		c.set = append(c.set, "ddro.hold_lengths=true", "sft.epsilon=2e-6", "sft.learning_rate=0.006", "ddro.learning_rate=0.015", "control.learning_rate=0.002")
+	}
 	if s.grams >= 0.2 {
 		c.assign("model.input_tokens", 256)
 		c.reasons["model.input_tokens"] = "Queries may have 256 tokens, since the text is read in overlapping pairs of characters."

@@ -58,7 +58,7 @@ func unreadable(err error) error {
 func (a *attempt) trainable() (t5.Options, error) {
 	options, err := models.Compute(a.trainer.Today())
 	options.Trainable, options.EmbeddingsOnly = true, a.run.Settings.Model.EmbeddingsOnly()
-	options.HoldsLengths = a.run.Settings.Model.Trains == "directions"
+	options.HoldsLengths = a.run.Kind == run.DDRO && a.run.Settings.DDRO.HoldLengths && a.run.Settings.Model.FromContent()
 	return options, err
 }
 
