@@ -5,7 +5,6 @@ import (
 
 	"ddro/engine/internal/evaluate"
 	"ddro/engine/internal/retriever"
-	"ddro/engine/search"
 	"ddro/eval"
 )
 
@@ -73,17 +72,5 @@ func (w *Workspace) Rankings(ctx context.Context, system, split string, progress
 			return nil, err
 		}
 		return w.evaluator.Rankings(ctx, r, split, retriever.TopK, progress)
-	})
-}
-
-// Causes says, by query id, why a run missed each query's best relevant document; it is search.Found
-// where the top ten hold one. They are saved, as rankings are.
-func (w *Workspace) Causes(ctx context.Context, system, split string, progress func(Progress)) (map[string]search.Verdict, error) {
-	return whileOpen(ctx, w.calls, func(ctx context.Context) (map[string]search.Verdict, error) {
-		m, err := w.systems.searcher(system)
-		if err != nil {
-			return nil, err
-		}
-		return w.evaluator.Causes(ctx, m, split, progress)
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"ddro/engine/corpus"
+	"ddro/engine/diagnosis"
 	"ddro/engine/internal/retriever"
 	"ddro/engine/search"
 )
@@ -31,19 +32,21 @@ func (w *Workspace) Search(ctx context.Context, system, query string, options se
 	})
 }
 
-// Explain says why a run's search for a query did or did not return a document.
-func (w *Workspace) Explain(ctx context.Context, system, query string, doc int, options search.Options) (search.Explanation, error) {
-	return whileOpen(ctx, w.calls, func(ctx context.Context) (search.Explanation, error) {
+// Explain says why a run's search for a query did or did not return a document, and what each word had to do with it.
+func (w *Workspace) Explain(ctx context.Context, system, query string, doc int, options search.Options) (diagnosis.Explanation, error) {
+	return whileOpen(ctx, w.calls, func(ctx context.Context) (diagnosis.Explanation, error) {
 		m, err := w.systems.searcher(system)
 		if err := cmp.Or(checkDoc(w.corpus, doc), err); err != nil {
-			return search.Explanation{}, err
+			return diagnosis.Explanation{}, err
 		}
-		explanation, err := m.Explain(ctx, query, doc, options)
-		explanation.TrainingQueries = w.TrainingQueries(doc)
+		verdict, err := m.Explain(ctx, query, doc, options)
 		if alone, unguided := m.(*retriever.Model); unguided && err == nil {
-			err = w.systems.tryGuide(ctx, alone, query, doc, options, &explanation)
+			err = w.systems.tryGuide(ctx, alone, query, doc, options, &verdict)
 		}
-		return explanation, err
+		if err != nil {
+			return diagnosis.Explanation{}, err
+		}
+		return w.diagnoser.Explain(ctx, m, query, doc, verdict, options)
 	})
 }
 

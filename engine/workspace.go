@@ -15,6 +15,7 @@ import (
 	"ddro/engine/config"
 	"ddro/engine/corpus"
 	"ddro/engine/internal/catalog"
+	"ddro/engine/internal/diagnose"
 	"ddro/engine/internal/evaluate"
 	"ddro/engine/internal/models"
 	"ddro/engine/internal/progress"
@@ -44,6 +45,7 @@ type Workspace struct {
 	tables     *tables
 	systems    *systems
 	evaluator  evaluate.Evaluator
+	diagnoser  *diagnose.Diagnoser
 	supervised *trainset.Supervised
 	queue      *stage.Queue
 }
@@ -103,9 +105,11 @@ func assemble(dir workdir.Dir, s *settings, c *corpus.Corpus) *Workspace {
 	systems := &systems{catalog: runs, settings: s, tables: tables, shelf: shelf}
 	supervised := &trainset.Supervised{Dir: dir, Corpus: c, Indexes: indexes, Pseudo: &trainset.Pseudo{Dir: dir, Corpus: c, Today: s.today, GeneratedName: runs.GeneratedName}}
 	trainer := &stage.Trainer{Dir: dir, Corpus: c, Catalog: runs, Today: s.today, Supervised: supervised, Model: systems.modelOf, System: systems.inSetting}
+	evaluator := evaluate.Evaluator{Corpus: c, Cache: dir.Cache(), Learnt: runs.Learnt}
 	return &Workspace{
 		dir: dir, calls: newCalls(), settings: s, corpus: c, catalog: runs, tables: tables, systems: systems, supervised: supervised,
-		evaluator: evaluate.Evaluator{Corpus: c, Cache: dir.Cache(), Learnt: runs.Learnt},
+		evaluator: evaluator,
+		diagnoser: &diagnose.Diagnoser{Corpus: c, Cache: dir.Cache(), Today: s.today, Indexes: indexes, Evaluator: evaluator, QueriesFor: supervised.QueriesFor},
 		queue:     &stage.Queue{Dir: dir, Catalog: runs, Planner: planner, Trainer: trainer},
 	}
 }

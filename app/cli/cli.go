@@ -21,6 +21,7 @@ var commands = []func(*call) *cobra.Command{
 	tuneCommand,
 	searchCommand,
 	explainCommand,
+	missesCommand,
 	evalCommand,
 	scoreCommand,
 	runsCommand,

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ddro/engine"
+	"ddro/engine/diagnosis"
 	"ddro/engine/search"
 	"ddro/internal/table"
 )
@@ -20,10 +21,11 @@ func explainCommand(c *call) *cobra.Command {
 	var id string
 	cmd := &cobra.Command{
 		Use:   "explain QUERY --doc ID",
-		Short: "Say why a search missed a document",
+		Short: "Say why a search missed a document, or did not rank it first",
 		Long: `Gives a verdict in a sentence: where the document's docid left the beam and what
 width keeps it, or that the model ranks it low even under exact search. The
-docid's tokens follow, each with its log-probability.`,
+docid's tokens follow, each with its log-probability. Then comes the query as the
+model read it, and each word's influence on the document against the first result.`,
 		Example: `  ddro explain "which moon has lakes of methane" --doc titan --beams 2`,
 		RunE: c.inWorkspace(func(ctx context.Context, w *engine.Workspace, args []string) error {
 			doc, found := w.Corpus().Index(id)
@@ -40,9 +42,15 @@ docid's tokens follow, each with its log-probability.`,
 			}
 			result := struct {
 				Run string `json:"run"`
-				search.Explanation
+				diagnosis.Explanation
 			}{system, e}
-			return c.print(result, func(out io.Writer) error { return evidence(system, e).Write(out, "text") })
+			return c.print(result, func(out io.Writer) error {
+				if err := evidence(system, e.Explanation).Write(out, "text"); err != nil {
+					return err
+				}
+				fmt.Fprintln(out)
+				return e.WordTable().Write(out, "text")
+			})
 		}),
 	}
 	q.add(c, cmd)

@@ -20,6 +20,7 @@ import (
 func searchCommand(c *call) *cobra.Command {
 	var q queryFlags
 	var format string
+	var correct bool
 	cmd := &cobra.Command{
 		Use:   "search QUERY",
 		Short: "Rank documents for a query",
@@ -30,7 +31,11 @@ func searchCommand(c *call) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			answer, err := w.Search(ctx, system, strings.Join(args, " "), options)
+			review, err := reviewQuery(ctx, c, w, strings.Join(args, " "), correct)
+			if err != nil {
+				return err
+			}
+			answer, err := w.Search(ctx, system, review.query, options)
 			if err != nil {
 				return err
 			}
@@ -57,11 +62,13 @@ func searchCommand(c *call) *cobra.Command {
 			if len(t.Rows) == 0 {
 				t.Notes = append(t.Notes, "No document matches.")
 			}
+			t.Notes = append(t.Notes, review.addTo(result)...)
 			return c.print(result, func(out io.Writer) error { return t.Write(out, format) })
 		}),
 	}
 	q.add(c, cmd, engine.Baselines()...)
 	formatFlag(cmd, &format)
+	cmd.Flags().BoolVar(&correct, "correct", false, "spell and complete words as the corpus has them")
 	return cmd
 }
 

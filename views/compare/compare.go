@@ -30,7 +30,7 @@ type Pane struct {
 	scoring       job[Evaluate]
 	diagnosing    job[Diagnose]
 	scores        Scores
-	causes        map[Cause]Verdicts
+	causes        map[Cause]Misses
 	study         *study // nil until both sides are scored
 	losses        bool   // the queries are listed from the greatest loss
 	slice         string // the name of the slice that they are from, if any
@@ -53,7 +53,7 @@ type Pane struct {
 func New(world *views.World) *Pane {
 	return &Pane{
 		Base: views.Base{Focused: queriesBox}, world: world, query: querybox.New(world),
-		split: corpus.Dev, metric: eval.Metrics[0], causes: map[Cause]Verdicts{},
+		split: corpus.Dev, metric: eval.Metrics[0], causes: map[Cause]Misses{},
 		cursors: map[string]*layout.Cursor{systemsBox: {}, queriesBox: {}, slicesBox: {}, causesBox: {}},
 		sides:   [2]ranking.Lookup{{Side: "baseline"}, {Side: "system"}},
 	}

@@ -10,6 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"ddro/engine/corpus"
+	"ddro/engine/diagnosis"
 	"ddro/engine/run"
 	"ddro/engine/search"
 	"ddro/eval"
@@ -69,19 +71,29 @@ func evaluate(b *panetest.Harness, in Evaluate) (Scores, error) {
 	return s, nil
 }
 
-func diagnose(b *panetest.Harness, in Diagnose) (map[Cause]Verdicts, error) {
-	causes := map[Cause]Verdicts{}
+// diagnose blames the beam or the first branch, and also the want of a training query.
+func diagnose(b *panetest.Harness, in Diagnose) (map[Cause]Misses, error) {
+	misses := map[Cause]Misses{}
 	for _, of := range in.Of {
-		causes[of] = Verdicts{}
+		misses[of] = Misses{}
 		for _, q := range b.Corpus.Split(of.Split) {
 			e, err := search.Explain(context.Background(), b.Index, b.Model(of.System, q.Text), q.Best()[0], b.Options(ranking.Search{}))
 			if err != nil {
 				return nil, err
 			}
-			causes[of][q.ID] = e.Verdict
+			miss := diagnosis.Miss{Query: q.ID, Doc: e.Doc, Causes: []diagnosis.Cause{diagnosis.FirstBranch}}
+			if e.Verdict == search.LostToBeam {
+				miss.Causes[0] = diagnosis.LostByBeam
+			}
+			if !slices.ContainsFunc(b.Corpus.Split("train"), func(trained corpus.Query) bool { return trained.Best()[0] == q.Best()[0] }) {
+				miss.Causes = append(miss.Causes, diagnosis.NoTrainingQuery)
+			}
+			if e.Verdict != search.Found {
+				misses[of][q.ID] = miss
+			}
 		}
 	}
-	return causes, nil
+	return misses, nil
 }
 
 func started[I any](b *panetest.Harness) (found []I) {
@@ -160,7 +172,13 @@ func TestSlicesNarrowTheQueries(t *testing.T) {
 		t.Fatalf("unseen are %v", ids)
 	}
 	b.Press("w")
-	b.Click("outranked ")
+	b.Click("lost by beam ")
+	b.Shows("Queries: lost by beam", "→ Raise search.beams.")
+	for _, o := range p.study.listed {
+		if !slices.Contains(o.ranks[:], 0) {
+			t.Fatalf("%s is listed under a cause, with the ranks %v", o.ID, o.ranks)
+		}
+	}
 	b.Press("esc")
 	missed := 0
 	for _, o := range p.study.listed {
@@ -169,7 +187,9 @@ func TestSlicesNarrowTheQueries(t *testing.T) {
 		}
 	}
 	for _, cause := range p.study.causes {
-		missed -= cause.misses[system]
+		if cause.cause.Cause != diagnosis.NoTrainingQuery {
+			missed -= cause.misses[system]
+		}
 	}
 	if len(p.study.listed) != 19 || missed != 0 {
 		t.Fatalf("%d queries are listed, and %d misses have no cause", len(p.study.listed), missed)

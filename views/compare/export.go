@@ -40,7 +40,10 @@ func (p *Pane) Exportables() []views.Exportable {
 		systemsBox: systems, slicesBox: views.TableExports("Slices", "slices-"+split, s.slicesTable),
 		gainsBox: views.TableExports("Queries", "queries-"+split, s.queriesTable),
 	}
-	return views.FocusedFirst(exports, p.Focused, systemsBox, gainsBox, slicesBox)
+	if len(s.causes) > 0 {
+		exports[causesBox] = views.TableExports("Causes of misses", "causes-"+split, s.causesTable)
+	}
+	return views.FocusedFirst(exports, p.Focused, systemsBox, gainsBox, slicesBox, causesBox)
 }
 
 func decimal(v float64) string { return strconv.FormatFloat(v, 'f', 4, 64) }
@@ -54,7 +57,7 @@ func (s *study) queriesTable() table.Table {
 	t := table.Table{Caption: s.caption(), Header: []string{"id", "query", a, b, "delta", a + " rank", b + " rank"}}
 	t.Notes = []string{"A rank is that of the first document with the query's best grade, within the top ten."}
 	if s.causes != nil {
-		t.Header = append(t.Header, a+" verdict", b+" verdict")
+		t.Header = append(t.Header, a+" causes", b+" causes")
 	}
 	for _, o := range s.listed {
 		row := []string{o.ID, o.Text, decimal(o.values[baseline]), decimal(o.values[system]), decimal(o.gain()), "", ""}
@@ -63,7 +66,14 @@ func (s *study) queriesTable() table.Table {
 				row[5+side] = strconv.Itoa(rank)
 			}
 		}
-		t.Rows = append(t.Rows, append(row, o.causes[:]...)[:len(t.Header)])
+		for _, miss := range o.misses {
+			var names []string
+			for _, cause := range miss.Causes {
+				names = append(names, cause.Describe().Name)
+			}
+			row = append(row, strings.Join(names, ", "))
+		}
+		t.Rows = append(t.Rows, row[:len(t.Header)])
 	}
 	return t
 }
@@ -83,6 +93,17 @@ func (s *study) slicesTable() table.Table {
 				strconv.Itoa(each.wins), strconv.Itoa(each.losses))
 		}
 		t.Rows = append(t.Rows, row)
+	}
+	return t
+}
+
+func (s *study) causesTable() table.Table {
+	t := table.Table{
+		Caption: "Causes of misses on " + s.report.Split, Header: []string{"cause", s.pair[baseline].System, s.pair[system].System, "example", "remedy"},
+		Notes: []string{"A miss may have several causes. Only a model's misses are counted."},
+	}
+	for _, c := range s.causes {
+		t.Rows = append(t.Rows, []string{c.name, strconv.Itoa(c.misses[baseline]), strconv.Itoa(c.misses[system]), c.outcomes[0].Text, c.cause.Remedy})
 	}
 	return t
 }

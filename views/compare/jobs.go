@@ -3,6 +3,7 @@ package compare
 import (
 	"reflect"
 
+	"ddro/engine/diagnosis"
 	"ddro/engine/search"
 	"ddro/eval"
 	"ddro/internal/labels"
@@ -34,10 +35,10 @@ type Cause struct {
 	Split string
 }
 
-// Verdicts say, by query id, what became of a query's best relevant document.
-type Verdicts map[string]search.Verdict
+// Misses are the queries with no answer in the top ten, by id.
+type Misses map[string]diagnosis.Miss
 
-// Diagnose asks for the Verdicts of each Cause, as a map[Cause]Verdicts.
+// Diagnose asks for the Misses of each Cause, as a map[Cause]Misses.
 type Diagnose struct{ Of []Cause }
 
 // ScoreTokens asks how some systems score a document's docid, token by token.

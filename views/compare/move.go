@@ -68,7 +68,7 @@ func (p *Pane) takeSlice(box string) {
 		return
 	}
 	if of := map[string][]slice{slicesBox: p.study.slices, causesBox: p.study.causes}[box]; len(of) > 0 {
-		p.slice, p.cursors[queriesBox].Index = of[p.cursors[box].Index].name, 0
+		p.slice, p.cursors[queriesBox].Index = of[min(p.cursors[box].Index, len(of)-1)].name, 0
 		p.list()
 	}
 }

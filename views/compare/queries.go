@@ -24,22 +24,34 @@ func (p *Pane) queriesBox() layout.Node {
 		}
 		columns := []layout.Column{
 			{Title: "Δ", Width: 6, Right: true}, {Title: "rank", Width: 7}, {Title: "query", Width: 24, Flex: true},
-			{Title: "answer", Width: max(w/5, 16), Spare: 2}, {Title: "cause", Width: 14, Spare: 1},
+			{Title: "answer", Width: max(w/5, 16), Spare: 2}, {Title: "cause", Width: 19, Spare: 1},
 		}
 		if s.causes == nil {
 			columns = columns[:4]
 		}
 		t := layout.NewTable(w-2, columns...)
-		return append([]string{"  " + t.Header()}, cursor.Lines(w, h-1, len(s.listed), p.Focused == queriesBox, func(i int) string {
+		remedy := s.remedyLines(w)
+		remedy = remedy[:min(len(remedy), h/2)]
+		lines := make([]string, h-len(remedy))
+		copy(lines, append([]string{"  " + t.Header()}, cursor.Lines(w, len(lines)-1, len(s.listed), p.Focused == queriesBox, func(i int) string {
 			o := s.listed[i]
 			answer := ""
-			if o.answer >= 0 {
-				answer = p.query.Collection.Name(o.answer)
+			if doc, ok := p.answer(o); ok {
+				answer = p.query.Collection.Name(doc)
 			}
 			return t.Row(delta(o.gain()), p.rankChange(o), table.Plain(o.Text), theme.Dim.Paint(answer), p.cause(o))
-		})...)
+		})...))
+		return append(lines, remedy...)
 	}
 	return layout.Leaf(box)
+}
+
+// answer gives the document that a row names: the one that its cause is about, if it has a cause.
+func (p *Pane) answer(o outcome) (doc int, ok bool) {
+	if miss := o.misses[o.explained(p.study.cause.Cause)]; miss.Causes != nil {
+		return p.query.Collection.Index(miss.Doc)
+	}
+	return o.answer, o.answer >= 0
 }
 
 func (p *Pane) rankChange(o outcome) string {
@@ -52,16 +64,6 @@ func (p *Pane) rankChange(o outcome) string {
 		ranks[side] = p.world.Ink(p.study.pair[side].System).Paint(ranks[side])
 	}
 	return layout.FitRight(ranks[baseline], 2) + theme.Dim.Paint(" → ") + ranks[system]
-}
-
-// cause says why the system missed a query's answer, or else why the baseline did.
-func (p *Pane) cause(o outcome) string {
-	for _, side := range []int{system, baseline} {
-		if cause := o.causes[side]; cause != "" && cause != "found" {
-			return p.world.Ink(p.study.pair[side].System).Paint(cause)
-		}
-	}
-	return ""
 }
 
 // delta paints a change in a metric.

@@ -48,9 +48,9 @@ func (p *Pane) wantedCauses() []Cause {
 }
 
 func (p *Pane) diagnosed(done views.Done) views.Intent {
-	found, _ := done.Value.(map[Cause]Verdicts)
-	for cause, verdicts := range found {
-		p.causes[cause] = verdicts
+	found, _ := done.Value.(map[Cause]Misses)
+	for cause, misses := range found {
+		p.causes[cause] = misses
 	}
 	p.restudy()
 	return nil

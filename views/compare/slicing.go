@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ddro/engine/diagnosis"
 	"ddro/internal/labels"
 	"ddro/internal/table"
 )
@@ -15,7 +16,10 @@ type slice struct {
 	outcomes     []outcome
 	means        [2]float64
 	wins, losses int
-	misses       [2]int // where the slice is a cause: each side's misses that have it
+
+	// Where the slice is a cause: which, and each side's misses that have it.
+	cause  diagnosis.Description
+	misses [2]int
 }
 
 func newSlice(name string, all []outcome, holds func(outcome) bool) slice {
@@ -32,9 +36,6 @@ func newSlice(name string, all []outcome, holds func(outcome) bool) slice {
 		}
 		for side := range o.values {
 			s.means[side] += (o.values[side] - s.means[side]) / float64(len(s.outcomes))
-			if o.causes[side] == name {
-				s.misses[side]++
-			}
 		}
 	}
 	return s

@@ -7,7 +7,6 @@ import (
 
 	"ddro/internal/table"
 	"ddro/views"
-	"ddro/views/explanation"
 	"ddro/views/layout"
 	"ddro/views/systems"
 	"ddro/views/theme"
@@ -47,8 +46,11 @@ func (p *Pane) splitLayout(w, h int) layout.Node {
 	}
 	if h >= 34 {
 		side[0].Size = 1 + min(len(s.slices), h/5)
-		side[0].Right, side[1].Size = "seen: the answer had training queries", 1+len(explanation.Causes)
+		side[0].Right, side[1].Size = "seen: the answer had training queries", 1+min(max(len(s.causes), 5), h/5)
 		side = append(side, layout.Leaf(layout.Box{ID: gainsBox, Title: "Gain and loss", Right: s.metric + ", query by query", Draw: p.drawGains}))
+	}
+	if len(s.causes) > 0 {
+		side[1].Title = "Causes " + p.cursors[causesBox].Position(len(s.causes))
 	}
 	if len(s.slices) >= side[0].Size {
 		side[0].Title += " " + p.cursors[slicesBox].Position(len(s.slices))

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"ddro/engine/corpus"
+	"ddro/engine/diagnosis"
 	"ddro/engine/run"
 	"ddro/eval"
 	"ddro/views/collection"
-	"ddro/views/explanation"
 	"ddro/views/systems"
 )
 
@@ -22,6 +22,7 @@ type study struct {
 	slices   []slice
 	causes   []slice // nil until the misses have been explained
 	listed   []outcome
+	cause    diagnosis.Description // of the listed queries, if they are a cause's
 }
 
 // choices are the user's choices that a study depends on.
@@ -34,9 +35,9 @@ type choices struct {
 type outcome struct {
 	collection.Judged
 	values [2]float64
-	ranks  [2]int // of the first answer, which is a document with the query's best grade; 0 if the top ten hold none
-	answer int    // the one that the row names, or −1
-	causes [2]string
+	ranks  [2]int            // of the first answer, which is a document with the query's best grade; 0 if the top ten hold none
+	answer int               // the one that the row names, or −1
+	misses [2]diagnosis.Miss // with no causes where the side has not missed, or has not been explained
 }
 
 func (o outcome) gain() float64 { return o.values[system] - o.values[baseline] }
@@ -70,10 +71,7 @@ func (p *Pane) restudy() {
 	s.verdicts, s.outcomes = p.verdicts(s), p.outcomes(s)
 	s.slices = slicesOf(s.outcomes, p.scores)
 	if wanted := p.wantedCauses(); len(wanted) > 0 && !slices.ContainsFunc(wanted, func(c Cause) bool { return p.causes[c] == nil }) {
-		for _, verdict := range explanation.Causes {
-			name := explanation.CauseNames[verdict]
-			s.causes = append(s.causes, newSlice(name, s.outcomes, func(o outcome) bool { return slices.Contains(o.causes[:], name) }))
-		}
+		s.causes = byCause(s.outcomes)
 	}
 	p.study = s
 	p.list()
@@ -122,11 +120,10 @@ func (p *Pane) outcomes(s *study) []outcome {
 		o := outcome{Judged: collection.Judged{Query: q, Split: split, Index: i}}
 		for side, checkpoint := range s.pair {
 			o.values[side] = s.sides[side].PerQuery[q.ID][s.metric]
-			o.causes[side] = explanation.CauseNames[p.causes[Cause{checkpoint, split}][q.ID]]
+			o.misses[side] = p.causes[Cause{checkpoint, split}][q.ID]
 			o.ranks[side], o.answer = firstAnswer(c, q, p.scores.Rankings[checkpoint.System][q.ID])
 		}
-		// The cause of a miss is about the query's first answer, so a row with a miss names that one.
-		if best := q.Best(); len(best) > 0 && slices.Contains(o.ranks[:], 0) {
+		if best := q.Best(); len(best) > 0 && o.answer < 0 {
 			o.answer = best[0]
 		}
 		if s.sides[system].PerQuery[q.ID] != nil {
@@ -158,7 +155,7 @@ func (p *Pane) list() {
 	if i <= 0 {
 		i, p.slice = 0, ""
 	}
-	s.listed = slices.Clone(all[i].outcomes)
+	s.listed, s.cause = slices.Clone(all[i].outcomes), all[i].cause
 	if p.losses {
 		slices.SortStableFunc(s.listed, func(a, b outcome) int { return cmp.Compare(a.gain(), b.gain()) })
 	}

@@ -6,11 +6,8 @@ import (
 	"ddro/views/theme"
 )
 
-// Causes are the verdicts on a document that was missed.
-var Causes = []search.Verdict{search.LostToBeam, search.Outranked, search.BelowCut, search.LengthPenalty, search.SharedDocid, search.NoDocid}
-
-// CauseNames name the verdicts in a word or two.
-var CauseNames = map[search.Verdict]string{
+// verdictNames name the verdicts in a word or two.
+var verdictNames = map[search.Verdict]string{
 	search.Found: "found", search.LostToBeam: "pruned", search.Outranked: "outranked",
 	search.BelowCut: "below the cut", search.LengthPenalty: "length penalty", search.SharedDocid: "shared docid",
 	search.NoDocid: "no docid yet",
@@ -20,10 +17,10 @@ var CauseNames = map[search.Verdict]string{
 func Cause(v search.Verdict) string {
 	switch v {
 	case search.Found:
-		return theme.Good.Paint("✓ " + CauseNames[v])
+		return theme.Good.Paint("✓ " + verdictNames[v])
 	case search.Outranked, search.BelowCut:
-		return theme.Bad.Paint("✗ " + CauseNames[v])
+		return theme.Bad.Paint("✗ " + verdictNames[v])
 	default:
-		return theme.Warn.Paint("✗ " + CauseNames[v])
+		return theme.Warn.Paint("✗ " + verdictNames[v])
 	}
 }

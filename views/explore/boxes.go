@@ -18,7 +18,8 @@ const suggestions = 12
 // Layout puts the results and the document beside the tree. The verdict goes under the tree, or on
 // a small screen under both, in the document's place.
 func (p *Pane) Layout(w, h int) layout.Node {
-	waiting := p.waits() && p.query.Text != p.lookup.Asked().Query
+	waiting := p.waits() && p.searched().Text != p.lookup.Asked().Query
+	p.query.Remark = p.remark(w)
 	query := p.query.Node(p.Focused == querybox.ID, p.status(), waiting)
 	side := min(max(w*2/5, 30), 72)
 	switch {
@@ -27,7 +28,7 @@ func (p *Pane) Layout(w, h int) layout.Node {
 	case p.blank():
 		return layout.Rows(query, layout.Columns(p.queriesBox(resultsBox).Sized(max(side, min(w/2+4, 72))), layout.Leaf(layout.Box{Title: "Beam tree", Draw: p.drawWelcome})))
 	}
-	results := layout.Leaf(layout.Box{ID: resultsBox, Title: "Results", Right: p.lookup.Outcome(), Draw: func(w, h int) []string {
+	results := layout.Leaf(layout.Box{ID: resultsBox, Title: "Results", Right: p.resultsRemark(), Draw: func(w, h int) []string {
 		return p.lookup.Lines(w, h, p.world, p.Focused == resultsBox, nil)
 	}})
 	tree := layout.Leaf(layout.Box{ID: treeBox, Title: "Beam tree", Right: p.lookup.TreeStatus(), Draw: p.drawTree})
@@ -37,7 +38,7 @@ func (p *Pane) Layout(w, h int) layout.Node {
 	case !tall:
 		return layout.Rows(query, layout.Columns(layout.Rows(results.Sized(min(11, h-8)), p.documentBox()).Sized(side), tree))
 	case p.why.open:
-		tree = layout.Rows(tree, p.whyBox().Sized(p.why.height(h/3)))
+		tree = layout.Rows(tree, p.whyBox().Sized(p.why.height(h/2)))
 	}
 	left := layout.Rows(results.Sized(13), p.documentBox(), p.queriesBox(recentBox).Sized(min(h/6, suggestions)))
 	return layout.Rows(query, layout.Columns(left.Sized(side), tree))
@@ -80,7 +81,11 @@ func (p *Pane) documentBox() layout.Node {
 			if p.why.ready() && p.why.shown.Doc == r.Index {
 				r.Docid = p.why.explanation.Docid
 			}
-			return p.reader.Lines(w, h, p.query.Collection, r.Index, r.Docid, p.lookup.Shown.Query)
+			notice := p.noticeLines(w)
+			if len(notice) >= h {
+				return notice
+			}
+			return append(notice, p.reader.Lines(w, h-len(notice), p.query.Collection, r.Index, r.Docid, p.lookup.Shown.Query)...)
 		}
 	} else if len(p.lookup.Rows) > 0 {
 		box.Draw = func(w, h int) []string { return layout.Empty(w, h, "The collection has no such document.", "") }

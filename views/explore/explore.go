@@ -43,6 +43,7 @@ type Pane struct {
 	picked int  // a document that stays chosen from query to query, or −1
 	picker documents.List
 	why    why
+	review review
 }
 
 // New returns the pane.
@@ -102,6 +103,10 @@ func (p *Pane) receive(msg any) views.Intent {
 		switch in := done.Intent.(type) {
 		case collection.Load:
 			return p.loaded(done)
+		case Correct:
+			return p.spelt(in, done)
+		case CheckSupport:
+			return p.supportChecked(in, done)
 		case Rankings:
 			return p.stepToMiss(in, done)
 		}

@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"context"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -32,10 +31,7 @@ func open(t testing.TB, prepare ...func(*panetest.Harness)) (*Pane, *panetest.Ha
 		if in, ok := intent.(Rankings); ok {
 			return b.Rankings(in.System, in.Split), nil
 		}
-		in := intent.(Explain)
-		e, err := search.Explain(context.Background(), b.Index, b.Model(in.Search.System, in.Search.Query), in.Doc, b.Options(in.Search))
-		e.TrainingQueries = 1
-		return e, err
+		return diagnose(b, intent)
 	})
 	return p, b
 }

@@ -36,6 +36,7 @@ func (p *Pane) Keys() []views.Binding {
 			{Keys: []string{"u"}, Help: "guide the beam by terms, or search with the model alone again", Hint: "guide", When: idle(p.canGuide), Do: p.toggleGuide},
 			{Keys: []string{"n", "N"}, Help: "the next or previous judged query that the run misses", Hint: "next miss", When: idle(p.hasJudged), Do: p.findMiss},
 		},
+		p.spellingKeys(),
 		p.pickerKeys(),
 		p.player.Keys(idle(always)),
 		ranking.BeamKeys(p.width, p.setBeams),
@@ -55,7 +56,7 @@ func (p *Pane) Keys() []views.Binding {
 				})
 			}},
 			{Keys: []string{"c"}, Help: "compare two runs on this query", When: idle(asked), Do: func(string) views.Intent {
-				return views.Open{Pane: "Compare", Query: p.query.Text, QueryID: p.query.ID}
+				return views.Open{Pane: "Compare", Query: p.searched().Text, QueryID: p.searched().ID}
 			}},
 			{Keys: []string{"d"}, Help: "open the chosen document in Data", When: idle(chosen), Do: func(string) views.Intent {
 				r, _ := p.lookup.Chosen()

@@ -31,7 +31,11 @@ func (p *Pane) ask() views.Intent {
 	if p.query.Collection == nil || !p.visible {
 		return nil
 	}
-	return p.lookup.Ask(p.checkpoint(), p.query.Judged, p.beams)
+	spelling, wait := p.spellFirst()
+	if wait {
+		return spelling
+	}
+	return views.Batch{p.lookup.Ask(p.checkpoint(), p.searched(), p.beams), spelling}
 }
 
 // refresh asks the last query again if the run's best checkpoint has moved, but not in mid-replay.
@@ -65,5 +69,5 @@ func (p *Pane) answered() views.Intent {
 		l.Cursor.Index = 0
 	}
 	l.Point()
-	return views.Batch{p.follow(), p.refresh()}
+	return views.Batch{p.follow(), p.refresh(), p.checkSupport()}
 }

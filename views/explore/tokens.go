@@ -50,9 +50,9 @@ func tokenLines(e search.Explanation, w int) []string {
 	return lines
 }
 
-// height gives the verdict room for its docid's tokens, up to a limit.
+// height gives the verdict room for the query's words and its docid's tokens, up to a limit.
 func (y *why) height(limit int) int {
-	const words, least = 7, 10
+	const words, least = 17, 10
 	return min(max(words+len(explanation.Spans(-1, y.explanation.Tokens)), least), limit)
 }
 
@@ -61,7 +61,7 @@ func (y *why) exports() []views.Exportable {
 		return nil
 	}
 	e := y.explanation
-	return append([]views.Exportable{views.TextExport("Verdict", table.Plain(e.Sentence))},
+	return append(append([]views.Exportable{views.TextExport("Verdict", table.Plain(e.Sentence))}, y.wordExports()...),
 		views.TableExports("Verdict, token by token", views.FileName("why", y.shown.Search.System, e.Doc), func() table.Table {
 			t := table.Table{
 				Caption: fmt.Sprintf("%s, for “%s”", e.Doc, y.shown.Search.Query), Notes: []string{e.Sentence},

@@ -2,10 +2,12 @@ package explore
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"ddro/engine/config"
+	"ddro/engine/diagnosis"
 	"ddro/engine/search"
 	"ddro/internal/table"
 	"ddro/views/explanation"
@@ -19,6 +21,9 @@ func (p *Pane) whyBox() layout.Node {
 	if in, _ := p.subject(); p.why.ready() && (in == p.why.shown || p.pending()) {
 		box.Title = "Why missed? " + p.query.Collection.Name(p.why.shown.Doc)
 		if p.why.explanation.Verdict == search.Found {
+			box.Title = "Why not first? " + p.query.Collection.Name(p.why.shown.Doc)
+		}
+		if p.why.explanation.Rank == 1 {
 			box.Title = "Found: " + p.query.Collection.Name(p.why.shown.Doc)
 		}
 		box.Right = explanation.Cause(p.why.explanation.Verdict)
@@ -28,6 +33,8 @@ func (p *Pane) whyBox() layout.Node {
 
 // pending reports whether a new verdict is on its way, for which the old one stands in.
 func (p *Pane) pending() bool { return p.why.busy || p.lookup.Busy() }
+
+var gap = []string{""}
 
 func (p *Pane) drawWhy(w, h int) []string {
 	y := &p.why
@@ -43,23 +50,24 @@ func (p *Pane) drawWhy(w, h int) []string {
 	}
 	e := y.explanation
 	if w < 110 {
-		lines, tokens := verdict(e, w), tokenLines(e, w)
-		if len(lines)+len(tokens) < h {
-			lines = append(lines, "")
+		parts := [][]string{verdict(e, w), queryLines(e, w), tokenLines(e.Explanation, w)}
+		lines := slices.Concat(parts...)
+		if len(lines)+2 <= h {
+			lines = slices.Concat(parts[0], gap, parts[1], gap, parts[2])
 		}
-		return y.scroll.Lines(append(lines, tokens...), h)
+		return y.scroll.Marked(lines, w, h)
 	}
-	left, right := verdict(e, w/2-2), tokenLines(e, min(w-w/2-2, 90))
+	left, right := slices.Concat(verdict(e, w/2-2), gap, queryLines(e, w/2-2)), tokenLines(e.Explanation, min(w-w/2-2, 90))
 	lines := make([]string, max(len(left), len(right)))
 	copy(lines, left)
 	for i, line := range right {
 		lines[i] = layout.Fit(lines[i], w/2+2) + line
 	}
-	return y.scroll.Lines(lines, h)
+	return y.scroll.Marked(lines, w, h)
 }
 
 // verdict is the sentence, the ranks that bear it out, and what training had to go on.
-func verdict(e search.Explanation, w int) []string {
+func verdict(e diagnosis.Explanation, w int) []string {
 	var lines []string
 	for _, line := range layout.Wrap(table.Plain(e.Sentence), w) {
 		lines = append(lines, theme.Bold.Paint(line))
@@ -73,7 +81,7 @@ func verdict(e search.Explanation, w int) []string {
 		ranks = append(ranks, theme.Dim.Paint(r.search+" ")+style.Strong(r.place))
 	}
 	lines = append(lines, flow(ranks, w)...)
-	return append(lines, layout.Advice(advice(e), w)...)
+	return append(lines, layout.Advice(advice(e.Explanation), w)...)
 }
 
 type placing struct {
@@ -82,7 +90,7 @@ type placing struct {
 }
 
 // evidence lists the searches that were run, and where each put the document.
-func evidence(e search.Explanation) []placing {
+func evidence(e diagnosis.Explanation) []placing {
 	ranked := func(how string, rank int, absent string) placing {
 		if rank == 0 {
 			return placing{how, absent, 0}
@@ -100,7 +108,7 @@ func evidence(e search.Explanation) []placing {
 	if e.UnpenalisedRank > 0 {
 		placings = append(placings, ranked("no length penalty", e.UnpenalisedRank, ""))
 	}
-	return placings
+	return append(placings, ranked("BM25", e.BM25Rank, "✗ misses it"))
 }
 
 func advice(e search.Explanation) string {

@@ -2,13 +2,13 @@ package explore
 
 import (
 	"ddro/engine/config"
-	"ddro/engine/search"
+	"ddro/engine/diagnosis"
 	"ddro/views"
 	"ddro/views/layout"
 	"ddro/views/ranking"
 )
 
-// Explain asks for the search.Explanation of what became of a document in a search.
+// Explain asks for the diagnosis.Explanation of what became of a document in a search.
 type Explain struct {
 	Search ranking.Search
 	Doc    int
@@ -20,7 +20,7 @@ type why struct {
 	late        bool
 	asked       Explain
 	shown       Explain
-	explanation search.Explanation
+	explanation diagnosis.Explanation
 	err         error
 	progress    views.Progress
 	scroll      layout.Scroll
@@ -51,7 +51,7 @@ func (y *why) update(msg any) {
 		}
 	case views.Done:
 		if in, ok := msg.Intent.(Explain); ok && in == y.asked {
-			y.explanation, _ = msg.Value.(search.Explanation)
+			y.explanation, _ = msg.Value.(diagnosis.Explanation)
 			y.shown, y.err, y.busy, y.late, y.scroll.Top = in, msg.Err, false, false, 0
 		}
 	}

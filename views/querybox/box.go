@@ -21,6 +21,7 @@ type Box struct {
 	collection.Judged
 	Input      layout.Input
 	Collection *collection.Collection // nil until it is loaded
+	Remark     string                 // stands at the right of a query that is not judged; may be painted
 
 	world    *views.World
 	shared   views.Question    // the world's Question, when it was last read or written here
@@ -135,7 +136,7 @@ func (q *Box) step(by int) {
 // in it dimly until something is typed.
 func (q *Box) Node(focused bool, right string, waiting bool) layout.Node {
 	return layout.Leaf(layout.Box{ID: ID, Title: "Query", Right: right, Size: 1, Draw: func(w, _ int) []string {
-		var aside string
+		aside := q.Remark
 		switch {
 		case waiting:
 			aside = theme.Key.Paint("enter") + theme.Warn.Paint(" to search")

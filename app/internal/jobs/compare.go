@@ -22,7 +22,7 @@ type Evaluator interface {
 	TrainingQueries(doc int) int
 	Evaluate(context.Context, engine.EvalOptions) (eval.Report, error)
 	Rankings(ctx context.Context, system, split string, progress Progress) (eval.Run, error)
-	Causes(ctx context.Context, system, split string, progress Progress) (map[string]search.Verdict, error)
+	Diagnoser() engine.Diagnoser
 	Tokens(ctx context.Context, system, query string, doc int) ([]search.Token, error)
 }
 
@@ -90,15 +90,20 @@ func (j compareJobs) readLabels(path string) (found []labels.Label, note string)
 	return found, note
 }
 
-func (j compareJobs) diagnoseMisses(ctx context.Context, in compare.Diagnose, progress Progress) (causes map[compare.Cause]compare.Verdicts, err error) {
-	causes = map[compare.Cause]compare.Verdicts{}
+func (j compareJobs) diagnoseMisses(ctx context.Context, in compare.Diagnose, progress Progress) (map[compare.Cause]compare.Misses, error) {
+	const topTen = 10
+	misses := map[compare.Cause]compare.Misses{}
 	for _, of := range in.Of {
-		causes[of], err = j.Causes(ctx, of.System, of.Split, progress)
+		found, err := j.Diagnoser().Misses(ctx, of.System, of.Split, topTen, progress)
 		if err != nil {
 			return nil, err
 		}
+		misses[of] = compare.Misses{}
+		for _, miss := range found.Misses {
+			misses[of][miss.Query] = miss
+		}
 	}
-	return causes, nil
+	return misses, nil
 }
 
 func (j compareJobs) scoreTokens(ctx context.Context, in compare.ScoreTokens, _ Progress) (tokenScores compare.TokenScores, err error) {

@@ -6,6 +6,7 @@ import (
 
 	"ddro/engine"
 	"ddro/engine/corpus"
+	"ddro/engine/diagnosis"
 	"ddro/engine/search"
 	"ddro/eval"
 	"ddro/views/collection"
@@ -19,7 +20,8 @@ type Searcher interface {
 	Corpus() *corpus.Corpus
 	SearchOptions(system string) search.Options
 	Search(ctx context.Context, system, query string, options search.Options) (search.Answer, error)
-	Explain(ctx context.Context, system, query string, doc int, options search.Options) (search.Explanation, error)
+	Explain(ctx context.Context, system, query string, doc int, options search.Options) (diagnosis.Explanation, error)
+	Diagnoser() engine.Diagnoser
 	Rankings(ctx context.Context, system, split string, progress Progress) (eval.Run, error)
 }
 
@@ -31,7 +33,7 @@ type exploreJobs struct {
 // Explore returns the Explore pane's jobs. Compare and Data use some of them too.
 func Explore(workspace Searcher) []Job {
 	j := exploreJobs{workspace, sync.OnceValue(func() *collection.Collection { return collection.New(workspace.Corpus()) })}
-	return []Job{For(j.loadCollection), For(j.filterDocuments), For(j.searchQuery), For(j.explainMiss), For(j.rankSplit)}
+	return []Job{For(j.loadCollection), For(j.filterDocuments), For(j.searchQuery), For(j.correctQuery), For(j.checkSupport), For(j.explainMiss), For(j.rankSplit)}
 }
 
 func (j exploreJobs) loadCollection(_ context.Context, _ collection.Load, _ Progress) (*collection.Collection, error) {
@@ -57,7 +59,15 @@ func (j exploreJobs) searchQuery(ctx context.Context, in ranking.Search, progres
 	return j.Search(ctx, in.System, in.Query, j.traced(in, progress))
 }
 
-func (j exploreJobs) explainMiss(ctx context.Context, in explore.Explain, progress Progress) (search.Explanation, error) {
+func (j exploreJobs) correctQuery(ctx context.Context, in explore.Correct, _ Progress) (diagnosis.Correction, error) {
+	return j.Diagnoser().Correct(ctx, in.Query, nil)
+}
+
+func (j exploreJobs) checkSupport(ctx context.Context, in explore.CheckSupport, _ Progress) (diagnosis.Support, error) {
+	return j.Diagnoser().Support(ctx, in.Query, nil)
+}
+
+func (j exploreJobs) explainMiss(ctx context.Context, in explore.Explain, progress Progress) (diagnosis.Explanation, error) {
 	return j.Explain(ctx, in.Search.System, in.Search.Query, in.Doc, j.traced(in.Search, progress))
 }
 

@@ -34,7 +34,7 @@ func (e Evaluator) Rankings(ctx context.Context, r retriever.Retriever, split st
 	if _, recorded := r.(retriever.Recording); recorded {
 		return r.Retrieve(ctx, queries, depth, report)
 	}
-	return cached(e, r, "rankings", cache.Key(split, depth), func() (eval.Run, error) { return r.Retrieve(ctx, queries, depth, report) })
+	return Cached(e, r, "rankings", cache.Key(split, depth), func() (eval.Run, error) { return r.Retrieve(ctx, queries, depth, report) })
 }
 
 // Remember caches rankings that a retriever has just made, for each held-out split of the same queries.
@@ -44,7 +44,7 @@ func (e Evaluator) Remember(r retriever.Retriever, queries []corpus.Query, depth
 		if !slices.EqualFunc(e.Corpus.Split(split), queries, same) {
 			continue
 		}
-		_, err := cached(e, r, "rankings", cache.Key(split, depth), func() (eval.Run, error) { return rankings, nil })
+		_, err := Cached(e, r, "rankings", cache.Key(split, depth), func() (eval.Run, error) { return rankings, nil })
 		if err != nil {
 			return err
 		}
@@ -54,9 +54,9 @@ func (e Evaluator) Remember(r retriever.Retriever, queries []corpus.Query, depth
 
 var errMoved = errors.New("the retriever has changed")
 
-// cached keeps what a retriever makes of the collection. If its key changes meanwhile, as when a
+// Cached keeps what a retriever makes of the collection. If its key changes meanwhile, as when a
 // trainer saves a better checkpoint, the value is made again under the new key.
-func cached[T any](e Evaluator, r retriever.Retriever, kind, request string, build func() (T, error)) (value T, err error) {
+func Cached[T any](e Evaluator, r retriever.Retriever, kind, request string, build func() (T, error)) (value T, err error) {
 	for {
 		key, err := r.Key()
 		if err != nil {

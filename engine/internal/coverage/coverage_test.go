@@ -1,0 +1,90 @@
+package coverage
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"ddro/engine/bm25"
+	"ddro/engine/corpus"
+)
+
+func asking(text string, doc int) corpus.Query {
+	return corpus.Query{ID: text, Text: text, Judgments: []corpus.Judgment{{Doc: doc, Grade: 1}}}
+}
+
+func index(t *testing.T, texts []string, training ...corpus.Query) *Index {
+	t.Helper()
+	var docs []corpus.Document
+	for i, text := range texts {
+		docs = append(docs, corpus.Document{ID: fmt.Sprint(i), Text: text})
+	}
+	c, err := corpus.New(docs, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	text, err := bm25.Open(c, t.TempDir(), bm25.Options{K1: 1.2, B: 0.75}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = text.Close() })
+	return New(text, len(docs), training)
+}
+
+var rivers = []string{"thames capital of england", "loire of france", "wine of france", "nile of egypt"}
+
+func TestShareOfAWorkedExample(t *testing.T) {
+	// With no training queries a weight is the idf: ln(5/1.5) for capital, ln(5/4.5) for of, ln(5/2.5) for france.
+	want := (1.2040 + 0.1054) / (1.2040 + 0.1054 + 0.6931 + math.Log(4)/2)
+	m := index(t, rivers).Match("Capital of France?")
+	if math.Abs(m.Share-want) > 1e-3 || !slices.Equal(m.Missing, []string{"france"}) || m.Unknown != nil {
+		t.Errorf("got %+v, want a share of %.3f", m, want)
+	}
+}
+
+func TestTrainingQueriesLendWordsAndDiscountThem(t *testing.T) {
+	plain := index(t, rivers)
+	taught := index(t, rivers, asking("which thames", 0), asking("which loire", 1), asking("which claret", 2))
+	if plain.Knows("claret") || taught.Match("claret wine").Share != 1 {
+		t.Error("a document does not hold the words of its training query")
+	}
+	if before, after := plain.Match("which nile").Share, taught.Match("which nile").Share; after <= before {
+		t.Errorf("a word that answers never have took the share from %v to %v", before, after)
+	}
+	if taught.Touches("claret of", 2) || !taught.Touches("wine of", 2) {
+		t.Error("only a rare word of its own text touches a document")
+	}
+}
+
+func TestUnknownWordsAloneAreAlwaysUnanswered(t *testing.T) {
+	x := index(t, rivers)
+	rapid.Check(t, func(t *rapid.T) {
+		if query := rapid.StringMatching(`([xyz湖ж]{1,5}[ ?]){0,4}`).Draw(t, "query"); !x.Match(query).Unanswered(0) {
+			t.Fatal("it seems answered")
+		}
+	})
+}
+
+func TestAThresholdSparesNearlyAllOfItsQueries(t *testing.T) {
+	x := index(t, rivers)
+	vocabulary := strings.Fields(strings.Join(rivers, " ") + " and some others")
+	rapid.Check(t, func(t *rapid.T) {
+		var queries []corpus.Query
+		for _, words := range rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom(vocabulary), 0, 5), 40, 120).Draw(t, "queries") {
+			queries = append(queries, asking("nile "+strings.Join(words, " "), 3))
+		}
+		threshold, alarms := x.Threshold(queries), 0
+		for _, query := range queries {
+			if x.Match(query.Text).Unanswered(threshold) {
+				alarms++
+			}
+		}
+		if threshold <= 0 || alarms*100 > 3*len(queries) {
+			t.Fatalf("%d of %d fall below %v", alarms, len(queries), threshold)
+		}
+	})
+}
