@@ -54,6 +54,9 @@ func Factorise(ctx context.Context, m sparse.Matrix, length int, random *rand.Ra
 	}
 	for round := range Rounds {
 		progress(round)
+		if rows.Len() > 2*length { // too many for an exact fit, and what all share tells none apart
+			centre(rows)
+		}
 		if err := whiten(rows, one); err != nil {
 			return rows, columns, err
 		}

@@ -72,3 +72,14 @@ func eachChunk(v Vectors, use func(first int, part *tensor.Tensor)) error {
 	}
 	return nil
 }
+
+// centre takes the vectors' mean from each.
+func centre(v Vectors) {
+	mean := make([]float32, v.Length)
+	for i := range v.Len() {
+		addScaled(mean, 1/float32(v.Len()), v.At(i))
+	}
+	for i := range v.Len() {
+		addScaled(v.At(i), -1, mean)
+	}
+}

@@ -40,8 +40,6 @@ func betas(values ...float64) (arms []arm) {
 }
 
 var (
-	preset = arm{name: "DDRO", control: []string{"0.01", "0.03", "0.1"}}
-
 	// regime is the paper's, on a model from scratch that has all to learn.
 	regime = strings.Fields(`model.start=random model.scoring=vocabulary search.length_penalty=1 docid.kind=tu
 		sft.order=staged sft.batch=256 sft.learning_rate=1e-3 pseudo.per_document=40 sft.indexing_epochs=2 sft.pseudo_epochs=6 sft.query_epochs=6 sft.masking=0.3
@@ -50,9 +48,9 @@ var (
 )
 
 var experiments = []experiment{
-	{name: "lead", caption: "The defaults", collection: "squad-lead", seeds: 3, arms: []arm{preset}},
+	{name: "lead", caption: "The defaults", collection: "squad-lead", seeds: 3, arms: []arm{{name: "DDRO", control: []string{"0.03", "0.1", "0.3"}}}},
 	{name: "cranfield", caption: "The defaults", collection: "cranfield", seeds: 3, arms: []arm{
-		preset,
+		{name: "DDRO", control: []string{"0.001", "0.003", "0.01"}},
 		remodel("no smoothing", "model.smoothing=0"),
 		remodel("cluster", "docid.kind=cluster"),
 	}},
@@ -82,5 +80,5 @@ var experiments = []experiment{
 		name: "paper-trie", caption: "The same under trie scoring, TU docids", collection: "squad-lead", seeds: 1,
 		set: with(regime, "model.scoring=trie", "search.length_penalty=0"), arms: paper,
 	},
-	{name: "paragraphs", caption: "The defaults", collection: "squad-paragraphs", seeds: 1, arms: []arm{{name: "DDRO", control: []string{"0.03"}}}},
+	{name: "paragraphs", caption: "The defaults", collection: "squad-paragraphs", seeds: 1, arms: []arm{{name: "DDRO", control: []string{"0.003"}}}},
 }

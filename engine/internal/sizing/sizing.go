@@ -94,7 +94,7 @@ func (s survey) choose(asked config.Config) choice {
 	c.assign("model.width", width)
 	if s.documents > 2*width {
 		// Documents then share the width, and the fit that keeps them apart is easily spoilt.
-		c.set = append(c.set, "ddro.hold_lengths=true", "sft.epsilon=2e-6", "sft.learning_rate=0.006", "ddro.learning_rate=0.015", "control.learning_rate=0.002")
+		c.set = append(c.set, "ddro.hold_lengths=true", "sft.epsilon=2e-6", "sft.learning_rate=0.006", "ddro.learning_rate=0.015", "control.learning_rate=0.003")
 	}
 	if s.grams >= 0.2 {
 		c.assign("model.input_tokens", 256)
@@ -116,6 +116,7 @@ func (s survey) choose(asked config.Config) choice {
 	if examples >= manyQueries {
 		batch *= 4
 		c.assign("sft.batch", batch)
+		c.assign("sft.query_epochs", 1)
 		c.assign("ddro.batch", 4*asked.DDRO.Batch)
 		c.assign("train.dev_checks", 4)
 		c.assign("train.dev_queries", 2000)
