@@ -90,7 +90,7 @@ def tour(r: Recorder) -> None:
     r.caption = "Results as you type, beside the beam search that found them"
     r.press("2")
     r.until("Try one of these")
-    r.press("which moon has lakes of methane", 0.25, burst=3)
+    r.press("on which moon does it rain methane", 0.25, burst=3)
     r.until("#1")
     r.hold(2)
 

@@ -26,7 +26,7 @@ func explainCommand(c *call) *cobra.Command {
 width keeps it, or that the model ranks it low even under exact search. The
 docid's tokens follow, each with its log-probability. Then comes the query as the
 model read it, and each word's influence on the document against the first result.`,
-		Example: `  ddro explain "which moon has lakes of methane" --doc titan --beams 2`,
+		Example: `  ddro explain "on which moon does it rain methane" --doc titan --beams 2`,
 		RunE: c.inWorkspace(func(ctx context.Context, w *engine.Workspace, args []string) error {
 			doc, found := w.Corpus().Index(id)
 			if !found {

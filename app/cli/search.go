@@ -24,7 +24,7 @@ func searchCommand(c *call) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "search QUERY",
 		Short: "Rank documents for a query",
-		Example: `  ddro search "which moon has lakes of methane"
+		Example: `  ddro search "on which moon does it rain methane"
   ddro search --run sft --beams exact -k 3 largest cat`,
 		RunE: c.inWorkspace(func(ctx context.Context, w *engine.Workspace, args []string) error {
 			system, options, err := q.resolve(c, w)
