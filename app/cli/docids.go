@@ -28,7 +28,10 @@ func docidsCommand(c *call) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "docids",
 		Short: "List each document's docid",
-		Example: `  ddro docids --collisions --set docid.unique=false
+		Long: `Lists each document's docid as words. The official format gives token ids, as
+the docids.tsv of an export does. Those of branch, cluster and atomic docids lie
+beyond the tokenizer's, and mean something only to this workspace's models.`,
+		Example: `  ddro docids --collisions --set docid.kind=tu --set docid.unique=false
   ddro docids --format official > docids.txt`,
 		Args: cobra.NoArgs,
 		PreRunE: func(*cobra.Command, []string) error {
@@ -46,7 +49,7 @@ func docidsCommand(c *call) *cobra.Command {
 				return c.print(nil, index.Table.Write)
 			}
 			rows, collisions := listDocids(index, onlyShared)
-			return c.print(map[string]any{"docids": rows, "collisions": collisions, "numbered": index.Numbered}, func(out io.Writer) error {
+			return c.print(map[string]any{"kind": index.Kind, "docids": rows, "collisions": collisions, "numbered": index.Numbered}, func(out io.Writer) error {
 				t := table.Table{Header: []string{"doc", "docid", "title"}, Notes: []string{describeDocids(index, collisions)}}
 				for _, row := range rows {
 					t.Rows = append(t.Rows, []string{row.Doc, row.Docid, row.Title})
@@ -85,6 +88,18 @@ func listDocids(index *search.Index, onlyShared bool) (rows []docidRow, collisio
 	return rows, collisions
 }
 
+// toldApart says what became of the docids that collided.
+func toldApart(index *search.Index) string {
+	const listThem = "; to list them, add --collisions --set docid.unique=false."
+	switch {
+	case index.Codes:
+		return fmt.Sprintf("%d collided, and are told apart by further codes", index.Numbered) + listThem
+	case index.Kind == "tu":
+		return fmt.Sprintf("%d collided, and are told apart by their endings", index.Numbered) + listThem
+	}
+	return fmt.Sprintf("%d documents share a name, and are told apart by the words after ›.", index.Numbered)
+}
+
 func describeDocids(index *search.Index, collisions [][]string) string {
 	tokens, longest, sharing := 0, 0, 0
 	for doc := range index.Table.Len() {
@@ -98,8 +113,8 @@ func describeDocids(index *search.Index, collisions [][]string) string {
 	if sharing > 0 {
 		shared = fmt.Sprintf("Documents that share a docid: %d (groups: %d).", sharing, len(collisions))
 	} else if index.Numbered > 0 {
-		shared = fmt.Sprintf("%d collided, and were given a number; to list them, add --collisions --set docid.unique=false.", index.Numbered)
+		shared = toldApart(index)
 	}
-	return fmt.Sprintf("%d docids of %.1f tokens on average, and %d at most. %s",
-		index.Table.Assigned(), float64(tokens)/float64(index.Table.Assigned()), longest, shared)
+	return fmt.Sprintf("%d %s docids of %.1f tokens on average, and %d at most. %s",
+		index.Table.Assigned(), index.Kind, float64(tokens)/float64(index.Table.Assigned()), longest, shared)
 }

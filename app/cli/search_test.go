@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -87,6 +88,24 @@ func TestDocids(t *testing.T) {
 	official := succeed(t, "-C", dir, "docids", "--format", "official").stdout
 	if !strings.HasPrefix(official, "[whisk]\t") || strings.Count(official, ",1\n") != 12 {
 		t.Error(official)
+	}
+}
+
+func TestDocidsOfEachKindSayHowSharedNamesAreToldApart(t *testing.T) {
+	data := write(t, filepath.Join(t.TempDir(), "corpus.tsv"), "id\ttitle\ttext\nx\tSoup\tladle broth\ny\tSoup\tsieve stock\nz\tRye bread\tflour\n")
+	dir := workspace(t, data)
+	for kind, want := range map[string][]string{
+		"tu":      {"3 tu docids", "soup › ladle broth", "2 collided, and are told apart by their endings"},
+		"branch":  {"3 branch docids", "soup › ladle broth", "2 documents share a name"},
+		"atomic":  {"3 atomic docids of 2.0 tokens", "soup › sieve stock", "None is shared"},
+		"cluster": {"3 cluster docids", "None is shared"},
+	} {
+		list := []string{"-C", dir, "docids", "--set", "docid.kind=" + kind}
+		contains(t, succeed(t, list...).stdout, want...)
+		official := succeed(t, append(list, "--format", "official")...).stdout
+		for _, row := range decode[docidTable](t, list...).Docids {
+			contains(t, official, "["+row.Doc+"]\t"+strings.ReplaceAll(strings.Trim(fmt.Sprint(row.Tokens), "[]"), " ", ",")+"\n")
+		}
 	}
 }
 

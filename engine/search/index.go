@@ -11,8 +11,9 @@ import (
 type Index struct {
 	Table    *docid.Table
 	Trie     *docid.Trie
-	Codes    bool                     // the tokens are PQ codes, which tell a person nothing
-	Numbered int                      // documents whose docids collided, and were given a number to tell them apart
+	Kind     string                   // as docid.kind names it
+	Codes    bool                     // the tokens are codes, as of PQ, which tell a person nothing
+	Numbered int                      // documents whose docids collided, and were given an ending that tells them apart
 	Title    func(doc int) string     // a document's title
 	Piece    func(token int32) string // a token's text, led by a space where it starts a word
 }

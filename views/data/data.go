@@ -61,7 +61,7 @@ type Pane struct {
 	wrapped      wrapped
 }
 
-// survey is what the docids depend on. PQ docids cannot be made until an SFT run has finished,
+// survey is what the docids depend on. Those of PQ and RQ may have to wait for an SFT run,
 // so while there are none, each newly finished run is a reason to ask again.
 type survey struct {
 	system string

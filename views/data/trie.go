@@ -35,6 +35,9 @@ func (p *Pane) trieBox() layout.Node {
 		return layout.Leaf(box)
 	}
 	box.Right = layout.Count(s.Index.Trie.Len()) + " nodes"
+	if s.Index.Kind != "" {
+		box.Right = table.Plain(s.Index.Kind) + " · " + box.Right
+	}
 	box.Draw = func(w, h int) []string {
 		most := 0
 		for _, l := range s.levels {

@@ -19,26 +19,55 @@ import (
 )
 
 const (
-	format       = 1
-	manifestFile = "docids.json"
-	tableFile    = "docids.tsv"
+	format    = 1
+	tableFile = "docids.tsv"
 )
+
+// ManifestFile holds a Manifest, beside its table.
+const ManifestFile = "docids.json"
 
 // Beneath leads the label of a token that narrows down what stands before it.
 const Beneath = " › "
 
 // Manifest says what a table's tokens mean.
 type Manifest struct {
-	Format     int `json:"format"`
-	Vocabulary int `json:"vocabulary"`           // the tokens that a model needs
-	FirstCode  int `json:"first_code,omitempty"` // PQ: code c of part p is the token FirstCode + Codes·p + c
-	Codes      int `json:"codes,omitempty"`
-	Numbered   int `json:"numbered,omitempty"` // documents whose docids collided, and were made unique
+	Format     int    `json:"format"`
+	Kind       string `json:"kind,omitempty"`       // a docid.kind; format 1 workspaces and others' checkpoints leave it out
+	Vocabulary int    `json:"vocabulary"`           // the tokens that a model needs
+	FirstCode  int    `json:"first_code,omitempty"` // PQ: code c of part p is the token FirstCode + Codes·p + c
+	Codes      int    `json:"codes,omitempty"`
+	Numbered   int    `json:"numbered,omitempty"` // documents whose docids collided, and were told apart
 
 	// A scheme may add tokens of its own, and say how each is shown: token FirstLabel + i as Labels[i],
 	// which is led by a space where it starts a word. Vocabulary counts them.
 	FirstLabel int      `json:"first_label,omitempty"`
 	Labels     []string `json:"labels,omitempty"`
+}
+
+// Scheme is the docid.kind that made the table. One that does not say is of the paper's two.
+func (m Manifest) Scheme() string {
+	switch {
+	case m.Kind != "":
+		return m.Kind
+	case m.Codes > 0:
+		return "pq"
+	}
+	return "tu"
+}
+
+// ReadManifest reads that of a table's folder, or of an exported model's.
+func ReadManifest(dir string) (m Manifest, err error) {
+	path := filepath.Join(dir, ManifestFile)
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return m, err
+	}
+	if err := json.Unmarshal(data, &m); m.Format > format {
+		return m, fmt.Errorf("%s has format %d, and this ddro reads up to %d: upgrade ddro", path, m.Format, format)
+	} else if err != nil {
+		return m, fmt.Errorf("%s: %w", path, err)
+	}
+	return m, nil
 }
 
 // Docids is one folder's content. Row i of the table is document i of the corpus.
@@ -53,7 +82,7 @@ type Docids struct {
 
 // Exists reports whether dir holds a table.
 func Exists(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, manifestFile))
+	_, err := os.Stat(filepath.Join(dir, ManifestFile))
 	return err == nil
 }
 
@@ -68,7 +97,7 @@ func Write(dir string, m Manifest, table *docid.Table, tokenizer *text.Tokenizer
 		return err
 	}
 	err = Stage(dir, func(staging string) error {
-		own := map[string][]byte{tableFile: rows.Bytes(), manifestFile: append(manifest, '\n')}
+		own := map[string][]byte{tableFile: rows.Bytes(), ManifestFile: append(manifest, '\n')}
 		return cmp.Or(tokenizer.Save(staging), WriteFiles(staging, files), WriteFiles(staging, own))
 	})
 	if Exists(dir) {
@@ -79,16 +108,11 @@ func Write(dir string, m Manifest, table *docid.Table, tokenizer *text.Tokenizer
 
 // Read loads a folder.
 func Read(dir string) (*Docids, error) {
-	d, path := &Docids{Dir: dir}, filepath.Join(dir, manifestFile)
-	data, err := os.ReadFile(path)
+	manifest, err := ReadManifest(dir)
 	if err != nil {
 		return nil, err
 	}
-	if err := json.Unmarshal(data, &d.Manifest); d.Format > format {
-		return nil, fmt.Errorf("%s has format %d, and this ddro reads up to %d: upgrade ddro", path, d.Format, format)
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
+	d := &Docids{Manifest: manifest, Dir: dir}
 	d.Inputs, err = ReadInputs(dir, d.Vocabulary)
 	if err != nil {
 		return nil, err
@@ -122,7 +146,8 @@ func (d *Docids) readTable(path string) error {
 // Encode tokenises a model's input, which is always in lower case. It adds no EOS.
 func (d *Docids) Encode(input string) []int32 { return d.Tokenizer.Encode(strings.ToLower(input)) }
 
-// Piece is a token's text, led by a space where it starts a word. A PQ code is its number.
+// Piece is a token's text, led by a space where it starts a word. A code is its number, and so is a
+// token of an imported table that neither the tokenizer nor a label names.
 func (d *Docids) Piece(token int32) string {
 	switch label := int(token) - d.FirstLabel; {
 	case label >= 0 && label < len(d.Labels):
@@ -131,6 +156,8 @@ func (d *Docids) Piece(token int32) string {
 		return " " + strconv.Itoa((int(token)-d.FirstCode)%d.Codes)
 	case token == text.EOS:
 		return ""
+	case int(token) >= d.Tokenizer.Size():
+		return " " + strconv.Itoa(int(token))
 	}
 	return strings.ReplaceAll(d.Tokenizer.Piece(token), "▁", " ")
 }
@@ -146,7 +173,7 @@ func (d *Docids) Spell(tokens []int32) string {
 
 // Index is the table as a search walks it.
 func (d *Docids) Index(title func(doc int) string) *search.Index {
-	return &search.Index{Table: d.Table, Trie: d.Trie, Codes: d.Codes > 0, Numbered: d.Numbered, Title: title, Piece: d.Piece}
+	return &search.Index{Table: d.Table, Trie: d.Trie, Kind: d.Scheme(), Codes: d.Codes > 0, Numbered: d.Numbered, Title: title, Piece: d.Piece}
 }
 
 // CopyTokenizer puts the tokenizer's files into a checkpoint's folder.

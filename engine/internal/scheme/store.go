@@ -112,5 +112,6 @@ func (s *Store) Make(ctx context.Context, name string, recipe Recipe, report pro
 	if err != nil {
 		return err
 	}
+	fitted.Kind = c.Docid.Kind
 	return prepared.Write(s.Dir.Prepared(name), fitted.Manifest, table, fitted.Tokenizer, fitted.Files)
 }

@@ -146,7 +146,7 @@ func exportedFiles(exported Exported, card []byte, docids *prepared.Docids, c co
 	var rows bytes.Buffer
 	err = table.Write(&rows)
 	files := map[string][]byte{exportedTable: rows.Bytes(), "README.md": card}
-	for name, value := range map[string]any{"generation_config.json": generation, exportedFile: exported} {
+	for name, value := range map[string]any{"generation_config.json": generation, exportedFile: exported, prepared.ManifestFile: docids.Manifest} {
 		data, failure := json.MarshalIndent(value, "", "  ")
 		files[name], err = append(data, '\n'), errors.Join(err, failure)
 	}

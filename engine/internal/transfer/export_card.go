@@ -25,6 +25,15 @@ var (
 	hubName = regexp.MustCompile(`^\w[\w.-]*/\w[\w.-]*$`)
 )
 
+var kindNames = map[string]string{
+	"tu":      "Title and URL",
+	"branch":  "A token for each branch of the trie of titles and URLs",
+	"cluster": "Hierarchical k-means clusters",
+	"atomic":  "One token a document",
+	"pq":      "Product quantisation",
+	"rq":      "Residual quantisation",
+}
+
 func modelCard(m *retriever.Model, step int, docids *prepared.Docids, collection *corpus.Corpus, workspace workdir.Dir) ([]byte, error) {
 	r, c := m.Run, m.Settings
 	searched, _ := m.Describe(retriever.TopK)
@@ -33,7 +42,8 @@ func modelCard(m *retriever.Model, step int, docids *prepared.Docids, collection
 		return nil, err
 	}
 	facts := map[string]any{
-		"Run": r, "Step": step, "Documents": docids.Table.Assigned(), "Shared": len(docids.Table.Collisions()), "PQ": docids.Codes > 0,
+		"Run": r, "Step": step, "Documents": docids.Table.Assigned(), "Shared": len(docids.Table.Collisions()),
+		"Kind": kindNames[docids.Scheme()], "Labels": len(docids.Labels), "FirstLabel": docids.FirstLabel,
 		"Search": searched, "Exact": c.Search.Beams == config.Exact, "ExactBeams": exactBeams, "InputTokens": c.Model.InputTokens,
 		"Pseudo": collection.IsPseudo(corpus.Dev), "DevQueries": len(evaluate.DevSample(collection, r.Kind, r.Settings)),
 	}

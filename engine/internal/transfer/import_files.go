@@ -2,7 +2,9 @@ package transfer
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,8 +60,9 @@ func ReadCheckpoint(ctx context.Context, options ImportOptions) (k *Checkpoint, 
 	if err != nil {
 		return nil, err
 	}
-	k.Vocabulary = shape.Vocabulary
-	k.FirstCode, k.Codes = k.table.Codes(shape.Vocabulary)
+	if err := k.describeTokens(shape.Vocabulary); err != nil {
+		return nil, err
+	}
 	k.Tokenizer, err = text.Load(k.folder)
 	if err != nil {
 		return nil, err
@@ -85,6 +88,18 @@ func ReadCheckpoint(ctx context.Context, options ImportOptions) (k *Checkpoint, 
 	return k, err
 }
 
+// describeTokens takes the kind of docid and its tokens' labels from a folder that ddro exported, or
+// else makes what it can of the table.
+func (k *Checkpoint) describeTokens(vocabulary int) error {
+	exported, err := prepared.ReadManifest(k.folder)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	k.Manifest = prepared.Manifest{Kind: exported.Kind, Vocabulary: vocabulary, FirstLabel: exported.FirstLabel, Labels: exported.Labels}
+	k.FirstCode, k.Codes = k.table.Codes(vocabulary)
+	return nil
+}
+
 // Close frees the model. It may be called again.
 func (k *Checkpoint) Close() {
 	if k.model != nil {
@@ -97,10 +112,10 @@ func (k *Checkpoint) Close() {
 func (k *Checkpoint) pin() error {
 	k.pins = []string{
 		"precision=fp32", "model.scoring=vocabulary", "model.output_scaling=auto", "model.input_tokens=64",
-		"docid.unique=false", "search.length_penalty=1", "docid.kind=tu", "search.beams=15",
+		"docid.unique=false", "search.length_penalty=1", "docid.kind=" + k.Scheme(), "search.beams=15",
 	}
 	if k.Codes > 0 {
-		k.pins = append(k.pins, "docid.kind=pq", "search.beams=80")
+		k.pins = append(k.pins, "search.beams=80")
 	}
 	exported, err := readExported(k.folder)
 	k.pins = append(k.pins, exported.Settings...)
