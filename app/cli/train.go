@@ -158,7 +158,9 @@ func (c *call) printRuns(w *engine.Workspace, runs []*run.Run) error {
 		step, mrr := "", ""
 		if s.Best != nil {
 			step, mrr = strconv.Itoa(s.Best.Step), fmt.Sprintf("%.4f", s.Best.MRR)
-			if s.Best.Step == 0 {
+			if s.Best.Step == 0 && r.Kind == run.SFT {
+				t.Notes = append(t.Notes, s.Name+" is at its best at step 0, the start from the content: training added nothing to it on dev.")
+			} else if s.Best.Step == 0 {
 				t.Notes = append(t.Notes, s.Name+" is at its best at step 0: it did not improve on the model that it started from.")
 			}
 		}

@@ -110,7 +110,7 @@ func TestTuneWritesItsWinner(t *testing.T) {
 func TestTuneWritesNothingWithoutAWinner(t *testing.T) {
 	dir := trainedWorkspace(t)
 	before := read(t, dir, "ddro.toml")
-	contains(t, succeed(t, "-C", dir, "tune", "--grid", "ddro.learning_rate=1e-12", "--write").stdout, "at its best at step 0", "no winner", "unchanged")
+	contains(t, succeed(t, "-C", dir, "tune", "--grid", "ddro.learning_rate=1e-12", "--write").stdout, "did not improve on SFT", "no winner", "unchanged")
 	if read(t, dir, "ddro.toml") != before {
 		t.Error("ddro.toml was changed")
 	}

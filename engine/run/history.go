@@ -67,6 +67,7 @@ type History struct {
 	Notes          []Note
 	Failure        string        // why the run is Broken or Died
 	Elapsed        time.Duration // over all attempts, without the time between them
+	Setup          time.Duration // the part of it that passed before the steps were planned
 	StepsPerSecond float64       // of late, dev checks included
 }
 
@@ -89,12 +90,12 @@ func (h *History) Last(name string) (Point, bool) {
 	return points[len(points)-1], true
 }
 
-// bestMRR is the series of the dev checks that the trainer marked as the best so far.
-const bestMRR = "best_mrr"
+// BestMRR is the series of the dev checks that the trainer marked as the best so far.
+const BestMRR = "best_mrr"
 
 // Best returns the dev check of the best checkpoint. Where none is marked, that is the earliest with the highest DevMRR.
 func (h *History) Best() (best Point, found bool) {
-	if marked, ok := h.Last(bestMRR); ok {
+	if marked, ok := h.Last(BestMRR); ok {
 		return marked, true
 	}
 	for _, point := range h.Series[DevMRR] {

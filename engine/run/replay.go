@@ -53,6 +53,9 @@ func (p *replay) apply(e Event) {
 		p.Starts.Count++
 	case Planned:
 		p.Total, p.Plan = e.Total, slices.Clip(e.Plan)
+		if e.Step == 0 {
+			p.Setup = p.Elapsed
+		}
 	case Preparing:
 		p.Preparing.Stage, p.Preparing.Done, p.Preparing.Total = e.Stage, e.Done, e.Total
 		p.Prepared.Stage, p.Prepared.Done = e.Stage, e.Done
@@ -68,7 +71,7 @@ func (p *replay) apply(e Event) {
 		}
 		if mrr, checked := e.Values[DevMRR]; checked && e.Best {
 			e.Values = maps.Clone(e.Values)
-			e.Values[bestMRR] = mrr
+			e.Values[BestMRR] = mrr
 		}
 		p.advance(e)
 	case Noted:

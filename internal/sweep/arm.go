@@ -97,13 +97,25 @@ func (o Outcome) UnimprovedNote(name string) string {
 		return ""
 	}
 	if !o.Improved() {
-		return name + " is at its best at step 0: training did not improve on SFT."
+		return name + " did not improve on SFT: no dev check is above that of step 0. " + o.Advice()
 	}
 	seeds := make([]string, len(o.Unimproved))
 	for i, seed := range o.Unimproved {
 		seeds[i] = "seed " + strconv.Itoa(seed)
 	}
-	return fmt.Sprintf("%s is at its best at step 0 with %d of %d seeds (%s).", name, len(seeds), o.Seeds, strings.Join(seeds, ", "))
+	return fmt.Sprintf("%s did not improve on SFT with %d of %d seeds (%s).", name, len(seeds), o.Seeds, strings.Join(seeds, ", "))
+}
+
+// Advice says what to try where training has not improved on SFT.
+func (o Outcome) Advice() string {
+	const noise = 0.002
+	switch {
+	case o.Start > 1-noise:
+		return "These dev queries leave nothing to gain."
+	case o.Last < o.Start-noise:
+		return "Try a lower rate, or a higher β."
+	}
+	return "Dev hardly moved: try a higher rate, or more steps."
 }
 
 // origins lists, sorted, the run and the seed that each of the arm's runs started from.

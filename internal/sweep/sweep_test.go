@@ -76,7 +76,7 @@ func TestWinner(t *testing.T) {
 
 func TestOutcomeNamesTheSeedThatDidNotImprove(t *testing.T) {
 	o := Arm{"a", []*run.History{made("a0", run.DDRO, []float64{.5, .6}, "seed=0"), made("a1", run.DDRO, []float64{.7, .6}, "seed=1")}}.Outcome()
-	if math.Abs(o.Gain()-.05) > 1e-12 || !slices.Equal(o.BestSteps, []int{10, 0}) || o.UnimprovedNote("a") != "a is at its best at step 0 with 1 of 2 seeds (seed 1)." {
+	if math.Abs(o.Gain()-.05) > 1e-12 || !slices.Equal(o.BestSteps, []int{10, 0}) || o.UnimprovedNote("a") != "a did not improve on SFT with 1 of 2 seeds (seed 1)." {
 		t.Errorf("the outcome is %+v: %s", o, o.UnimprovedNote("a"))
 	}
 }

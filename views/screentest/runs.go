@@ -51,7 +51,7 @@ func Made(label string, kind run.Kind, step, total int, start, end float64, assi
 		log := func(name string, v float64) {
 			h.Series[name] = append(h.Series[name], run.Point{Step: at, Value: math.Round(v*1e7) / 1e7})
 		}
-		if at%(total/10) == 0 && (at > 0 || kind != run.SFT) {
+		if at%(total/10) == 0 && (at > 0 || kind != run.SFT || h.Run.Settings.Model.FromContent()) {
 			mrr := start + (end-start)*x*(3-2*x)
 			log(run.DevMRR, mrr)
 			log(run.DevR1, mrr-0.08)
@@ -79,6 +79,15 @@ func Made(label string, kind run.Kind, step, total int, start, end float64, assi
 		}
 	}
 	return views.Run{History: h, Label: label, Saved: true}
+}
+
+// Keep marks a run's dev check at some step as that of its best checkpoint.
+func Keep(r views.Run, step int) {
+	for _, check := range r.Series[run.DevMRR] {
+		if check.Step == step {
+			r.Series[run.BestMRR] = []run.Point{check}
+		}
+	}
 }
 
 // Trial makes up a trial of 100 steps at a β, from the SFT run of Trained.

@@ -147,13 +147,22 @@ func (p *Pane) outcome(r views.Run) string {
 		return ""
 	}
 	start := r.Series[run.DevMRR][0]
-	if r.Run.Kind == run.SFT || start.Step != 0 {
-		return fmt.Sprintf("Best on dev: MRR@10 %s at step %s.", layout.Metric(best.Value), layout.Count(best.Step))
+	mrr, step := layout.Metric(best.Value), layout.Count(best.Step)
+	origin := "SFT"
+	if r.Run.Kind == run.SFT {
+		origin = "the start from the content"
 	}
-	if best.Step == 0 {
-		return fmt.Sprintf("The best on dev is step 0: no step has risen above SFT's MRR@10 of %s.", layout.Metric(best.Value))
+	switch {
+	case start.Step != 0:
+		return fmt.Sprintf("Best on dev: MRR@10 %s at step %s.", mrr, step)
+	case best.Step == 0 && r.Run.Kind == run.SFT:
+		return fmt.Sprintf("The best on dev is step 0, the start from the content: MRR@10 %s before any training.", mrr)
+	case best.Step == 0:
+		return fmt.Sprintf("The best on dev is step 0: no step has risen above SFT's MRR@10 of %s.", mrr)
+	case best.Value <= start.Value:
+		return fmt.Sprintf("Best on dev: MRR@10 %s at step %s, which only ties with %s.", mrr, step, origin)
 	}
-	text := fmt.Sprintf("Best on dev: MRR@10 %s at step %s, %s on SFT", layout.Metric(best.Value), layout.Count(best.Step), layout.Delta(best.Value-start.Value))
+	text := fmt.Sprintf("Best on dev: MRR@10 %s at step %s, %s on %s", mrr, step, layout.Delta(best.Value-start.Value), origin)
 	for _, control := range p.world.Runs {
 		if its, ok := control.Best(); ok && control.Run.Matches == r.Run.ID && control.State == run.Done {
 			text += " and " + layout.Delta(best.Value-its.Value) + " on the control"

@@ -94,6 +94,23 @@ func TestSaysWhenTheBestIsStepZero(t *testing.T) {
 	shows(t, opened(world), "The best on dev is step 0")
 }
 
+func TestStepZeroOfSFTIsTheStartFromTheContent(t *testing.T) {
+	for want, c := range map[string]struct {
+		end  float64
+		kept int
+	}{
+		"step 0, the start from the content": {0.65, 0},
+		"which only ties with the start":     {0.7, 100},
+		"+.030 on the start":                 {0.73, 100},
+	} {
+		sft := screentest.Made("sft", run.SFT, 100, 100, 0.7, c.end, "model.start=content")
+		screentest.Keep(sft, c.kept)
+		if got := opened(screentest.World(sft)).outcome(sft); !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestSlurmJobs(t *testing.T) {
 	world := training()
 	world.Runs[0].Job = run.Job{ID: "12", State: "RUNNING", Node: "node7"}

@@ -29,7 +29,7 @@ var fields = []field{
 	{key: "ddro.objective", label: "objective", brief: "%s"},
 	{key: sourceKey, label: "negatives", brief: "%s negatives"},
 	{key: "ddro.negatives", label: "how many", brief: "%s negatives", usual: strings.Fields("1 2 4 6 8 16 32")},
-	{key: "ddro.learning_rate", label: "rate", brief: "rate %s", usual: strings.Fields("1e-6 5e-6 1e-5 2e-5 5e-5 1e-4 2e-4 5e-4 1e-3")},
+	{key: "ddro.learning_rate", label: "rate", brief: "rate %s", usual: strings.Fields("1e-6 5e-6 1e-5 2e-5 5e-5 1e-4 2e-4 5e-4 1e-3 3e-3 0.01 0.03 0.06 0.1 0.2 0.5")},
 	{key: "ddro.steps", label: "steps", brief: "%s steps", zero: "full", usual: strings.Fields("0 20 50 100 200 500 1000 2000 5000")},
 	{key: "ddro.dev_queries", label: "dev queries", brief: "%s of dev", zero: "full", usual: strings.Fields("0 50 100 200 500 1000 2000")},
 	{key: sweep.SeedKey, label: "seeds", usual: []string{"0", "0 1", "0 1 2", "0 1 2 3 4"}},

@@ -2,6 +2,7 @@ package tune
 
 import (
 	"fmt"
+	"slices"
 
 	"ddro/engine/run"
 	"ddro/views/layout"
@@ -41,12 +42,21 @@ func (p *Pane) drawNotes(w, h int) []string {
 		say(theme.Bad, "✗", "No paired tests: "+p.testErr.Error())
 	}
 	say(theme.Dim, "i", exploratory)
-	for _, note := range p.scoreNotes {
+	for _, note := range p.caveats() {
 		say(theme.Dim, "i", note)
 	}
-	say(theme.Dim, "i", p.table.ControlNote())
-	say(theme.Dim, "i", p.world.Caveat)
 	return p.notes.Marked(all, w, h)
+}
+
+// caveats hold for the whole table. The scores may have brought some of them already.
+func (p *Pane) caveats() []string {
+	notes := slices.Clone(p.scoreNotes)
+	for _, note := range []string{p.table.ControlNote(), p.world.Caveat} {
+		if note != "" && !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	return notes
 }
 
 // verdict says what an arm's figures show. It claims no win, since dev also chose the checkpoints.
@@ -59,8 +69,10 @@ func (p *Pane) verdict(a arm) string {
 		return a.title() + " has not been checked on dev yet."
 	case o.Seeds == 0:
 		return ""
+	case !o.Improved() && over && slices.Max(o.BestSteps) > 0:
+		return fmt.Sprintf("%s only ties with SFT's %s, and the tie went to step %s. %s", a.title(), layout.Metric(o.Start), bestSteps(o), o.Advice())
 	case !o.Improved() && over:
-		return fmt.Sprintf("The best of %s is step 0: training never rose above SFT's %s, and it ended at %s.", a.title(), layout.Metric(o.Start), layout.Metric(o.Last))
+		return fmt.Sprintf("The best of %s is step 0: training never rose above SFT's %s, and it ended at %s. %s", a.title(), layout.Metric(o.Start), layout.Metric(o.Last), o.Advice())
 	case !o.Improved():
 		return fmt.Sprintf("%s has not risen above SFT's %s so far.", a.title(), layout.Metric(o.Start))
 	}

@@ -159,7 +159,7 @@ func (p *Pane) trialsTable() table.Table {
 	t := table.Table{
 		Caption: "Trials on dev, each at its best check",
 		Header:  []string{"run", "state", "seeds", sweep.Metric, "sd", "Δ sft", "best step", "last", "KL", "wins", "ties", "losses", "p (Holm)"},
-		Notes:   append([]string{exploratory}, p.scoreNotes...),
+		Notes:   []string{exploratory},
 	}
 	figure := func(v float64) string { return strconv.FormatFloat(v, 'f', 4, 64) }
 	for _, a := range p.arms {
@@ -185,6 +185,6 @@ func (p *Pane) trialsTable() table.Table {
 	for _, edge := range p.edges {
 		t.Notes = append(t.Notes, edge.Note())
 	}
-	t.Notes = slices.DeleteFunc(append(t.Notes, p.table.ControlNote(), p.world.Caveat), func(note string) bool { return note == "" })
+	t.Notes = slices.DeleteFunc(append(t.Notes, p.caveats()...), func(note string) bool { return note == "" })
 	return t
 }

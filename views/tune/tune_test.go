@@ -139,9 +139,27 @@ func TestOnlyAFinishedGainWins(t *testing.T) {
 	asks(t, opened(screentest.Trained(screentest.Trial(0.8, 90, 0.9))), "w", Adopt{[]string{"ddro.beta=0.4"}})
 
 	p := opened(screentest.World(screentest.Trained().Runs[0], screentest.Trial(0.1, 100, 0.68)))
-	shows(t, p, "The best of β 0.1 is step 0", "it ended at .680")
+	shows(t, p, "The best of β 0.1 is step 0", "it ended at .680", "lower rate")
 	if _, ok := screentest.Press(p, "w")[0].(views.Say); !ok {
 		t.Error("a trial that never beat SFT was written")
+	}
+}
+
+func TestATieWithSFTIsNotCalledStepZero(t *testing.T) {
+	tied := screentest.Trial(0.1, 100, 0.7)
+	screentest.Keep(tied, 100)
+	shows(t, opened(screentest.World(screentest.Trained().Runs[0], tied)), "β 0.1 only ties with SFT's .700, and the tie went to step 100", "higher rate")
+}
+
+func TestANoteThatTheScoresBringIsSaidOnce(t *testing.T) {
+	world := screentest.Trained()
+	control := world.Runs[2]
+	control.Run.Settings.DDRO.Teacher = "terms"
+	p, note := opened(world), run.ControlNote(control.Run)
+	for _, p.scoreNotes = range [][]string{nil, {note}} {
+		if got := p.caveats(); len(got) != 1 || got[0] != note {
+			t.Errorf("beside %q, the notes are %q", p.scoreNotes, got)
+		}
 	}
 }
 
