@@ -37,11 +37,13 @@ func askPython(t *testing.T, answer any, args ...string) {
 func TestTransformersGivesOurTopTen(t *testing.T) {
 	paper := []string{"model.scoring=vocabulary", "search.length_penalty=1", "search.beams=15", "docid.unique=false"}
 	for name, settings := range map[string][]string{
-		"TU":                    {"model.scoring=trie", "search.length_penalty=0"},
-		"TU, scaled, as paper":  append([]string{"model.output_scaling=on"}, paper...),
-		"TU, tied and unscaled": {"model.base=" + anyHead(t, true, false)},
-		"PQ":                    {"docid.kind=pq", "docid.parts=4", "docid.codes=16"},
-		"PQ, pretrained, paper": append([]string{"docid.kind=pq", "docid.parts=4", "docid.codes=8", "model.base=" + pretrained, "docid.encoder=" + pretrained}, paper...),
+		"TU":                       {"model.scoring=trie", "search.length_penalty=0"},
+		"TU, scaled, as paper":     append([]string{"model.output_scaling=on"}, paper...),
+		"TU, tied and unscaled":    {"model.base=" + anyHead(t, true, false)},
+		"branch, from the content": {"docid.kind=branch", "model.start=content", "model.width=64"},
+		"atomic, from the content": {"docid.kind=atomic", "model.start=content", "model.width=64"},
+		"PQ":                       {"docid.kind=pq", "docid.parts=4", "docid.codes=16"},
+		"PQ, pretrained, paper":    append([]string{"docid.kind=pq", "docid.parts=4", "docid.codes=8", "model.base=" + pretrained, "docid.encoder=" + pretrained}, paper...),
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir, folder := t.TempDir(), t.TempDir()

@@ -35,7 +35,7 @@ const kitchen = "testdata/kitchen"
 // It names its whole recipe, so that the figures that tests expect do not move with the preset.
 var minute = []string{
 	"device=cpu", "threads=1", "precision=fp32", "model.width=16", "model.heads=2", "model.feed_forward=16", "model.words=100",
-	"docid.kind=branch", "model.start=content", "sft.epsilon=1e-4", "sft.masking=0.4",
+	"docid.kind=branch", "model.start=content", "model.trains=all", "sft.epsilon=1e-4", "sft.masking=0.4",
 	"ddro.beta=0.4", "ddro.objective=residual", "ddro.negatives_from=reference", "ddro.negatives=8", "ddro.teacher=terms",
 	"ddro.teacher_queries=10", "ddro.masking=0", "ddro.clip=0",
 	"pseudo.per_document=20", "sft.batch=16", "sft.learning_rate=5e-3", "sft.embedding_learning_rate=3e-2",

@@ -47,17 +47,3 @@ func (m *Model) encoderBuckets(length int) []int16 {
 	}
 	return buckets
 }
-
-// Mean is each input's mean state, as [inputs, width].
-func (memory Memory) Mean() *tensor.Tensor {
-	var owners []int64
-	shares := make([]float32, len(memory.rows))
-	for i, rows := range memory.rows {
-		for range rows {
-			owners = append(owners, int64(i))
-		}
-		shares[i] = 1 / float32(len(rows))
-	}
-	device := memory.States.Device()
-	return memory.States.To(tensor.Float32).SumInto(len(shares), device.Ints(owners)).Mul(device.Floats(shares, len(shares), 1))
-}

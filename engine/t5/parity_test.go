@@ -88,13 +88,20 @@ func TestGradientsMatchTransformers(t *testing.T) {
 	})
 }
 
-func TestMeanPoolingMatchesTransformers(t *testing.T) {
+func TestTheEncoderAloneMatchesTransformers(t *testing.T) {
 	eachVariant(t, func(t *testing.T, variant string) {
 		m, err := t5.LoadEncoder(t5test.Dir(variant), t5.Options{Device: tensortest.Device(t), Precision: tensor.Float32})
 		tensortest.Must(t, err)
 		defer m.Close()
 		inputs := readBatch(t).Inputs
-		means := tensortest.Floats(t, func() *tensor.Tensor { return m.Encode(inputs).Mean() })
+		states := tensortest.Floats(t, func() *tensor.Tensor { return m.Encode(inputs).States })
+		means := make([]float32, len(inputs)*m.Width)
+		for i, input := range inputs {
+			for j, value := range states[:len(input)*m.Width] {
+				means[i*m.Width+j%m.Width] += value / float32(len(input))
+			}
+			states = states[len(input)*m.Width:]
+		}
 		tensortest.Near(t, "means", means, expected(t, variant, "means"), 1e-4)
 	})
 }

@@ -164,6 +164,32 @@ func TestResumeIsExact(t *testing.T) {
 	}
 }
 
+// The stop comes while the trainer waits for the lists of its sixth step.
+func TestAStopWhileDrawingLosesNoStep(t *testing.T) {
+	b := newBench(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	fifth := make(chan struct{})
+	draw := func(step int) ([]train.List, error) {
+		if step == 5 {
+			<-fifth
+			cancel()
+		}
+		return b.Lists, ctx.Err()
+	}
+	trainer := b.trainer(train.NewDrawnPreference(12, draw, b.table, config.DDRO{Beta: 0.4, Objective: "pairwise", Epochs: 1, LearningRate: 0.01}))
+	trainer.Settings.DevChecks = 1
+	trainer.Log = func(event run.Event) error {
+		if event.Kind == run.Stepped && event.Step == 5 {
+			close(fifth)
+		}
+		return nil
+	}
+	if err := trainer.Run(ctx); !errors.Is(err, context.Canceled) || !slices.Equal(b.saved, []int{5}) {
+		t.Errorf("it saved the steps %v, and ended with %v", b.saved, err)
+	}
+}
+
 func TestBestCheckpoint(t *testing.T) {
 	for name, c := range map[string]struct {
 		continues bool

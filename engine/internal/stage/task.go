@@ -78,7 +78,7 @@ func (a *attempt) sftTask(ctx context.Context, documents train.Documents) (train
 	}
 	note, err := supervised.Pseudo.CheckFile(ctx, c, a.log.report)
 	if err == nil && a.log.step == 0 { // a resumed run has said it already
-		err = a.log.note(note)
+		err = errors.Join(a.log.note(note), a.log.note(misfitRecipe(c)))
 	}
 	if err != nil {
 		return nil, err

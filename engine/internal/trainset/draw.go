@@ -31,9 +31,14 @@ func (p *Preferences) Draw() (*Draw, error) {
 		return nil, err
 	}
 	pool = slices.DeleteFunc(pool, func(query corpus.Query) bool { return len(query.Best()) == 0 })
-	perStep := max(1, p.Settings.DDRO.Batch/p.Settings.DDRO.Negatives)
-	deck := train.Deck[corpus.Query]{Items: pool, PerEpoch: (len(pool) + perStep - 1) / perStep, Seed: p.Settings.Seed}
+	deck := train.Deck[corpus.Query]{Items: pool, PerEpoch: StepsPerEpoch(p.Settings.DDRO, len(pool)), Seed: p.Settings.Seed}
 	return &Draw{Preferences: p, deck: deck}, nil
+}
+
+// StepsPerEpoch is how many steps a Draw takes to deal some queries once.
+func StepsPerEpoch(c config.DDRO, queries int) int {
+	perStep := max(1, c.Batch/c.Negatives)
+	return (queries + perStep - 1) / perStep
 }
 
 // PerEpoch is the number of steps in one pass over the queries.

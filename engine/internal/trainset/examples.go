@@ -14,7 +14,7 @@ import (
 type Example struct{ Kind, Text string }
 
 // Examples shows what SFT trains on for a document, as the model's tokenizer spells it. Of the
-// pseudo-queries that are drawn afresh in each epoch it gives a few.
+// pseudo-queries that are drawn afresh in each epoch it gives a few, and of a stage with no epochs none.
 func (s *Supervised) Examples(ctx context.Context, c config.Config, docids *prepared.Docids, doc int) ([]Example, error) {
 	const pseudoShown = 5
 	index, err := s.Indexes.Open(c, nil)
@@ -29,18 +29,28 @@ func (s *Supervised) Examples(ctx context.Context, c config.Config, docids *prep
 			examples = append(examples, Example{source.Name, docids.Spell(input)})
 		}
 	}
-	passages := train.Passages(one, c.SFT.Passages, c.SFT.PassageTokens)
-	add(passages, 0, passages.Len)
-	add(train.Terms(one, c.SFT.PassageTokens), 0, 1)
-	add(train.Docids(docids.Table, c.SFT.PassageTokens), doc, 1)
-	if c.Pseudo.Generator == "" && c.Pseudo.File == "" {
+	if c.Model.FromContent() {
+		examples = append(examples, Example{"start", "(every word of its text and of its training queries is counted into the first weights)"})
+	}
+	if c.SFT.IndexingEpochs > 0 {
+		passages := train.Passages(one, c.SFT.Passages, c.SFT.PassageTokens)
+		add(passages, 0, passages.Len)
+		add(train.Terms(one, c.SFT.PassageTokens), 0, 1)
+		add(train.Docids(docids.Table, c.SFT.PassageTokens), doc, 1)
+	}
+	switch {
+	case c.SFT.PseudoEpochs == 0:
+	case c.Pseudo.Generator == "" && c.Pseudo.File == "":
 		add(spans(c, docids, one), 0, min(pseudoShown, c.Pseudo.PerDocument))
-	} else {
+	default:
 		ready, err := s.Pseudo.examples(ctx, c, docids, doc)
 		if err != nil {
 			return nil, err
 		}
 		examples = append(examples, ready...)
+	}
+	if c.SFT.QueryEpochs == 0 {
+		return examples, nil
 	}
 	for _, query := range s.QueriesFor(doc) {
 		examples = append(examples, Example{"query", docids.Spell(models.Input(docids, c, query.Text))})
