@@ -16,7 +16,7 @@ type chain struct {
 	leaders  []string // the titles of the best results beneath it
 }
 
-// The results that are shown even before the best pruned branch, and that name a PQ node.
+// The results that are shown even before the best pruned branch, and that name a node of codes.
 const (
 	podium  = 3
 	leaders = 2

@@ -56,6 +56,8 @@ func (t *Tree) Lines(w, h int, focused bool, ink theme.Style) []string {
 		switch {
 		case r.dropped():
 			total, bar = theme.Dim, theme.Faint
+		case r.gathered > 0:
+			bar = theme.Dim
 		case r.grade > 0:
 			bar = theme.Good
 		}
@@ -94,6 +96,9 @@ func (t *Tree) summary(full bool) string {
 		if n > 0 && (fate != int(search.Kept) || full || t.replaying()) {
 			parts = append(parts, sign.Paint(sign.Marker)+theme.Dim.Paint(" "+layout.Count(n)+" "+name))
 		}
+	}
+	if t.gathers() && full {
+		parts = append(parts, theme.Dim.Paint(gatherSign+" gathered by title"))
 	}
 	if t.replaying() && full && t.step <= len(t.trace.Cuts) && !math.IsInf(t.trace.Cuts[t.step-1].Keep, -1) {
 		parts = append(parts, theme.Dim.Paint("the cut is at "+t.spellCut(t.trace.Cuts[t.step-1])))

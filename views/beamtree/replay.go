@@ -97,15 +97,15 @@ func (t *Tree) replaying() bool { return t.step < t.trace.Steps }
 
 // chose reports whether a step did more than add its one possible token to each beam.
 func (t *Tree) chose(step int) bool {
-	return slices.ContainsFunc(t.trace.Branches, func(b search.Branch) bool {
+	return slices.ContainsFunc(t.recorded, func(b search.Branch) bool {
 		return b.Step == step && b.Fate != search.Kept || b.Step == step-1 && len(b.Children)+b.Hidden > 1
 	})
 }
 
 // tally counts the fates of the candidates of the steps from first to last.
 func (t *Tree) tally(first, last int) (counts [search.Bounded + 1]int) {
-	for i := range t.trace.Branches {
-		b := &t.trace.Branches[i]
+	for i := range t.recorded {
+		b := &t.recorded[i]
 		if b.Step >= first && b.Step <= last {
 			counts[b.Fate]++
 		}

@@ -25,6 +25,7 @@ type row struct {
 	grade, lost int  // the best grade beneath it, and among its hidden candidates
 	best        int  // of the query
 	fresh       bool // the replay's step weighed it
+	gathered    int  // the siblings that it sums up, if it is a gathering and no step of the model's
 
 	shown, more int // its children: in view, and folded away
 	hidden      int // candidates that were too far down to be recorded
@@ -123,10 +124,12 @@ func (t *Tree) describe(c int) row {
 	switch {
 	case c == 0:
 		r.name = count(r.docs, "document")
+	case end >= len(t.recorded):
+		r.name, r.gathered, r.fresh = strings.TrimSpace(b.Token), len(b.Children), false
 	case t.trace.Codes:
-		r.name, r.tail, r.title = t.beneath(c, b), codes(tokens.String()), ""
+		r.name, r.tail, r.title = t.beneath(c, b), codes(tokens.String(), t.first(c).Token), ""
 	default:
-		r.name, r.tail = firstWord(tokens.String())
+		r.name, r.tail = firstWords(tokens.String(), t.first(c).Token)
 		if rest, ok := strings.CutSuffix(r.tail, t.ending+" "+search.End); ok && t.ending != "" {
 			r.tail = rest + " …"
 		}
@@ -134,7 +137,7 @@ func (t *Tree) describe(c int) row {
 	return r
 }
 
-// beneath names a PQ node by its documents, those that the search returned first.
+// beneath names a node of codes by its documents, those that the search returned first.
 func (t *Tree) beneath(c int, b search.Branch) string {
 	named := t.chains[c].leaders
 	switch rest := len(b.Docs) - len(named); {
@@ -147,20 +150,21 @@ func (t *Tree) beneath(c int, b search.Branch) string {
 }
 
 // codes sets a chain's first code apart from the counts that stand beside it.
-func codes(tokens string) string {
-	first, rest := firstWord(tokens)
+func codes(tokens, firstToken string) string {
+	first, rest := firstWords(tokens, firstToken)
 	if rest != "" {
 		first += "…"
 	}
 	return " [" + strings.TrimPrefix(first, "-") + "]"
 }
 
-// firstWord splits a chain's tokens after the first word. One that ends its parent's word is led by a hyphen.
-func firstWord(tokens string) (name, tail string) {
-	name, starts := strings.CutPrefix(tokens, " ")
-	if i := strings.IndexByte(name, ' '); i > 0 {
-		name, tail = name[:i], name[i:]
+// firstWords splits a chain's tokens after the word in which the first ends: that token may be several
+// words, or part of one. One that ends its parent's word is led by a hyphen.
+func firstWords(tokens, firstToken string) (name, tail string) {
+	if i := strings.IndexByte(tokens[len(firstToken):], ' '); i >= 0 {
+		tokens, tail = tokens[:len(firstToken)+i], tokens[len(firstToken)+i:]
 	}
+	name, starts := strings.CutPrefix(tokens, " ")
 	if !starts {
 		name = "-" + name
 	}

@@ -42,6 +42,9 @@ func (t *Tree) headings() string {
 
 // figures are its shares if it has any, and else its probabilities.
 func (r row) figures(step, total theme.Style) string {
+	if r.shares == nil && r.gathered > 0 {
+		return total.Paint(layout.FitRight(Probability(r.total), 10))
+	}
 	if r.shares == nil {
 		return step.Paint(layout.FitRight(Probability(r.step), 5)) + total.Paint(layout.FitRight(Probability(r.total), 5))
 	}

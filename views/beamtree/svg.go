@@ -77,7 +77,10 @@ func (t *Tree) WriteSVG(w io.Writer, title, subtitle string) error {
 }
 
 func (t *Tree) svgLegend() string {
-	const signs = " · +n branches not drawn · # rank · ✓ relevant · ✗ pruned · ⊣ cut by bound"
+	signs := " · +n branches not drawn · # rank · ✓ relevant · ✗ pruned · ⊣ cut by bound"
+	if t.gathers() {
+		signs += " · " + gatherSign + " a sum over one title, not a step of the model's"
+	}
 	if t.trace.Guided {
 		return "Figures are the model's and the guide's share, in nats · ★ saved by the guide" + signs
 	}

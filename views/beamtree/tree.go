@@ -11,11 +11,12 @@ import (
 
 // Tree is one search's trace, with what the reader has done to it: a cursor, folds and a replay step.
 type Tree struct {
-	trace    *search.Trace
-	titles   map[int]string // of the results, by rank
-	docs     map[int]int    // and their documents
-	grades   []int          // by branch: the best grade beneath it
-	lost     []int          // by branch: the best grade among its unrecorded children
+	trace    *search.Trace   // with its gatherings
+	recorded []search.Branch // the search's own branches
+	titles   map[int]string  // of the results, by rank
+	docs     map[int]int     // and their documents
+	grades   []int           // by branch: the best grade beneath it
+	lost     []int           // by branch: the best grade among its unrecorded children
 	ending   string
 	topScore float64 // of the first result
 	chains   []chain
@@ -38,7 +39,7 @@ func New(answer search.Answer, grades map[int]int) *Tree {
 		return nil
 	}
 	t := &Tree{
-		trace: answer.Trace, step: answer.Trace.Steps, room: 40, ending: sharedEnding(answer.Results),
+		trace: gather(answer.Trace), recorded: answer.Trace.Branches, step: answer.Trace.Steps, room: 40, ending: sharedEnding(answer.Results),
 		titles: map[int]string{}, docs: map[int]int{}, open: map[int]bool{},
 	}
 	for _, result := range answer.Results {
