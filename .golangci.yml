@@ -27,15 +27,15 @@ linters:
           deny:
             - {pkg: "ddro/engine$", desc: "engine passes each package what it needs"}
         transfer:
-          files: ["${base-path}/engine/internal/{stage,trainset,evaluate,retriever,catalog,scheme,encoder,models,migrate}/**", &plumbing "${base-path}/engine/internal/{prepared,tokens,pairs,doc2query,interchange,workdir,cache,memo,private,progress}/**"]
+          files: ["${base-path}/engine/internal/{diagnose,stage,trainset,evaluate,retriever,catalog,scheme,encoder,models,migrate}/**", &plumbing "${base-path}/engine/internal/{spelling,coverage,prepared,tokens,pairs,doc2query,interchange,workdir,cache,memo,private,progress}/**"]
           deny:
             - {pkg: "ddro/engine/internal/transfer", desc: "only the packages above it import it"}
         stage:
-          files: ["${base-path}/engine/internal/{trainset,evaluate,retriever,catalog,scheme,encoder,models,migrate}/**", *plumbing]
+          files: ["${base-path}/engine/internal/{diagnose,trainset,evaluate,retriever,catalog,scheme,encoder,models,migrate}/**", *plumbing]
           deny:
             - {pkg: "ddro/engine/internal/stage", desc: "only the packages above it import it"}
         trainset:
-          files: ["${base-path}/engine/internal/{evaluate,retriever,catalog,scheme,encoder,models,migrate}/**", *plumbing]
+          files: ["${base-path}/engine/internal/{diagnose,evaluate,retriever,catalog,scheme,encoder,models,migrate}/**", *plumbing]
           deny:
             - {pkg: "ddro/engine/internal/trainset", desc: "only the packages above it import it"}
         evaluate:

@@ -32,28 +32,36 @@ func index(t *testing.T, texts []string, training ...corpus.Query) *Index {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = text.Close() })
-	return New(text, len(docs), training)
+	return New(text, len(docs), CountTraining(text, training))
 }
 
 var rivers = []string{"thames capital of england", "loire of france", "wine of france", "nile of egypt"}
 
-func TestShareOfAWorkedExample(t *testing.T) {
+func TestAWorkedExample(t *testing.T) {
 	// With no training queries a weight is the idf: ln(5/1.5) for capital, ln(5/4.5) for of, ln(5/2.5) for france.
-	want := (1.2040 + 0.1054) / (1.2040 + 0.1054 + 0.6931 + math.Log(4)/2)
+	// The Thames has the first two, once each, in 4 words where the mean is 3.25.
+	const held, whole, saturation = 1.2040 + 0.1054, 1.2040 + 0.1054 + 0.6931, 1 / (1 + 1.2*(0.25+0.75*4/3.25))
 	m := index(t, rivers).Match("Capital of France?")
-	if math.Abs(m.Share-want) > 1e-3 || !slices.Equal(m.Missing, []string{"france"}) || m.Unknown != nil {
-		t.Errorf("got %+v, want a share of %.3f", m, want)
+	if math.Abs(m.Held-held) > 1e-3 || math.Abs(m.Surplus-(held*saturation-whole/4)) > 1e-3 || !slices.Equal(m.Missing, []string{"france"}) || m.Unknown != nil {
+		t.Errorf("got %+v", m)
+	}
+}
+
+func TestAScriptWithoutSpaces(t *testing.T) {
+	x := index(t, []string{"琵琶湖は日本最大の湖です", "富士山は日本で最も高い山です", "東京は首都です"})
+	if usual := x.Thresholds(nil); x.Match("最大の湖").Unanswered(usual) || !x.Match("自転車のタイヤを修理").Unanswered(usual) {
+		t.Errorf("the lake is %+v, and the tyre %+v", x.Match("最大の湖"), x.Match("自転車のタイヤを修理"))
 	}
 }
 
 func TestTrainingQueriesLendWordsAndDiscountThem(t *testing.T) {
 	plain := index(t, rivers)
 	taught := index(t, rivers, asking("which thames", 0), asking("which loire", 1), asking("which claret", 2))
-	if plain.Knows("claret") || taught.Match("claret wine").Share != 1 {
+	if plain.Knows("claret") || !math.IsInf(taught.Match("claret wine").Held, 1) {
 		t.Error("a document does not hold the words of its training query")
 	}
-	if before, after := plain.Match("which nile").Share, taught.Match("which nile").Share; after <= before {
-		t.Errorf("a word that answers never have took the share from %v to %v", before, after)
+	if before, after := plain.Match("which nile").Surplus, taught.Match("which nile").Surplus; after <= before {
+		t.Errorf("a word that answers never have took the surplus from %v to %v", before, after)
 	}
 	if taught.Touches("claret of", 2) || !taught.Touches("wine of", 2) {
 		t.Error("only a rare word of its own text touches a document")
@@ -63,7 +71,7 @@ func TestTrainingQueriesLendWordsAndDiscountThem(t *testing.T) {
 func TestUnknownWordsAloneAreAlwaysUnanswered(t *testing.T) {
 	x := index(t, rivers)
 	rapid.Check(t, func(t *rapid.T) {
-		if query := rapid.StringMatching(`([xyz湖ж]{1,5}[ ?]){0,4}`).Draw(t, "query"); !x.Match(query).Unanswered(0) {
+		if query := rapid.StringMatching(`([xyz湖ж]{1,5}[ ?]){0,4}`).Draw(t, "query"); !x.Match(query).Unanswered(Thresholds{math.Inf(-1), math.Inf(-1)}) {
 			t.Fatal("it seems answered")
 		}
 	})
@@ -74,16 +82,16 @@ func TestAThresholdSparesNearlyAllOfItsQueries(t *testing.T) {
 	vocabulary := strings.Fields(strings.Join(rivers, " ") + " and some others")
 	rapid.Check(t, func(t *rapid.T) {
 		var queries []corpus.Query
-		for _, words := range rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom(vocabulary), 0, 5), 40, 120).Draw(t, "queries") {
+		for _, words := range rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom(vocabulary), 0, 5), 22, 150).Draw(t, "queries") {
 			queries = append(queries, asking("nile "+strings.Join(words, " "), 3))
 		}
-		threshold, alarms := x.Threshold(queries), 0
+		threshold, alarms := x.Thresholds(queries), 0
 		for _, query := range queries {
 			if x.Match(query.Text).Unanswered(threshold) {
 				alarms++
 			}
 		}
-		if threshold <= 0 || alarms*100 > 3*len(queries) {
+		if alarms*100 >= 5*len(queries) {
 			t.Fatalf("%d of %d fall below %v", alarms, len(queries), threshold)
 		}
 	})

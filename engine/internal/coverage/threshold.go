@@ -1,39 +1,66 @@
 package coverage
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"ddro/engine/corpus"
 )
 
 const (
-	// falseAlarms is the share of answerable queries that may fall below a threshold.
-	falseAlarms = 0.03
-	// sampled is the most queries that a threshold is fitted to.
+	// falseAlarms is the share of answerable queries that may seem unanswered, and heldAlarms the part of it
+	// that goes to Match.Held.
+	falseAlarms, heldAlarms = 0.045, 0.015
+	// sampled is the most queries that thresholds are fitted to.
 	sampled = 2000
-	// usualThreshold serves where there are too few real queries to fit one.
-	usualThreshold = 0.25
-	// strictestThreshold keeps judged queries that copy their documents from setting a bar that no typed one meets.
-	strictestThreshold = 0.55
 )
 
-// Threshold gives the Share below which a query seems to have no answer. It is fitted to real queries that
-// the index has not read, so that a new one like them falls below it with a chance of falseAlarms at most.
-func (x *Index) Threshold(heldOut []corpus.Query) float64 {
-	var shares []float64
+// Thresholds are the least of each measure of a Match at which a query seems answered.
+type Thresholds struct{ Surplus, Held float64 }
+
+// Unanswered reports whether nothing seems to answer the query. It is always so if no word of it is known.
+func (m Match) Unanswered(t Thresholds) bool {
+	return math.IsInf(m.Held, -1) || m.Surplus < t.Surplus || m.Held < t.Held
+}
+
+// Thresholds are fitted to real queries that the index has not read, so that fewer than falseAlarms of them
+// fall below. Where the queries are too few, they are at their usual values.
+func (x *Index) Thresholds(heldOut []corpus.Query) Thresholds {
+	var matches []Match
 	stride := 1 + len(heldOut)/(sampled+1)
 	for i := 0; i < len(heldOut); i += stride {
 		if len(heldOut[i].Best()) > 0 {
-			shares = append(shares, x.Match(heldOut[i].Text).Share)
+			matches = append(matches, x.Match(heldOut[i].Text))
 		}
 	}
-	slices.Sort(shares)
-	place := int(falseAlarms * float64(len(shares)+1))
-	if place == 0 {
-		return usualThreshold
-	}
-	return min(shares[place-1], strictestThreshold)
-}
+	// The weight of a word that only one document has is about ln documents.
+	rare := math.Log(float64(x.documents))
+	t := Thresholds{Surplus: -rare / 4, Held: rare / 2}
+	// Judged queries that copy their documents must not set a bar that no typed one meets.
+	strictest := Thresholds{Surplus: rare / 4, Held: rare}
 
-// Unanswered reports whether nothing seems to answer the query. It is always so if no word of it is known.
-func (m Match) Unanswered(threshold float64) bool { return m.Share == 0 || m.Share < threshold }
+	// A new query falls below the nth lowest of m with a chance of n / (m + 1).
+	alarms, forHeld := int(falseAlarms*float64(len(matches)+1)), int(heldAlarms*float64(len(matches)+1))
+	if alarms == 0 {
+		return t
+	}
+	slices.SortFunc(matches, func(a, b Match) int { return cmp.Compare(a.Held, b.Held) })
+	if forHeld == 0 {
+		t.Held = min(matches[0].Held, t.Held)
+	} else {
+		t.Held = min(matches[forHeld-1].Held, strictest.Held)
+	}
+	rest := slices.DeleteFunc(slices.Clone(matches), func(m Match) bool { return m.Held < t.Held })
+	slices.SortFunc(rest, func(a, b Match) int { return cmp.Compare(a.Surplus, b.Surplus) })
+	last := alarms - (len(matches) - len(rest)) - 1
+
+	// The lowest of a few queries lie far apart, so the threshold is halfway between the two that bound it.
+	high := min(rest[last].Surplus, strictest.Surplus)
+	low := t.Surplus
+	if last > 0 {
+		low = max(low, rest[last-1].Surplus)
+	}
+	t.Surplus = (min(low, high) + high) / 2
+	return t
+}

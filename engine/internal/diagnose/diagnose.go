@@ -36,9 +36,9 @@ type Diagnoser struct {
 // A lexicon is what the collection's words can tell.
 type lexicon struct {
 	*coverage.Index
-	bm25      *bm25.Index
-	threshold float64
-	textless  bool // an imported checkpoint's documents have only ids, so their words tell nothing
+	bm25       *bm25.Index
+	thresholds coverage.Thresholds
+	textless   bool // an imported checkpoint's documents have only ids, so their words tell nothing
 }
 
 // wordsKey identifies how text is cut into terms, and how BM25 scores them.
@@ -51,9 +51,16 @@ func (d *Diagnoser) lexicon(report progress.Reporter) (*lexicon, error) {
 		if err != nil {
 			return nil, err
 		}
-		l := &lexicon{Index: coverage.New(index, d.Corpus.Len(), d.realQueries(corpus.Train)), bm25: index, textless: workdir.Textless(today)}
-		l.threshold, err = cache.Value(d.Cache, "support", cache.Key(wordsKey(today), d.Corpus.Fingerprint()), func() (float64, error) {
-			return l.Threshold(d.realQueries(corpus.Dev)), nil
+		key := cache.Key(wordsKey(today), d.Corpus.Fingerprint())
+		training, err := cache.Value(d.Cache, "coverage", key, func() (coverage.Training, error) {
+			return coverage.CountTraining(index, d.realQueries(corpus.Train)), nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		l := &lexicon{Index: coverage.New(index, d.Corpus.Len(), training), bm25: index, textless: workdir.Textless(today)}
+		l.thresholds, err = cache.Value(d.Cache, "thresholds", key, func() (coverage.Thresholds, error) {
+			return l.Thresholds(d.realQueries(corpus.Dev)), nil
 		})
 		return l, err
 	})
@@ -72,7 +79,7 @@ func (l *lexicon) support(query string) diagnosis.Support {
 		return diagnosis.Support{}
 	}
 	match := l.Match(query)
-	return diagnosis.Support{Unanswered: match.Unanswered(l.threshold), Unknown: match.Unknown, Missing: match.Missing}
+	return diagnosis.Support{Unanswered: match.Unanswered(l.thresholds), Unknown: match.Unknown, Missing: match.Missing}
 }
 
 // bm25Ranks gives a function from a document to its rank, which is 0 below diagnosis.BM25Depth.

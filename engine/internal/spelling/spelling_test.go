@@ -1,6 +1,7 @@
 package spelling
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -72,4 +73,19 @@ func TestNearestAgreesWithTryingEveryWord(t *testing.T) {
 			t.Fatalf("got %v, want %v", got, want)
 		}
 	})
+}
+
+// BenchmarkNearest looks a slip up in a dictionary of the greatest size.
+func BenchmarkNearest(b *testing.B) {
+	random := rand.New(rand.NewPCG(0, 0))
+	words := make([]string, 2*mostWords)
+	for i := range words {
+		for range 4 + random.IntN(8) {
+			words[i] += string(rune('a' + random.IntN(26)))
+		}
+	}
+	d := NewDictionary(slices.Values(words))
+	for b.Loop() {
+		d.nearest("enceladdus")
+	}
 }

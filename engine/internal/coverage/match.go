@@ -1,0 +1,58 @@
+package coverage
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+const (
+	// enough of a query's weight in one document settles that it is answered, however light the query is.
+	enough = 0.8
+	// byChance is the share of a query's weight that some document scores even if none is on its subject.
+	byChance = 0.25
+)
+
+// A Match is two measures of how well the closest document answers a query. Each is +∞ where a document
+// holds enough of the words that it concerns, and −∞ where no word is known.
+type Match struct {
+	// Surplus is the best score, less what chance gives. It is low for a query on another subject.
+	Surplus float64
+	// Held is the most that one document holds of the known words' weight. It is low for a short query
+	// whose words stand only apart, as "capital" and "france" may.
+	Held float64
+
+	Unknown []string // words that no document holds
+	Missing []string // other words that the closest document lacks, the weightiest first
+}
+
+// Match finds the document that holds the greatest weight of a query.
+func (x *Index) Match(query string) (m Match) {
+	words := x.words(query)
+	slices.SortStableFunc(words, func(a, b word) int { return cmp.Compare(x.weight(b), x.weight(a)) })
+	held, scores := x.weigh(words)
+	m.Held = slices.Max(held)
+	closest := slices.Index(held, m.Held)
+	whole, known := 0.0, 0.0
+	for _, w := range words {
+		whole += x.weight(w)
+		if w.holders() == 0 {
+			m.Unknown = append(m.Unknown, w.text)
+			continue
+		}
+		known += x.weight(w)
+		if !w.inText.has(closest) && !w.Answers.has(closest) {
+			m.Missing = append(m.Missing, w.text)
+		}
+	}
+	m.Surplus = slices.Max(scores) - byChance*whole
+	switch {
+	case known == 0:
+		m.Surplus, m.Held = math.Inf(-1), math.Inf(-1)
+	case m.Held >= enough*whole:
+		m.Surplus, m.Held = math.Inf(1), math.Inf(1)
+	case m.Held >= enough*known:
+		m.Held = math.Inf(1)
+	}
+	return m
+}
