@@ -41,12 +41,12 @@ var Causes = []Description{
 	{NearDuplicate, "near-duplicate", "A document with nearly the answer's words beat it.", "Merge the two documents, or judge both relevant."},
 	{RelevantWon, "relevant won", "The first result is relevant too, at a lower grade.", "Judge the run by nDCG@10, which credits it."},
 	{NoCommonWord, "no shared word", "The query and the answer share only words that many documents have.", "Add training queries in these words, or set ddro.teacher = \"dense\"."},
-	{BM25FindsIt, "BM25 finds it", "BM25 has the answer within the cut.", "Guide the beam: search with --run ddro+terms, or press u in Explore."},
+	{BM25FindsIt, "BM25 finds it", "BM25 has the answer within the cut.", "Guide the beam, as in --run ddro+terms, or with u in Explore."},
 	{Hub, "hub won", "The first result stands in far more top tens than its share.", "Train against the model's own mistakes for longer: raise ddro.epochs."},
 	{UnknownWords, "unknown words", "The query has a word that the model never saw.", "Try search --correct, add training queries with the word, or use a pretrained model."},
 	{NoTrainingQuery, "never asked", "No training query has this answer.", "Add training queries for it, written or generated."},
 	{Siblings, "among siblings", "The first result's docid differs from the answer's only at the last choice.", "Train against more near misses: raise ddro.negatives or ddro.epochs."},
-	{FirstBranch, "first branch", "The first result's docid leaves the answer's at the first choice.", "Try another docid.kind; atomic has no branch to get wrong."},
+	{FirstBranch, "first branch", "The first result's docid leaves the answer's at the first choice.", "Add training queries on its subject, or try another docid.kind."},
 	{Outranked, "outranked", "The answer scores low, and no other cause applies.", "Look at the query with ddro explain."},
 }
 
