@@ -30,7 +30,7 @@ func (s *Supervised) Examples(ctx context.Context, c config.Config, docids *prep
 		}
 	}
 	if c.Model.FromContent() {
-		examples = append(examples, Example{"start", "(every word of its text and of its training queries is counted into the first weights)"})
+		examples = append(examples, Example{"start", "(all of its words are counted into the model's first weights)"})
 	}
 	if c.SFT.IndexingEpochs > 0 {
 		passages := train.Passages(one, c.SFT.Passages, c.SFT.PassageTokens)
