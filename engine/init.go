@@ -122,7 +122,7 @@ func initialSettings(options InitOptions) (config.Config, error) {
 		return c, err
 	}
 	for _, path := range []*string{
-		&c.Data.Path, &c.Data.Queries, &c.Data.Qrels, &c.Docid.Encoder, &c.Docid.Embeddings, &c.Model.Base,
+		&c.Data.Path, &c.Data.Queries, &c.Data.Qrels, &c.Docid.Encoder, &c.Docid.Embeddings, &c.Model.Base, &c.Model.Encoder,
 		&c.Pseudo.Generator, &c.Pseudo.File, &c.DDRO.Triples, &c.DDRO.Teacher, &c.Dense.Encoder, &c.Rerank.Model,
 	} {
 		// What is not here is a hub name, or will be reported as missing under the name that was given.

@@ -78,6 +78,9 @@ type Model struct {
 	InputTokens   int     `toml:"input_tokens" min:"2" max:"2048" help:"The longest query, EOS included; the rest is cut."`
 	Start         string  `toml:"start" shapes:"docids" one:"content text random" help:"From scratch: content starts from weights that are fitted to the words of the documents and training queries; text, to the documents' alone."`
 	Smoothing     float64 `toml:"smoothing" min:"0" max:"2" help:"From the content: the share of its neighbours' words that a document starts with. It helps where a query has many answers."`
+	Encoder       string  `toml:"encoder" shapes:"docids" path:"model" help:"From the content: a sentence encoder, as a hub name or folder, whose vectors of the words and documents the model also starts from; empty for none."`
+	EncoderWidth  int     `toml:"encoder_width" min:"0" max:"4096" help:"The part of the width that model.encoder's vectors take; half of it at most."`
+	EncoderWords  int     `toml:"encoder_words" shapes:"docids" min:"0" max:"1000000" help:"This many of model.encoder's commonest words join the vocabulary."`
 	Trains        string  `toml:"trains" shapes:"sft ddro" one:"all embeddings" help:"The weights that learn, in every stage. A start from the content knows its training queries, and other weights would only learn to lean on that."`
 	Width         int     `toml:"width" min:"4" max:"4096" help:"From scratch: d_model."`
 	Heads         int     `toml:"heads" min:"1" max:"128" help:"From scratch: attention heads; they must divide the width."`

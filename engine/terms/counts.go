@@ -60,12 +60,13 @@ func Count(vocabulary, documents int, text func(doc int) []int32, questions []Qu
 	c.Text, c.Asked = inText.Transpose(), inQueries.Transpose().Values
 	c.Weights = c.necessity(questions)
 	for term := range c.Weights {
-		c.Weights[term] *= c.idf(term)
+		c.Weights[term] *= c.IDF(term)
 	}
 	return c
 }
 
-func (c *Counts) idf(term int) float32 {
+// IDF is BM25's, and so greatest for a term that no document has.
+func (c *Counts) IDF(term int) float32 {
 	_, counts := c.Text.Row(term)
 	df := 0.0
 	for _, count := range counts {

@@ -2,6 +2,7 @@ package models
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"strings"
 
@@ -22,11 +23,14 @@ import (
 type Content struct {
 	Corpus    *corpus.Corpus
 	Documents train.Documents // as the docids' tokenizer spells them
+	Encoder   *Encoder        // nil for none
 	Report    progress.Reporter
+	Note      func(text string) error // is told what was chosen on dev
 }
 
 // FromContent makes a model that already ranks much as the words of the `terms` scorer do: it counts
-// what each word says for each docid token, and fits vectors of the model's width to that table.
+// what each word says for each docid token, and fits vectors of the model's width to that table. An
+// encoder's vectors take part of the width.
 func FromContent(ctx context.Context, from Content, docids *prepared.Docids, c config.Config, options t5.Options) (*t5.Model, error) {
 	from.Report.Begin("counting words")
 	termOf, vocabulary := tokenTerms(docids, from.Corpus, c.Stemmer())
@@ -49,12 +53,30 @@ func FromContent(ctx context.Context, from Content, docids *prepared.Docids, c c
 	byToken, rowOf := poolByToken(byTerm.Transpose(), docids.Trie)
 
 	shape, random := Shape(c.Model, docids.Vocabulary), train.Random(c.Seed, "weights")
-	outputs, inputs, err := lowrank.Factorise(ctx, byToken, shape.BagLength(), random, from.Report.Task("fitting word vectors", lowrank.Rounds))
+	meaningWidth := 0
+	if from.Encoder != nil {
+		meaningWidth = min(c.Model.EncoderWidth, from.Encoder.Width, shape.BagLength()/2)
+	}
+	outputs, inputs, err := lowrank.Factorise(ctx, byToken, shape.BagLength()-meaningWidth, random, from.Report.Task("fitting word vectors", lowrank.Rounds))
 	if err != nil {
 		return nil, err
 	}
 	if c.Model.Smoothing > 0 {
 		lowrank.Smooth(outputs, byToken, c.Model.Smoothing)
+	}
+	if meaningWidth > 0 {
+		m, err := readMeaning(*from.Encoder, meaningWidth, termWords(docids, termOf, vocabulary), counts.IDF)
+		if err != nil {
+			return nil, err
+		}
+		weight, err := m.chooseWeight(byTerm, from.Corpus, func(query string) []int32 { return asTerms(docids.Encode(query)) })
+		if err != nil {
+			return nil, err
+		}
+		if err := from.Note(fmt.Sprintf("The encoder's vectors have the weight %g beside the collection's own words.", weight)); err != nil {
+			return nil, err
+		}
+		inputs, outputs = m.join(inputs, outputs, m.byToken(docids.Trie, rowOf), weight)
 	}
 	return t5.NewBagOfWords(shape, options, t5.Bag{
 		Input: func(token int) []float32 {
@@ -73,7 +95,7 @@ func FromContent(ctx context.Context, from Content, docids *prepared.Docids, c c
 			start, end := byTerm.Span(term)
 			return float64(end - start)
 		}),
-		OutputScale: usualScale(outputs, func(int) float64 { return 1 }),
+		OutputScale: usualScale(outputs, evenly),
 	}, random.Uint64())
 }
 

@@ -47,7 +47,15 @@ func (a *attempt) modelFromContent(ctx context.Context, options t5.Options) (*t5
 		return nil, err
 	}
 	defer func() { _ = documents.Close() }()
-	content := models.Content{Corpus: a.trainer.Corpus, Documents: documents, Report: a.log.report}
+	content := models.Content{Corpus: a.trainer.Corpus, Documents: documents, Report: a.log.report, Note: a.log.note}
+	if a.run.Settings.Model.Encoder != "" {
+		encoder, done, err := a.openEncoder(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer done()
+		content.Encoder = encoder
+	}
 	return models.FromContent(ctx, content, a.docids, a.run.Settings, options)
 }
 

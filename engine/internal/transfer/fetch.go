@@ -38,6 +38,7 @@ func Fetch(ctx context.Context, dir workdir.Dir, runs *catalog.Catalog, c config
 		{"docid.encoder", c.Docid.Encoder, dir.Encoder},
 		{"docid.embeddings", c.Docid.Embeddings, dir.File},
 		{"model.base", c.Model.Base, dir.Model},
+		{"model.encoder", c.Model.Encoder, dir.Encoder},
 		{"pseudo.generator", c.Pseudo.Generator, dir.Model},
 		{"pseudo.file", c.Pseudo.File, dir.File},
 		{"ddro.triples", c.DDRO.Triples, dir.File},
