@@ -38,8 +38,7 @@ func (r row) remark(length int) string {
 	sign, margin := signs[r.fate], fmt.Sprintf("%.2f", r.margin)
 	switch {
 	case r.gathered > 0:
-		sum := fmt.Sprintf("sum of %d", r.gathered)
-		say(theme.Dim, "sum", sum, sum+", not a step")
+		say(theme.Dim, "sum", "sum, not a step", fmt.Sprintf("sum of %d, not a step", r.gathered))
 	case r.rank > 0:
 		say(theme.Bold, fmt.Sprintf("#%d", r.rank))
 	case r.fate == search.Finished:
