@@ -106,14 +106,14 @@ func (s *systems) inSetting(ctx context.Context, setting, name string, of *run.R
 	if err != nil {
 		return nil, err
 	}
-	return s.shelf.RunFile(name, path, system.Key)
+	return s.shelf.RunFile(name, path, system.Key, "")
 }
 
 func (s *systems) ofRun(r *run.Run) (retriever.Retriever, error) {
 	if r.Kind.HasModel() {
 		return s.modelOf(r), nil
 	}
-	return s.shelf.RunFile(r.Name, filepath.Join(r.Dir, retriever.RunFileName), r.ID)
+	return s.shelf.RunFile(r.Name, filepath.Join(r.Dir, retriever.RunFileName), r.ID, r.Split)
 }
 
 func (s *systems) modelOf(r *run.Run) *retriever.Model {

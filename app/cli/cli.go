@@ -22,6 +22,8 @@ var commands = []func(*call) *cobra.Command{
 	searchCommand,
 	explainCommand,
 	missesCommand,
+	rerankCommand,
+	serveCommand,
 	evalCommand,
 	scoreCommand,
 	runsCommand,

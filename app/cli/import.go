@@ -48,6 +48,7 @@ A file may be named on the hub, as hf://datasets/owner/name/path.`,
 	flags.StringVar(&options.Docids, "docids", "", "the checkpoint's docid table, a `file` of [id]<TAB>594,858,1 (default: its docids.tsv)")
 	flags.StringVar(&options.TestSet, "test-set", "", "score it on this JSONL `file` of input_ids, query_id and doc_id (default: dev)")
 	flags.StringVar(&options.Name, "name", "", "the run's `name` (default: that of the folder or file)")
+	splitFlag(cmd, &options.Split)
 	return cmd
 }
 

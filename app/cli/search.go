@@ -23,9 +23,10 @@ func searchCommand(c *call) *cobra.Command {
 	var correct bool
 	cmd := &cobra.Command{
 		Use:   "search QUERY",
-		Short: "Rank documents for a query",
+		Short: "Rank documents for a query, or for a file of them",
 		Example: `  ddro search "on which moon does it rain methane"
-  ddro search --run sft --beams exact -k 3 largest cat`,
+  ddro search --run sft --beams exact -k 3 largest cat
+  ddro search --queries topics.tsv -k 1000 --format trec > ddro.run`,
 		RunE: c.inWorkspace(func(ctx context.Context, w *engine.Workspace, args []string) error {
 			system, options, err := q.resolve(c, w)
 			if err != nil {
@@ -67,8 +68,9 @@ func searchCommand(c *call) *cobra.Command {
 		}),
 	}
 	q.add(c, cmd, engine.Baselines()...)
-	formatFlag(cmd, &format)
 	cmd.Flags().BoolVar(&correct, "correct", false, "spell and complete words as the corpus has them")
+	choiceFlag(cmd, &format, "format", "the table's format, or a TREC run", slices.Concat(table.Formats, []string{trecFormat})...)
+	addBatch(c, cmd, &q, &format)
 	return cmd
 }
 
@@ -118,12 +120,9 @@ func (q *queryFlags) add(c *call, cmd *cobra.Command, otherSystems ...string) {
 }
 
 func (q *queryFlags) resolve(c *call, w *engine.Workspace) (system string, options search.Options, err error) {
-	system = q.system
-	if system == "" {
-		system, err = defaultRun(w)
-		if err != nil {
-			return "", options, err
-		}
+	system, err = systemOrDefault(w, q.system)
+	if err != nil {
+		return "", options, err
 	}
 	c.warnOfChanges(w, system)
 	options = w.SearchOptions(system)
@@ -139,6 +138,13 @@ func (q *queryFlags) resolve(c *call, w *engine.Workspace) (system string, optio
 		options.Beams = max(options.Beams, config.Beams(q.k)) // A beam finishes no more docids than its width.
 	}
 	return system, options, nil
+}
+
+func systemOrDefault(w *engine.Workspace, system string) (string, error) {
+	if system != "" {
+		return system, nil
+	}
+	return defaultRun(w)
 }
 
 // defaultRun is today's DDRO run, or else today's SFT run, or else the newest imported checkpoint.

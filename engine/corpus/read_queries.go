@@ -47,7 +47,7 @@ func readQueries(files inventory, options Options, report *Report) (queryTexts, 
 			return nil
 		})
 		if err == nil && texts.numbered && len(found.Unused) > 0 {
-			err = fmt.Errorf("%s: no column is known to hold the queries' ids, among %.40q; call it qid, or add one", path, found.Unused)
+			err = noQueryIDs(path, found)
 		}
 		if err != nil {
 			return texts, err

@@ -47,6 +47,7 @@ type Manifest struct {
 	Docids    string    `toml:"docids,omitempty"`     // a folder's name under prepared/
 	DocidsKey string    `toml:"docids_key,omitempty"` // of an SFT run: the key of that folder
 	Learnt    string    `toml:"learnt,omitempty"`     // a file's name under prepared/: its training queries' wordings
+	Split     string    `toml:"split,omitempty"`      // of a run file whose query ids other splits have too: the one that it is for
 	Created   time.Time `toml:"created"`
 	// Retired assigns the settings that no longer exist, and that set it apart from the workspace's other runs.
 	Retired []string `toml:"retired,omitempty"`

@@ -91,7 +91,7 @@ func (r reranker) Score(ctx context.Context, query corpus.Query, docs []int) ([]
 		scores, err := model.Score(ctx, query.Text, texts)
 		return widen(scores), err
 	}
-	if query.ID == "" { // a typed query, whose time is shown
+	if isTyped(query) { // its time is shown, and it may never come again
 		return score()
 	}
 	key, err := r.modelKey()

@@ -87,11 +87,11 @@ func (s *Shelf) BuiltIn(name string, c config.Config) (Retriever, error) {
 	return s.kept.Get(key, func() (Retriever, error) { return r, nil })
 }
 
-// RunFile reads a TREC run file, whose content the key identifies.
-func (s *Shelf) RunFile(name, path, key string) (Retriever, error) {
+// RunFile reads a TREC run file, whose content the key identifies. The split that it is for may be "".
+func (s *Shelf) RunFile(name, path, key, split string) (Retriever, error) {
 	return s.kept.Get(key, func() (Retriever, error) {
 		rankings, err := eval.ReadRun(path)
-		return &runFile{name: name, key: key, corpus: s.Corpus, rankings: rankings}, err
+		return newRunFile(name, key, s.Corpus, rankings, split), err
 	})
 }
 

@@ -20,12 +20,35 @@ type runFile struct {
 	name, key string
 	corpus    *corpus.Corpus
 	rankings  eval.Run
+	others    map[idAndText]bool // the queries of the splits that it is not for, whose ids may be those of its own
+	byText    map[string][]eval.Hit
+}
+
+type idAndText struct{ id, text string }
+
+// newRunFile takes the split that the rankings are for, or "" if that is not known.
+func newRunFile(name, key string, c *corpus.Corpus, rankings eval.Run, split string) *runFile {
+	if split == "" {
+		split, _ = c.RankedSplit(rankings) // An import asks where it is in doubt. For any other file the likeliest must do.
+	}
+	f := &runFile{name: name, key: key, corpus: c, rankings: rankings, others: map[idAndText]bool{}, byText: map[string][]eval.Hit{}}
+	for _, query := range c.Judged("") {
+		f.others[idAndText{query.ID, query.Text}] = true
+	}
+	for _, query := range slices.Backward(c.Judged(split)) {
+		delete(f.others, idAndText{query.ID, query.Text})
+		if hits := rankings[query.ID]; len(hits) > 0 {
+			f.byText[looseText(query)] = hits
+		}
+	}
+	return f
 }
 
 func (f *runFile) Key() (string, error) { return f.key, nil }
 
 func (f *runFile) Covers(query corpus.Query) bool {
-	return slices.ContainsFunc(f.rankings[query.ID], func(hit eval.Hit) bool {
+	hits, _ := f.hits(query)
+	return slices.ContainsFunc(hits, func(hit eval.Hit) bool {
 		_, known := f.corpus.Index(hit.Doc)
 		return known
 	})
@@ -67,18 +90,19 @@ func (f *runFile) Score(_ context.Context, query corpus.Query, docs []int) ([]fl
 	return scores, nil
 }
 
-// hits finds a typed query, which has no ID, among the judged ones by its text.
+// hits finds a typed query among the judged ones by its text. It refuses one that it lacks, unless that is one of a batch.
 func (f *runFile) hits(query corpus.Query) ([]eval.Hit, error) {
-	if query.ID != "" {
+	if !isTyped(query) {
+		if f.others[idAndText{query.ID, query.Text}] {
+			return nil, nil
+		}
 		return f.rankings[query.ID], nil
 	}
-	for _, split := range []string{corpus.Dev, corpus.Test, corpus.Train} {
-		for _, judged := range f.corpus.Split(split) {
-			hits := f.rankings[judged.ID]
-			if len(hits) > 0 && strings.EqualFold(strings.TrimSpace(judged.Text), strings.TrimSpace(query.Text)) {
-				return hits, nil
-			}
-		}
+	hits := f.byText[looseText(query)]
+	if hits == nil && query.ID == "" {
+		return nil, fmt.Errorf("%s is a run file, and has no ranking for this query: choose a judged one", f.name)
 	}
-	return nil, fmt.Errorf("%s is a run file, and has no ranking for this query: choose a judged one", f.name)
+	return hits, nil
 }
+
+func looseText(query corpus.Query) string { return strings.ToLower(strings.TrimSpace(query.Text)) }

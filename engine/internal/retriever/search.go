@@ -60,12 +60,7 @@ func Search(ctx context.Context, r Retriever, c *corpus.Corpus, query string, op
 	if err != nil {
 		return search.Answer{}, err
 	}
-	answer := search.Answer{Options: options, Results: []search.Result{}}
-	for i, hit := range rankings[""] {
-		if doc, known := c.Index(hit.Doc); known {
-			answer.Results = append(answer.Results, search.Result{Rank: i + 1, Doc: hit.Doc, Title: c.Title(doc), Score: hit.Score, Index: doc})
-		}
-	}
+	answer := search.Answer{Options: options, Results: asResults(c, rankings[""])}
 	answer.Elapsed = time.Since(start)
 	if d, ok := r.(Describer); ok {
 		answer.Method, _ = d.Describe(options.K)
@@ -79,6 +74,16 @@ func loading(options search.Options) progress.Reporter {
 			options.Loading(u.Task, u.Done, u.Total)
 		}
 	}
+}
+
+func asResults(c *corpus.Corpus, hits []eval.Hit) []search.Result {
+	results := make([]search.Result, 0, len(hits))
+	for i, hit := range hits {
+		if doc, known := c.Index(hit.Doc); known {
+			results = append(results, search.Result{Rank: i + 1, Doc: hit.Doc, Title: c.Title(doc), Score: hit.Score, Index: doc})
+		}
+	}
+	return results
 }
 
 // AsRun gives the answers to some queries as rankings.

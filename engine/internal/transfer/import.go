@@ -24,6 +24,7 @@ type ImportOptions struct {
 	Source   string            // a checkpoint's folder or hub name, or a TREC run file
 	Docids   string            // the checkpoint's docid table; empty for the docids.tsv in its folder
 	TestSet  string            // queries in the authors' layout; may be empty
+	Split    string            // that a run file is for; empty to go by its query ids
 	Name     string            // of the run; empty to take the source's
 	Set      []string          // assignments over the settings that an import pins
 	Progress progress.Reporter // may be nil
@@ -66,6 +67,8 @@ func (o ImportOptions) Checked() (ImportOptions, error) {
 		return o, fmt.Errorf("%q cannot name a run: use up to %d letters, digits and _.+-, and start with a letter or digit", o.Name, catalog.LongestLabel)
 	case o.IsRunFile() && (o.Docids != "" || o.TestSet != ""):
 		return o, fmt.Errorf("%s is a file, and a docid table or test set goes with a checkpoint: name the folder that holds config.json", o.Source)
+	case !o.IsRunFile() && o.Split != "":
+		return o, fmt.Errorf("--split goes with a run file, and %s is none", o.Source)
 	case o.Name != "":
 		return o, nil
 	}

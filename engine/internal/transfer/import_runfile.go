@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -29,13 +30,24 @@ func (im Importer) RunFile(ctx context.Context, options ImportOptions) (Imported
 	if err != nil {
 		return Imported{}, err
 	}
-	split, notes := im.coverage(rankings)
 	first := slices.Min(slices.Collect(maps.Keys(rankings)))
-	if split == "" {
-		return Imported{}, fmt.Errorf("%s ranks none of this workspace's judged queries; its query ids look like %.40q", path, first)
-	}
 	example := rankings[first][0].Doc
-	if hits, unknown := im.respell(rankings); unknown == hits {
+	hits, unknown := im.respell(rankings)
+	only := options.Split
+	if only == "" && unknown < hits {
+		only, err = im.Corpus.RankedSplit(rankings)
+		if err != nil {
+			return Imported{}, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	split, notes := im.coverage(rankings, only)
+	if split == "" {
+		return Imported{}, fmt.Errorf("%s ranks none of this workspace's %s queries; its query ids look like %.40q", path, cmp.Or(only, "judged"), first)
+	}
+	if only != options.Split {
+		notes = append(notes, fmt.Sprintf("Query ids start again in each split, and its documents answer those of %s. If it is for another, import it with --split.", only))
+	}
+	if unknown == hits {
 		return Imported{}, fmt.Errorf("%s ranks no document of this corpus: its ids look like %.40q, and the corpus's like %.40q", path, example, im.Corpus.ID(0))
 	} else if unknown > 0 {
 		notes = append(notes, fmt.Sprintf("%d of its %d hits are documents that the corpus lacks. They keep their ranks.", unknown, hits))
@@ -45,8 +57,8 @@ func (im Importer) RunFile(ctx context.Context, options ImportOptions) (Imported
 	if err := rankings.Write(&rows, name); err != nil {
 		return Imported{}, fmt.Errorf("%s: %w", path, err)
 	}
-	hash := cache.Key(run.External, im.Corpus.Fingerprint().Documents, rows.String())[:8]
-	r, err := im.Catalog.Adopt(run.Manifest{Name: name, Kind: run.External, Settings: im.Settings}, hash, func(r *run.Run) error {
+	hash := cache.Key(run.External, im.Corpus.Fingerprint().Documents, rows.String()+only)[:8]
+	r, err := im.Catalog.Adopt(run.Manifest{Name: name, Kind: run.External, Split: only, Settings: im.Settings}, hash, func(r *run.Run) error {
 		return prepared.WriteFiles(r.Dir, map[string][]byte{retriever.RunFileName: rows.Bytes()})
 	})
 	if err != nil {
@@ -57,13 +69,19 @@ func (im Importer) RunFile(ctx context.Context, options ImportOptions) (Imported
 	return imported, nil
 }
 
-// coverage gives the held-out split that the rankings cover best, or failing that train, or "".
-func (im Importer) coverage(rankings eval.Run) (best string, notes []string) {
-	most := 0.0
+// coverage gives the held-out split that the rankings cover best, or failing that train, or "". They
+// may be for only one split.
+func (im Importer) coverage(rankings eval.Run, only string) (best string, notes []string) {
+	most, meant := 0.0, map[[2]string]bool{}
+	for _, query := range im.Corpus.Judged(only) {
+		meant[[2]string{query.ID, query.Text}] = true
+	}
 	for _, split := range []string{corpus.Dev, corpus.Test, corpus.Train} {
 		queries, ranked := im.Corpus.Split(split), 0
 		for _, query := range queries {
-			ranked += min(1, len(rankings[query.ID]))
+			if meant[[2]string{query.ID, query.Text}] {
+				ranked += min(1, len(rankings[query.ID]))
+			}
 		}
 		if share := float64(ranked) / float64(max(1, len(queries))); share > most && (split != corpus.Train || best == "") {
 			best, most = split, share

@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ddro/engine"
+	"ddro/engine/config"
+	"ddro/engine/corpus"
+	"ddro/eval"
+)
+
+// addBatch lets search take a file of queries, and write a TREC run.
+func addBatch(c *call, cmd *cobra.Command, q *queryFlags, format *string) {
+	var file string
+	cmd.Flags().StringVar(&file, "queries", "", "rank every query of this `file`; - is standard input")
+	checkOne, searchOne := cmd.Args, cmd.RunE
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case file != "" && len(args) > 0:
+			return wrong("give a query or --queries, not both")
+		case file != "":
+			args = []string{file}
+		case slices.Equal(args, []string{standardInput}):
+			file = standardInput
+		}
+		return checkOne(cmd, args)
+	}
+	searchMany := c.inWorkspace(func(ctx context.Context, w *engine.Workspace, args []string) error {
+		system, one, err := q.resolve(c, w)
+		if err != nil {
+			return err
+		}
+		queries := []corpus.Query{{ID: "1", Text: strings.Join(args, " ")}}
+		if file != "" {
+			queries, err = readQueries(w, file)
+			if err != nil {
+				return err
+			}
+		}
+		options := engine.BatchOptions{K: q.k}
+		if q.beams.Beams != 0 || one.Beams < config.Beams(q.k) { // the caller wants this width, whatever -k is
+			options.Beams = one.Beams
+		}
+		return c.searchAll(ctx, w, system, queries, options, *format)
+	})
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if file == "" && (*format != trecFormat || c.json) {
+			return searchOne(cmd, args)
+		}
+		if cmd.Flags().Changed("correct") {
+			return wrong("--correct shows what it changes in one query, so it goes with neither --queries nor --format trec")
+		}
+		return searchMany(cmd, args)
+	}
+}
+
+// searchAll writes a TREC run as it goes, so that its memory does not grow with the queries.
+func (c *call) searchAll(ctx context.Context, w *engine.Workspace, system string, queries []corpus.Query, options engine.BatchOptions, format string) error {
+	const queriesAtOnce = 512
+	streams := format == trecFormat && !c.json
+	if streams {
+		if err := checkTRECIDs(queries); err != nil {
+			return err
+		}
+	}
+	var ranked []rankedQuery
+	done, unanswered := 0, 0
+	options.Progress = func(p engine.Progress) {
+		if strings.HasPrefix(p.Task, "ranking") {
+			p.Done, p.Total = done+p.Done, len(queries)
+		}
+		c.progress.task(p)
+	}
+	for batch := range slices.Chunk(queries, queriesAtOnce) {
+		texts := make([]string, len(batch))
+		for i, query := range batch {
+			texts[i] = query.Text
+		}
+		results, err := w.SearchAll(ctx, system, texts, options)
+		if err != nil {
+			return err
+		}
+		for i, query := range batch {
+			ranked = append(ranked, rankedQuery{query.ID, query.Text, hitsOf(results[i])})
+			if len(results[i]) == 0 {
+				unanswered++
+			}
+		}
+		done += len(batch)
+		if streams || done == len(queries) {
+			if err := c.printRankings(system, ranked, format); err != nil {
+				return err
+			}
+			ranked = nil
+		}
+	}
+	if unanswered > 0 {
+		c.progress.say("No document matches %d of the %d queries.", unanswered, len(queries))
+	}
+	return nil
+}
+
+// checkTRECIDs refuses an id that a TREC run cannot hold, before any of the run is written.
+func checkTRECIDs(queries []corpus.Query) error {
+	empty := eval.Run{}
+	for _, query := range queries {
+		empty[query.ID] = nil
+	}
+	return empty.Write(io.Discard, "")
+}
