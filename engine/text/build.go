@@ -120,25 +120,6 @@ func foldingSpecification() specification {
 	return source
 }
 
-// gramCharacters gives the characters of the grams among some words.
-func gramCharacters(words ...map[string]int) map[rune]bool {
-	characters := map[rune]bool{}
-	for _, counts := range words {
-		for word := range counts {
-			if analysis.IsGram(word) {
-				for _, r := range word {
-					characters[r] = true
-				}
-			}
-		}
-	}
-	return characters
-}
-
-func hasGrams(word string) bool {
-	return strings.ContainsFunc(word, func(r rune) bool { return analysis.ScriptOf(r) != analysis.Spaced })
-}
-
 func countWords(texts iter.Seq[string], s splitter) map[string]int {
 	counts := map[string]int{}
 	// Each distinct field is normalised once a batch. The count is behind a

@@ -34,6 +34,33 @@ func gramSteps(characters map[rune]bool) []step {
 
 var seam = pattern{String: "><"}
 
+// gramCharacters gives the characters of the grams among some words. With one of [analysis.Letters] it
+// gives them all, since a letter that stands alone is in no gram and must still be dropped.
+func gramCharacters(words ...map[string]int) map[rune]bool {
+	const lastLetter = 0xaa7f // of Burmese
+	characters, hasLetters := map[rune]bool{}, false
+	for _, counts := range words {
+		for word := range counts {
+			if analysis.IsGram(word) {
+				for _, r := range word {
+					characters[r] = true
+					hasLetters = hasLetters || analysis.ScriptOf(r) == analysis.Letters
+				}
+			}
+		}
+	}
+	for r := rune(0); hasLetters && r <= lastLetter; r++ {
+		if analysis.ScriptOf(r) == analysis.Letters {
+			characters[r] = true
+		}
+	}
+	return characters
+}
+
+func hasGrams(word string) bool {
+	return strings.ContainsFunc(word, func(r rune) bool { return analysis.ScriptOf(r) != analysis.Spaced })
+}
+
 // encodeCharsmap writes SentencePiece's map for single characters outside ASCII: the size of a double-array
 // trie of their bytes, the trie, and the replacements.
 //

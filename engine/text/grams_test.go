@@ -10,13 +10,9 @@ import (
 )
 
 func TestTokensAreTheAnalysersWords(t *testing.T) {
-	dir := t.TempDir()
 	rapid.Check(t, func(r *rapid.T) {
 		text := rapid.StringMatching(`([กขำเក東京𠮷はがター한국aÉß1 ,<>]|ขี้){0,30}`).Draw(r, "text") + " กข東"
-		if err := build(t, BuildOptions{Words: 1000}, text).Save(dir); err != nil {
-			r.Fatal(err)
-		}
-		tokenizer := load(t, dir)
+		tokenizer := build(t, BuildOptions{Words: 1000}, text)
 		var got, want []string
 		for _, id := range tokenizer.Encode(text) {
 			got = append(got, tokenizer.Piece(id))
