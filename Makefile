@@ -16,7 +16,7 @@ cgo_packages := ^ddro(/engine|/engine/(tensor|t5|bert|sentence|lowrank|policy|tr
 sources = $(shell git ls-files --cached --others --exclude-standard $(1))
 tagged = $(sort $(dir $(addprefix ./,$(shell git grep -l --untracked '^//go:build $(1)' -- '*_test.go'))))
 
-.PHONY: run setup build test pure race lint python hub interop slurm bench study install dist
+.PHONY: run setup build test pure race lint python python-test hub interop slurm bench study install dist
 
 run: build
 	@bin/ddro
@@ -48,6 +48,11 @@ lint: setup
 	  mypy --disallow-untyped-defs --ignore-missing-imports $$folder*.py || exit; \
 	done
 
+python-test: requirements := tools/python/tests/requirements.txt
+python-test: venv := $(venv)-test
+python-test: build python
+	DDRO='$(CURDIR)/bin/ddro' PYTHONPATH=tools/python '$(PYTHON)' -m pytest -q -p no:cacheprovider tools/python/tests
+
 hub: setup
 	go test -count=1 -tags hub $(call tagged,hub)
 
@@ -71,7 +76,7 @@ study: build
 python:
 ifeq ($(origin PYTHON),file)
 	@cmp -s $(requirements) '$(venv)/requirements.txt' || { \
-	  echo 'installing $(requirements) into $(venv): several GB, once' && \
+	  echo 'installing $(requirements) into $(venv): up to several GB, once' && \
 	  python3 -m venv '$(venv)' && '$(venv)/bin/pip' install -r $(requirements) && \
 	  cp $(requirements) '$(venv)'; }
 endif
