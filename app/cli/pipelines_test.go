@@ -78,6 +78,7 @@ func TestQueriesComeInAnyLayout(t *testing.T) {
 	for input, words := range map[string]string{
 		"":                                   "standard input",
 		"qid\tquery\n1\tpasta\n1\tcream\n":   `standard input:3: the id "1" is given to two queries`,
+		"qid\tquery\n1\t\n2\t\n":             "holds no queries",
 		"qid\tquery\na\tpasta\nb c\tcream\n": "cannot hold the query id",
 		strings.Repeat("pasta ", 20_000):     "the limit is",
 	} {

@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"ddro/engine/corpus/internal/layouts"
@@ -40,7 +41,7 @@ func readQueryFile(layout layouts.Layout, path string, options Options) (queries
 		return nil, err
 	case numbered && len(found.Unused) > 0:
 		return nil, noQueryIDs(path, found)
-	case len(queries) == 0:
+	case !slices.ContainsFunc(queries, func(q Query) bool { return q.Text != "" }):
 		return nil, fmt.Errorf("%s: holds no queries; check that it is the right file", path)
 	}
 	return queries, nil

@@ -7,7 +7,7 @@ import subprocess
 import threading
 import weakref
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 Beams = int | Literal["exact"] | None
 
@@ -77,7 +77,7 @@ class Client:
             self._closed = True
             self._stop()
 
-    def __enter__(self) -> "Client":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -16,7 +16,7 @@ from pyterrier.measures import AP, RR, P, R, nDCG
 from ddro import Client, DdroError
 from ddro.terrier import Reranker, Retriever
 
-# No system scores 1 on it, and BM25 has ties.
+# No system scores 1 on it.
 DATA = Path(__file__).parents[3] / "app/cli/testdata/languages/korean"
 MEASURES = {"MRR@10": RR @ 10, "R@1": R @ 1, "R@20": R @ 20, "P@10": P @ 10, "nDCG@10": nDCG @ 10, "MAP@10": AP @ 10}
 
