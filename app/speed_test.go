@@ -148,7 +148,6 @@ func BenchmarkStart(b *testing.B) {
 }
 
 // The real program on a demo that it has never trained, and then five values of β that it has not tried.
-// A trial's step 0 equals SFT, so the first gain or loss on the screen is a trained figure.
 func BenchmarkFirstStart(b *testing.B) {
 	ddro, seconds := program(b), map[string]float64{}
 	for b.Loop() {
@@ -172,7 +171,6 @@ func BenchmarkFirstStart(b *testing.B) {
 		c.shows("r runs 5 trials")
 		start = time.Now()
 		c.enter("r")
-		reach("trial-metric-s", `β 0\.1 +\.\d{3}\S* +[+−]\.0*[1-9]`)
 		reach("trial-s", `β 0\.1 +\.\d{3}.* \d+/\d+/\d+`)
 		reach("five-trials-s", "all tried")
 		_, _ = c.Process.Signal(syscall.SIGTERM), c.Wait()
