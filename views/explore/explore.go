@@ -124,7 +124,7 @@ func (p *Pane) loaded(done views.Done) views.Intent {
 		return nil
 	}
 	c := done.Value.(*collection.Collection)
-	p.query.Collection, p.picker.Collection = c, c
+	p.query.Collection, p.picker.Collection, p.review = c, c, review{}
 	if p.opening != nil {
 		return p.open(*p.opening)
 	}
