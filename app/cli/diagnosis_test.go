@@ -64,7 +64,7 @@ func TestMissesAreThoseThatEvalCounts(t *testing.T) {
 	write(t, filepath.Join(data, "qrels/dev.tsv"), read(t, data, "qrels/dev.tsv")+"odd\twhisk\t1\n")
 	dir := workspace(t, data)
 	succeed(t, "-C", dir, "train", "--run", "sft")
-	for system, want := range map[string][]diagnosis.Cause{"sft": {"no_common_word", "unknown_words", "first_branch"}, "bm25": {"no_common_word"}} {
+	for system, want := range map[string][]diagnosis.Cause{"sft": {"no_common_word", "unknown_words", "among_siblings"}, "bm25": {"no_common_word"}} {
 		report := decode[missReport](t, "-C", dir, "misses", "--run", system, "-k", "1")
 		hits := decode[eval.Report](t, "-C", dir, "eval", "--run", system, "--metrics", "Hits@1").Systems[0].Metrics["Hits@1"]
 		if found := float64(report.Queries - len(report.Misses)); math.Abs(found-hits*float64(report.Queries)) > 1e-6 {

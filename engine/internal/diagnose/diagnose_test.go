@@ -40,7 +40,8 @@ func TestReading(t *testing.T) {
 	for query, want := range map[string]string{
 		"Red moon?":                   "red moon|||",
 		"red-moon ! mars":             "red moon ! mars|||",
-		"moonq of 日湖":                 "moon·q of 日 湖|moonq||",
+		"日湖":                          "日 日·湖 湖|||",
+		"moonq of":                    "moon·q of|moonq||",
 		"mars ж":                      "mars ·<unk>|ж||",
 		"red moon of mars moon Of it": "red moon of mars moon||Of it|",
 		"red moon of mars moonq red":  "red moon of mars moon||q red|",

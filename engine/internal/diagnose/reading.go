@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"ddro/engine/analysis"
 	"ddro/engine/diagnosis"
 	"ddro/engine/text"
 )
@@ -69,7 +70,9 @@ func (r *reading) add(t tokenizer, typed string, tokens []int32, inCollection fu
 		for _, token := range tokens {
 			word.Tokens = append(word.Tokens, strings.TrimSpace(t.Piece(token)))
 		}
-		word.Unknown = slices.Contains(tokens, text.Unknown) || len(tokens) > 1 && !inCollection(word.Text)
+		// A new pair of characters is no new word: most lie across two known ones.
+		isNew := len(tokens) > 1 && !analysis.IsGram(word.Text) && !inCollection(word.Text)
+		word.Unknown = isNew || slices.Contains(tokens, text.Unknown)
 		end := len(tokens)
 		if len(r.ends) > 0 {
 			end += r.ends[len(r.ends)-1]
