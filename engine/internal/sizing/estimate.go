@@ -48,8 +48,9 @@ func (e Estimate) String() string {
 const (
 	efficiency     = 0.6   // of a training step, beside a large product
 	stepPerWeight  = 3e-9  // seconds: AdamW goes at the speed of memory
-	savePerWeight  = 25e-9 // seconds, for a checkpoint with its moments
+	savePerWeight  = 15e-9 // seconds, for a checkpoint with its moments
 	startPerNumber = 12e-9 // seconds on one thread, for each posting and each unit of width
+	formsPerTerm   = 1.3   // words of one stem
 	fixedSeconds   = 3
 	fixedBytes     = 300e6
 )
@@ -76,19 +77,28 @@ func (s survey) estimate(c config.Config, on Machine) Estimate {
 	m, documents := c.Model, float64(s.documents)
 	width, layers := float64(m.Width), float64(m.Layers)
 	perToken := layers * width * (6*width + 2*float64(m.FeedForward))
-	weights := 2*(min(s.words, float64(m.Words))+documents)*width + 2*perToken
-	// A word is about 1.3 tokens. The decoder reads one more, and the head weighs the first step's choices.
-	tokens := min(1.3*s.queryWords+1, float64(m.InputTokens))
+	table := (min(formsPerTerm*s.words, float64(m.Words)) + documents) * width
+	weights := 2*table + 2*perToken
+	// A step is a pass forward, one back, and one for the gradients of the weights that learn.
+	learning, passes := weights, 3.0
+	if m.EmbeddingsOnly() {
+		learning, passes = table, 2
+	}
+	if m.EmbeddingsOnly() && m.FromContent() {
+		perToken = 2 * width * width // only cross-attention is not silent
+	}
+	// The decoder reads one token, and the head weighs the first step's choices.
+	tokens := min(s.queryWords+1, float64(m.InputTokens))
 	pass := func(masking float64) float64 {
 		return 2 * (perToken*((1-masking)*tokens+1) + min(documents, mostAtomic)*width) / (efficiency * on.FLOPS)
 	}
 
 	sftExamples, sftSteps, ddroQueries, ddroSteps := s.work(c)
 	checks, checked := float64(c.Train.DevChecks+1), float64(min(s.dev, cmp.Or(c.Train.DevQueries, s.dev)))
-	// A step is three passes. DDRO and its control both take it, and DDRO asks the reference twice.
-	seconds := 3*sftExamples*pass(c.SFT.Masking) + 8*ddroQueries*pass(c.DDRO.Masking) +
+	// DDRO and its control both step through the queries, and DDRO asks the reference twice.
+	seconds := passes*sftExamples*pass(c.SFT.Masking) + (2*passes+2)*ddroQueries*pass(c.DDRO.Masking) +
 		(6*checks*checked+3*float64(s.dev+s.test))*pass(0) +
-		weights*((sftSteps+2*ddroSteps)*stepPerWeight+2*checks*savePerWeight) + fixedSeconds
+		learning*(sftSteps+2*ddroSteps)*stepPerWeight + weights*2*checks*savePerWeight + fixedSeconds
 	if m.FromContent() {
 		seconds += s.postings * width * startPerNumber / float64(on.Threads)
 	}
