@@ -81,6 +81,8 @@ const (
 	mostExamples = 120_000
 	// From this many training queries up, batches are four times as large.
 	manyQueries = 40_000
+	// A batch with more logits than this is taken in parts.
+	mostLogits = 8 << 20
 )
 
 func (s survey) choose(asked config.Config) choice {
@@ -128,7 +130,7 @@ func (s survey) choose(asked config.Config) choice {
 		c.assign("sft.steps", mostExamples/batch)
 		c.assign("ddro.steps", mostExamples/batch)
 	}
-	if s.documents > mostAtomic/4 {
+	if s.documents*batch > mostLogits {
 		c.assign("train.micro_batch", 256)
 	}
 	return c
