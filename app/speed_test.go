@@ -167,7 +167,7 @@ func BenchmarkFirstStart(b *testing.B) {
 
 		c.enter("4")
 		c.shows("New trials")
-		c.enter("b0.1 0.2 0.5 0.8 1.6\r")
+		c.enter("b0.4 1.6 6.4 50 100\r")
 		c.shows("r runs 5 trials")
 		start = time.Now()
 		c.enter("r")

@@ -28,9 +28,9 @@ func tuneCommand(c *call) *cobra.Command {
 		Short: "Train one DDRO run for each β, or each point of a grid",
 		Long: `Trains a trial for each value, from the same SFT run and seed, and compares them on
 dev. Trials that are done are not trained again.`,
-		Example: `  ddro tune --beta 0.1,0.4,1
+		Example: `  ddro tune --beta 0.4,1.6,6.4,25.6
   ddro tune --beta 0.2,0.4 --seeds 0,1,2 --control --write
-  ddro tune --beta 0.1,0.4,1 --seeds 0,1,2 --report --format latex
+  ddro tune --beta 0.4,1.6,6.4,25.6 --seeds 0,1,2 --report --format latex
   ddro tune --grid ddro.objective=pairwise,softmax --grid control.learning_rate=1e-4,5e-4`,
 		Args: cobra.NoArgs,
 		PreRunE: func(*cobra.Command, []string) (err error) {

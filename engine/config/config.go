@@ -130,7 +130,7 @@ type DDRO struct {
 	TeacherQueries int     `toml:"teacher_queries" min:"0" max:"10000" help:"The teacher's pseudo-queries a document."`
 	Masking        float64 `toml:"masking" min:"0" max:"0.9" help:"With negatives from the reference: the share of a query's words dropped afresh, here and in the control."`
 	HoldLengths    bool    `toml:"hold_lengths" help:"From the content: a word's vector may turn and not grow. It helps where documents far outnumber the width."`
-	PairFilter     float64 `toml:"pair_filter" min:"0" help:"Keep only pairs that the reference separates by fewer nats than this; 0 keeps all."`
+	PairFilter     float64 `toml:"pair_filter" min:"0" help:"Unless negatives come from the reference: keep only pairs that it separates by fewer nats than this; 0 keeps all."`
 	Batch          int     `toml:"batch" min:"1" max:"65536" help:"Pairs a step; a query's pairs stay together."`
 	Epochs         int     `toml:"epochs" min:"1" max:"10000" help:"Passes over the pairs."`
 	Steps          int     `toml:"steps" min:"0" help:"A budget: take exactly this many steps; 0 leaves it to epochs."`

@@ -43,7 +43,7 @@ var (
 	// regime is the paper's, on a model from scratch that has all to learn.
 	regime = strings.Fields(`model.start=random model.scoring=vocabulary search.length_penalty=1 docid.kind=tu
 		sft.order=staged sft.batch=256 sft.learning_rate=1e-3 pseudo.per_document=40 sft.indexing_epochs=2 sft.pseudo_epochs=6 sft.query_epochs=6 sft.masking=0.3
-		ddro.objective=pairwise ddro.negatives_from=bm25 ddro.negatives=6 ddro.teacher= ddro.batch=512`)
+		ddro.objective=pairwise ddro.beta=0.4 ddro.negatives_from=bm25 ddro.negatives=6 ddro.teacher= ddro.batch=512`)
 	paper = []arm{{name: "DDRO", rates: []string{"2e-5", "1e-4"}, control: []string{"1e-4", "5e-4"}}}
 )
 
@@ -54,7 +54,7 @@ var experiments = []experiment{
 		remodel("no smoothing", "model.smoothing=0"),
 		remodel("cluster", "docid.kind=cluster"),
 	}},
-	{name: "beta", caption: "β", collection: "squad-lead", seeds: 1, arms: betas(0.025, 0.1, 0.4, 1.6, 6.4, 25.6)},
+	{name: "beta", caption: "β", collection: "squad-lead", seeds: 1, arms: betas(0.1, 0.4, 1.6, 6.4, 25.6, 100)},
 	{name: "stage", caption: "The preference stage's ingredients", collection: "squad-lead", seeds: 1, arms: []arm{
 		{name: "the defaults"},
 		change("no teacher", "ddro.teacher="),
@@ -62,12 +62,11 @@ var experiments = []experiment{
 		change("soft", "ddro.objective=soft ddro.beta=1"),
 		change("noised queries", "ddro.masking=0.3"),
 		change("negatives from the beam", "ddro.negatives_from=beam ddro.teacher_queries=0"),
-		change("pairwise, from the beam", "ddro.objective=pairwise ddro.negatives_from=beam ddro.teacher="),
+		change("pairwise, from the beam", "ddro.objective=pairwise ddro.beta=0.4 ddro.negatives_from=beam ddro.teacher="),
 	}},
 	{name: "model", caption: "The model's ingredients", collection: "squad-lead", seeds: 1, arms: []arm{
 		{name: "the defaults"},
 		remodel("a start from the text alone", "model.start=text"),
-		remodel("no stems", "bm25.stem=false"),
 		remodel("width 128", "model.width=128"),
 		remodel("PyTorch's epsilon", "sft.epsilon=1e-8"),
 		remodel("branch", "docid.kind=branch"),

@@ -99,7 +99,7 @@ func (s survey) choose(asked config.Config) choice {
 	}
 	if s.documents > 2*width {
 		// Documents then share the width, and the fit that keeps them apart is easily spoilt.
-		c.set = append(c.set, "ddro.hold_lengths=true", "sft.epsilon=2e-6", "sft.learning_rate=0.006", "ddro.learning_rate=0.015", "control.learning_rate=0.003")
+		c.set = append(c.set, "ddro.hold_lengths=true", "ddro.beta=0.4", "sft.epsilon=2e-6", "sft.learning_rate=0.006", "ddro.learning_rate=0.015", "control.learning_rate=0.003")
 	}
 	if s.grams >= 0.2 {
 		c.assign("model.input_tokens", 256)
@@ -153,7 +153,7 @@ func (s survey) docidKind() (kind, why string) {
 
 // recipeFor replaces the recipe of a start from the content, whose few gentle steps would teach another model nothing.
 func recipeFor(m config.Model) choice {
-	set := strings.Fields(`model.trains=all model.encoder= sft.epsilon=1e-8 ddro.objective=soft ddro.learning_rate=5e-5 ddro.masking=0.2 ddro.clip=0.5 ddro.teacher_queries=20 control.learning_rate=1e-4`)
+	set := strings.Fields(`model.trains=all model.encoder= sft.epsilon=1e-8 ddro.objective=soft ddro.beta=1 ddro.learning_rate=5e-5 ddro.masking=0.2 ddro.clip=0.5 ddro.teacher_queries=20 control.learning_rate=1e-4`)
 	if m.Base == "" {
 		return choice{
 			set: append(set, strings.Fields(`model.width=128 pseudo.per_document=100 sft.indexing_epochs=4 sft.pseudo_epochs=12 sft.query_epochs=12
