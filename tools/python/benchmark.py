@@ -24,7 +24,8 @@ def main() -> None:
 
             from ddro.terrier import Retriever
 
-            hits = len(Retriever(client, options.run, num_results=100)(pd.DataFrame(queries, columns=["qid", "query"])))
+            topics = pd.DataFrame(queries, columns=["qid", "query"])
+            hits = len(Retriever(client, options.run, num_results=100).transform(topics))
         else:
             hits = sum(map(len, client.search_all([text for _, text in queries], 100, run=options.run)))
     print(f"{len(queries)} queries, {hits} hits, {time.perf_counter() - start:.2f} s")

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 import pyterrier as pt
 import pytest
-from pyterrier.measures import AP, RR, P, R, nDCG
+from ir_measures import AP, RR, P, R, nDCG
 
 from ddro import Client, DdroError
 from ddro.terrier import Reranker, Retriever
@@ -70,13 +70,13 @@ def test_a_reranked_pipeline_has_the_figures_of_rerank(workspace: Path, client: 
 
 def test_frames_keep_their_columns_and_candidates(client: Client) -> None:
     topics = pd.DataFrame({"qid": ["1", "2", "3"], "query": ["코끼리의 귀", "", "zzz"], "note": "kept"})
-    found = Retriever(client, "bm25", num_results=2)(topics)
+    found = Retriever(client, "bm25", num_results=2).transform(topics)
     assert found[["qid", "rank", "note"]].values.tolist() == [["1", 0, "kept"], ["1", 1, "kept"]]
-    assert list(Reranker(client)(Retriever(client)(topics.iloc[:0])).columns) == list(found.columns)
+    assert list(Reranker(client).transform(Retriever(client).transform(topics.iloc[:0])).columns) == list(found.columns)
     candidates = pd.DataFrame({"qid": "1", "query": "코끼리의 귀", "docno": ["absent", "d1", "d34"]}, index=[7, 7, 7])
-    assert Reranker(client)(candidates)["docno"].tolist() == ["d34", "d1", "absent"]
+    assert Reranker(client).transform(candidates)["docno"].tolist() == ["d34", "d1", "absent"]
     with pytest.raises(DdroError, match="no candidate"):
-        Reranker(client)(candidates.iloc[:1])
+        Reranker(client).transform(candidates.iloc[:1])
 
 
 def test_search_score_and_explain_agree(client: Client) -> None:
