@@ -14,7 +14,9 @@ import (
 // internal/jobs, and a line in this table.
 var tabs = []tab{
 	pane("Train", train.New, func(b *backend) []jobs.Job { return jobs.Train(b.workspace, b.changed) }),
-	pane("Explore", explore.New, func(b *backend) []jobs.Job { return jobs.Explore(b.workspace) }),
+	pane("Explore", explore.New, func(b *backend) []jobs.Job {
+		return append(jobs.Explore(b.workspace), jobs.Teach(b.workspace, b.workspace.Teaching(), b.changed)...)
+	}),
 	pane("Compare", compare.New, func(b *backend) []jobs.Job { return jobs.Compare(b.workspace) }),
 	pane("Tune", tune.New, func(b *backend) []jobs.Job { return jobs.Tune(b.workspace, b.trainer.Train, b.changed) }),
 	pane("Data", data.New, func(b *backend) []jobs.Job { return jobs.Data(b.workspace) }),

@@ -77,7 +77,7 @@ func (s *settings) edit(assignments []string) error {
 	return s.load()
 }
 
-// forSearch gives a run's own model with today's hardware and search. origin is the run's parent, or
+// forSearch gives a run's own model with today's hardware and search. origin is the run's first ancestor, or
 // else itself. An imported run, and those tuned from it, keep the search and precision that it came
 // with, unless Open was given others.
 func (s *settings) forSearch(r, origin *run.Run) config.Config {
@@ -90,7 +90,7 @@ func (s *settings) forSearch(r, origin *run.Run) config.Config {
 	}
 	if pinned, err := origin.Settings.With(set...); err == nil {
 		c.Search, c.Precision = pinned.Search, pinned.Precision
-		if origin == r {
+		if origin == r || r.Kind == run.Taught && r.Parent == origin.ID {
 			c.Model = pinned.Model
 		}
 	}

@@ -118,8 +118,9 @@ func (s *systems) ofRun(r *run.Run) (retriever.Retriever, error) {
 
 func (s *systems) modelOf(r *run.Run) *retriever.Model {
 	origin := r
-	if r.Parent != "" {
-		if parent, err := s.catalog.Run(r.Parent); err == nil {
+	for seen := map[string]bool{"": true}; !seen[origin.Parent]; {
+		seen[origin.Parent] = true
+		if parent, err := s.catalog.Run(origin.Parent); err == nil {
 			origin = parent
 		}
 	}

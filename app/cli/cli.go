@@ -24,6 +24,8 @@ var commands = []func(*call) *cobra.Command{
 	missesCommand,
 	rerankCommand,
 	serveCommand,
+	teachCommand,
+	feedbackCommand,
 	evalCommand,
 	scoreCommand,
 	runsCommand,

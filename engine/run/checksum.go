@@ -166,7 +166,9 @@ func (r *Run) damage(c Checkpoint, fault error) error {
 		}
 	}
 	again := `run "ddro train"`
-	if !r.Kind.TrainedHere() {
+	if r.Kind == Taught {
+		again = `run "ddro teach"`
+	} else if !r.Kind.TrainedHere() {
 		again = "import it again"
 	}
 	return fmt.Errorf("step %d of %s %w: %w; %sremove the run with \"ddro runs rm %[2]s\" and %[6]s", c.Step, r.ID, ErrDamaged, fault, remedy, again)

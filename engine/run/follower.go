@@ -87,7 +87,7 @@ func (f *Follower) Poll() (h *History, changed bool, err error) {
 func (f *Follower) state(beat pulse) State {
 	logged := f.replay.State
 	switch {
-	case logged == Done || f.run.Kind == Imported || f.run.Kind == External:
+	case logged == Done || !f.run.Kind.TrainedHere():
 		return Done
 	case logged != Running && beat.Attempt <= f.replay.attempt:
 		return logged

@@ -35,7 +35,7 @@ func (r *Run) Requeue() error {
 
 // mark logs a change of state that is made between attempts.
 func (r *Run) mark(e Event, applies func(logged State) bool) error {
-	if r.Kind == Imported || r.Kind == External {
+	if !r.Kind.TrainedHere() {
 		return nil
 	}
 	log, err := r.openWriter()

@@ -32,6 +32,7 @@ const (
 	SFT      Kind = "sft"
 	DDRO     Kind = "ddro"
 	Control  Kind = "control"
+	Taught   Kind = "taught"   // its parent, corrected by feedback
 	Imported Kind = "imported" // a checkpoint trained elsewhere
 	External Kind = "external" // someone's TREC run file
 )
@@ -43,6 +44,7 @@ type Manifest struct {
 	Key       string    `toml:"key,omitempty"`        // a hash of all that shapes it, by which it is looked up
 	Parent    string    `toml:"parent,omitempty"`     // the ID of the run that it starts from
 	Matches   string    `toml:"matches,omitempty"`    // of a control: the ID of its DDRO run
+	Updates   string    `toml:"updates,omitempty"`    // the ID of the run on earlier documents that it carries over
 	Trial     bool      `toml:"trial,omitempty"`      // made by tune
 	Docids    string    `toml:"docids,omitempty"`     // a folder's name under prepared/
 	DocidsKey string    `toml:"docids_key,omitempty"` // of an SFT run: the key of that folder
@@ -184,10 +186,10 @@ func (m Manifest) write(dir string) error {
 
 // check refuses an unknown kind, and references that would lead out of the workspace.
 func (m Manifest) check() error {
-	if !slices.Contains([]Kind{SFT, DDRO, Control, Imported, External}, m.Kind) {
+	if !slices.Contains([]Kind{SFT, DDRO, Control, Taught, Imported, External}, m.Kind) {
 		return fmt.Errorf("%q is not a kind of run", m.Kind)
 	}
-	for _, folder := range []string{m.Parent, m.Matches, m.Docids, m.Learnt} {
+	for _, folder := range []string{m.Parent, m.Matches, m.Updates, m.Docids, m.Learnt} {
 		if folder != "" && !isFolderName(folder) {
 			return fmt.Errorf("%q is not the name of a folder in the workspace", folder)
 		}

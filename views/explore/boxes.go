@@ -18,6 +18,9 @@ const suggestions = 12
 // Layout puts the results and the document beside the tree. The verdict goes under the tree, or on
 // a small screen under both, in the document's place.
 func (p *Pane) Layout(w, h int) layout.Node {
+	if p.teaching.Open {
+		return p.teaching.Layout(h, p.query.Collection, p.Focus())
+	}
 	waiting := p.waits() && p.searched().Text != p.lookup.Asked().Query
 	p.query.Remark = p.remark(w)
 	query := p.query.Node(p.Focused == querybox.ID, p.status(), waiting)

@@ -11,6 +11,7 @@ import (
 	"ddro/views/layout"
 	"ddro/views/querybox"
 	"ddro/views/ranking"
+	"ddro/views/teaching"
 )
 
 const (
@@ -44,11 +45,14 @@ type Pane struct {
 	picker documents.List
 	why    why
 	review review
+
+	teaching teaching.Screen
 }
 
 // New returns the pane.
 func New(world *views.World) *Pane {
 	p := &Pane{Base: views.Base{Focused: querybox.ID}, world: world, query: querybox.New(world), picked: -1}
+	p.teaching.World = world
 	p.picker.Input.Placeholder = "Type part of a title, an id or the text"
 	return p
 }
@@ -66,6 +70,9 @@ func (p *Pane) Typing() *layout.Input {
 
 // Update takes a message of package views.
 func (p *Pane) Update(msg any) views.Intent {
+	if intent, taken := p.teach(msg); taken {
+		return intent
+	}
 	switch msg := msg.(type) {
 	case views.Opened:
 		return collection.Load{}

@@ -11,8 +11,7 @@ import (
 	"ddro/views/systems"
 )
 
-// Keys returns the pane's bindings.
-func (p *Pane) Keys() []views.Binding {
+func (p *Pane) searchKeys() []views.Binding {
 	idle := func(also func() bool) func() bool { return func() bool { return p.Typing() == nil && also() } }
 	always := func() bool { return true }
 	chosen := func() bool { _, ok := p.lookup.Chosen(); return ok }

@@ -64,9 +64,9 @@ func Describe(world *views.World, c Checkpoint) string {
 		if r.State == run.Running {
 			text += theme.Warn.Paint(" so far")
 		}
-		if r.Outdated != "" {
-			text += theme.Warn.Paint(" outdated")
-		}
+	}
+	if r, ok := world.Find(c.System); ok && r.Outdated != "" {
+		text += theme.Warn.Paint(" outdated")
 	}
 	return text
 }

@@ -91,6 +91,10 @@ func (c *Catalog) Create(m run.Manifest) (*run.Run, error) {
 // only once fill has written all that belongs in it.
 func (c *Catalog) Adopt(m run.Manifest, hash string, fill func(*run.Run) error) (*run.Run, error) {
 	m.Data = c.data
+	return c.adopt(m, hash, fill)
+}
+
+func (c *Catalog) adopt(m run.Manifest, hash string, fill func(*run.Run) error) (*run.Run, error) {
 	m.Key = adoptedKey(m, hash)
 	if r := c.list().byKey[m.Key]; r != nil {
 		return r, nil

@@ -47,6 +47,9 @@ func (c *Catalog) identify(m run.Manifest, l *listing) (run.Manifest, error) {
 	}
 	m.Key = cache.Key(m.Kind, m.Data.Documents, m.Data.Train, m.Data.Dev, m.Parent, m.Matches, m.DocidsKey,
 		m.Settings.Assignments(keys...), retired, m.Inputs)
+	if m.Updates != "" {
+		return identifyUpdate(m), nil
+	}
 	return m, nil
 }
 

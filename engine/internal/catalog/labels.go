@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -21,7 +22,7 @@ const (
 
 var (
 	plainValue   = regexp.MustCompile(`^[\w.+-]*$`)
-	trainedLabel = regexp.MustCompile(`^(ddro|tu-sft|(sft|control)(-(seed|beta)-\d.*)?|beta-\d.*)$`)
+	trainedLabel = regexp.MustCompile(`^(ddro|taught|tu-sft|(sft|control)(-(seed|beta)-\d.*)?|beta-\d.*)$`)
 )
 
 // IsTrainedLabel reports whether a name is of the kind that runs trained here are given.
@@ -72,12 +73,17 @@ func (c *Catalog) assignLabels(l *listing) {
 
 // byClaim orders runs that would have one name: first those on today's documents, then those that
 // today's queries and files would give, then those with today's length penalty, then the newest.
+// A taught run gives way to an import, and an unfinished update to the run that it updates.
 func (c *Catalog) byClaim(runs []*run.Run, l *listing) []*run.Run {
 	if len(runs) == 1 {
 		return runs
 	}
 	claims := map[*run.Run]int{}
 	for _, r := range runs {
+		if r.Kind == run.Taught || r.Updates != "" && r.State() != run.Done {
+			claims[r] = -1
+			continue
+		}
 		if !c.Outdated(r) {
 			claims[r] += 4
 		}
@@ -169,6 +175,9 @@ func (c *Catalog) wholeRun(name string) (*run.Run, error) {
 	}
 	if kind := run.Kind(name); kind.TrainedHere() {
 		return nil, fmt.Errorf("%s %w%s: run \"ddro train\"", name, run.ErrNoCheckpoint, c.whyNotToday(kind, l))
+	}
+	if name == string(run.Taught) {
+		return nil, errors.New(`nothing has been taught yet: run "ddro teach"`)
 	}
 	var known []string
 	for _, r := range l.runs {

@@ -79,7 +79,7 @@ func (c *Catalog) Learnt(runs ...*run.Run) (Learnt, error) {
 	all, l := Learnt{Wordings: corpus.Wordings{}}, c.recent()
 	seen, certainOf := map[string]bool{}, map[[2]string]bool{}
 	for _, r := range runs {
-		for r != nil && r.Kind.TrainedHere() && !seen[r.ID] {
+		for r != nil && (r.Kind.TrainedHere() || r.Kind == run.Taught) && !seen[r.ID] {
 			seen[r.ID] = true
 			record := [2]string{r.Learnt, r.Data.Train}
 			if _, merged := certainOf[record]; !merged {
@@ -93,7 +93,8 @@ func (c *Catalog) Learnt(runs ...*run.Run) (Learnt, error) {
 			if !certainOf[record] {
 				all.Uncertain = append(all.Uncertain, r)
 			}
-			r = l.withID(r.Parent)
+			parent, _ := run.CutLast(r.Parent)
+			r = l.withID(parent)
 		}
 	}
 	return all, nil

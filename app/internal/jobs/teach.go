@@ -1,0 +1,77 @@
+package jobs
+
+import (
+	"context"
+
+	"ddro/engine"
+	"ddro/views/ranking"
+	"ddro/views/systems"
+	"ddro/views/teaching"
+)
+
+// Teacher is the part of a workspace that keeps feedback.
+type Teacher interface {
+	Feedback() (entries []engine.Feedback, inForce []bool, err error)
+	Teach(ctx context.Context, system string, further []engine.Feedback, progress Progress) (engine.Taught, error)
+	Undo(ctx context.Context, system string, number int, progress Progress) (engine.Taught, error)
+}
+
+type teachJobs struct {
+	Teacher
+	explore exploreJobs
+	changed func()
+}
+
+// Teach returns the jobs of Explore's teaching screen. They call changed after making a run.
+func Teach(workspace Searcher, teacher Teacher, changed func()) []Job {
+	j := teachJobs{teacher, exploreJobs{Searcher: workspace}, changed}
+	return []Job{For(j.teach), For(j.list)}
+}
+
+func (j teachJobs) list(context.Context, teaching.List, Progress) (listed []teaching.Entry, err error) {
+	entries, inForce, err := j.Feedback()
+	for i, e := range entries {
+		listed = append(listed, teaching.Entry{Query: e.Query, Claim: e.Claim(), InForce: inForce[i]})
+	}
+	return listed, err
+}
+
+func (j teachJobs) teach(ctx context.Context, in teaching.Teach, progress Progress) (o teaching.Outcome, err error) {
+	var taught engine.Taught
+	if in.Undo != 0 {
+		taught, err = j.Undo(ctx, in.System, max(in.Undo, 0), progress)
+	} else {
+		taught, err = j.Teach(ctx, in.System, []engine.Feedback{{Query: in.Query, Doc: in.Doc, Over: in.Over}}, progress)
+	}
+	j.changed()
+	o = outcomeOf(taught)
+	if err != nil || o.Run == "" {
+		return o, err
+	}
+	for i, system := range []string{o.Parent, o.Run} {
+		asked := ranking.Search{Checkpoint: systems.Checkpoint{System: system}, Query: in.Query, Beams: in.Beams}
+		o.Answers[i], err = j.explore.Search(ctx, system, in.Query, j.explore.traced(asked, progress))
+		if err != nil {
+			return o, err
+		}
+	}
+	return o, nil
+}
+
+func outcomeOf(taught engine.Taught) teaching.Outcome {
+	dev := taught.Dev
+	o := teaching.Outcome{Run: taught.Run, Parent: taught.Parent, Of: len(taught.Lessons), Queries: dev.Queries, Before: dev.Before, After: dev.After}
+	for _, lesson := range taught.Lessons {
+		o.LastMet = lesson.Met
+		if lesson.Met {
+			o.Met++
+		}
+	}
+	for _, move := range dev.Better {
+		o.Better = append(o.Better, teaching.Move(move))
+	}
+	for _, move := range dev.Worse {
+		o.Worse = append(o.Worse, teaching.Move(move))
+	}
+	return o
+}

@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/gofrs/flock"
+
+	"ddro/engine/corpus"
+	"ddro/engine/internal/evaluate"
+	"ddro/engine/internal/feedback"
+	"ddro/engine/internal/teach"
+	"ddro/engine/internal/trainset"
+	"ddro/engine/internal/workdir"
+	"ddro/engine/run"
+)
+
+// The types of internal packages that teaching passes through the front door.
+type (
+	// Feedback is one thing that a user has said of a query's results.
+	Feedback = feedback.Entry
+	// A Lesson is what became of one piece of Feedback.
+	Lesson = teach.Result
+	// A Shift is how some queries fare under one run and then under another.
+	Shift = evaluate.Shift
+	// A Move is the change in one query's rank.
+	Move = evaluate.Move
+)
+
+// FeedbackExports are the forms that Teaching.Export writes.
+var FeedbackExports = feedback.Exports
+
+// A taught run is compared with its parent on at most this many dev queries.
+const mostCompared = 2000
+
+// Taught is the outcome of teaching. Where no feedback is left to teach there is no run, and no Dev.
+type Taught struct {
+	Run     string   `json:"run"` // labels
+	Parent  string   `json:"parent"`
+	Steps   int      `json:"steps"`
+	Lessons []Lesson `json:"feedback"` // all that is in force, oldest first
+	Dev     Shift    `json:"dev"`      // without the queries that were taught
+}
+
+// Teaching keeps a workspace's feedback, and the run "taught" that follows from it. Each call teaches
+// all of the feedback afresh to a copy of the parent, so what is undone leaves no trace.
+type Teaching struct {
+	calls      *calls
+	dir        workdir.Dir
+	systems    *systems
+	supervised *trainset.Supervised
+	evaluator  evaluate.Evaluator
+}
+
+// Teaching gives the workspace's.
+func (w *Workspace) Teaching() Teaching {
+	return Teaching{w.calls, w.dir, w.systems, w.supervised, w.evaluator}
+}
+
+func (t Teaching) path() string { return t.dir.Path(feedback.FileName) }
+
+// Feedback lists it, oldest first, and marks what nothing later overrules.
+func (t Teaching) Feedback() (entries []Feedback, inForce []bool, err error) {
+	entries, err = feedback.Read(t.path())
+	return entries, feedback.InForce(entries), err
+}
+
+// Export writes the feedback in one of FeedbackExports.
+func (t Teaching) Export(out io.Writer, form string) error {
+	entries, err := feedback.Read(t.path())
+	if err != nil {
+		return err
+	}
+	return feedback.Export(out, form, entries, t.evaluator.Corpus)
+}
+
+// Teach records any further feedback, and teaches all of it to the named run. A taught run stands for its parent.
+func (t Teaching) Teach(ctx context.Context, system string, further []Feedback, progress func(Progress)) (Taught, error) {
+	return t.revise(ctx, system, progress, func(ctx context.Context, course teach.Course, entries []Feedback) ([]Feedback, error) {
+		if len(entries)+len(further) == 0 {
+			return nil, errors.New(`there is no feedback to teach: give some, as in "ddro teach QUERY --doc ID"`)
+		}
+		for _, e := range further {
+			if err := course.Check(ctx, e); err != nil {
+				return nil, err
+			}
+			if e.IsAnswer() {
+				answer, err := course.Parent.Search(ctx, e.Query, course.Parent.Options())
+				if err != nil {
+					return nil, err
+				}
+				if len(answer.Results) > 0 && answer.Results[0].Doc != e.Doc {
+					e.Displaced = answer.Results[0].Doc
+				}
+			}
+			entries = append(entries, e)
+		}
+		return entries, nil
+	})
+}
+
+// Undo takes back the feedback of this number, counted from 1, or for 0 the last. It teaches the rest, as Teach does.
+func (t Teaching) Undo(ctx context.Context, system string, number int, progress func(Progress)) (Taught, error) {
+	return t.revise(ctx, system, progress, func(_ context.Context, _ teach.Course, entries []Feedback) ([]Feedback, error) {
+		switch {
+		case len(entries) == 0:
+			return nil, errors.New("there is no feedback to undo")
+		case number < 0 || number > len(entries):
+			return nil, fmt.Errorf("there is no feedback number %d: choose from 1 to %d", number, len(entries))
+		case number == 0:
+			return entries[:len(entries)-1], nil
+		}
+		return slices.Delete(entries, number-1, number), nil
+	})
+}
+
+// revise stores the edited feedback before it teaches, so that an interruption loses none.
+func (t Teaching) revise(ctx context.Context, system string, progress func(Progress), edit func(context.Context, teach.Course, []Feedback) ([]Feedback, error)) (Taught, error) {
+	return whileOpen(ctx, t.calls, func(ctx context.Context) (Taught, error) {
+		lock := flock.New(t.dir.Path(".feedback.lock"))
+		if err := lock.Lock(); err != nil {
+			return Taught{}, fmt.Errorf("feedback cannot be kept here: %w", err)
+		}
+		defer func() { _ = lock.Unlock() }()
+		course, err := t.course(system, progress)
+		if err != nil {
+			return Taught{}, err
+		}
+		entries, err := feedback.Read(t.path())
+		if err != nil {
+			return Taught{}, err
+		}
+		entries, err = edit(context.WithoutCancel(ctx), course, entries)
+		if err != nil {
+			return Taught{}, err
+		}
+		if err := feedback.Write(t.path(), entries); err != nil {
+			return Taught{}, err
+		}
+		return t.teach(ctx, course, entries)
+	})
+}
+
+func (t Teaching) course(system string, progress func(Progress)) (teach.Course, error) {
+	m, err := t.systems.model(system)
+	if err == nil && m.Run.Kind == run.Taught {
+		m, err = t.systems.model(t.systems.catalog.Successor(m.Run.Parent))
+	}
+	return teach.Course{Parent: m, Supervised: t.supervised, Report: progress}, err
+}
+
+func (t Teaching) teach(ctx context.Context, course teach.Course, entries []Feedback) (taught Taught, err error) {
+	catalog, parent := t.systems.catalog, course.Parent
+	earlier := catalog.Taught()
+	var made *run.Run
+	taught = Taught{Parent: parent.Label, Dev: evaluate.Summarise(nil)}
+	taught.Lessons, taught.Steps, err = course.Teach(ctx, entries, func(fill func(*run.Run) error) (err error) {
+		made, err = catalog.AdoptTaught(parent.Run, feedback.Wordings(entries), fill)
+		return err
+	})
+	if err != nil {
+		return taught, err
+	}
+	needed := func(r *run.Run) bool { return len(catalog.Dependents(r)) > 0 }
+	if err := catalog.Remove(slices.DeleteFunc(earlier, needed)...); err != nil || made == nil {
+		return taught, err
+	}
+	taught.Run = catalog.Label(made)
+	moves, err := t.evaluator.Moves(ctx, parent, t.systems.modelOf(made), corpus.Dev, mostCompared, course.Report)
+	taught.Dev = evaluate.Summarise(moves)
+	return taught, err
+}
