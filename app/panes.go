@@ -13,7 +13,9 @@ import (
 // tabs are the panes, in the order of their keys. A new pane is a package under views, a file in
 // internal/jobs, and a line in this table.
 var tabs = []tab{
-	pane("Train", train.New, func(b *backend) []jobs.Job { return jobs.Train(b.workspace, b.changed) }),
+	pane("Train", train.New, func(b *backend) []jobs.Job {
+		return append(jobs.Train(b.workspace, b.changed), jobs.Update(b.workspace.Updating())...)
+	}),
 	pane("Explore", explore.New, func(b *backend) []jobs.Job {
 		return append(jobs.Explore(b.workspace), jobs.Teach(b.workspace, b.workspace.Teaching(), b.changed)...)
 	}),

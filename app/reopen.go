@@ -57,5 +57,5 @@ func (m *model) replaceWorkspace(show func()) {
 		m.panes[i] = t.open(&m.world)
 	}
 	show()
-	m.say(views.Say{Text: "The collection has changed, and was read again"})
+	m.say(views.Say{Text: "The collection has changed, and was read again. In Train, u updates the runs"})
 }

@@ -108,3 +108,9 @@ func Cluster(points []float32, width, clusters int, random *rand.Rand) []int {
 	}
 	return numbers
 }
+
+// Nearest gives the number of the centroid that is nearest to a point. They lie end to end.
+func Nearest(centroids, point []float32) int {
+	code, _ := nearest(centroids, point)
+	return code
+}

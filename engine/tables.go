@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -31,6 +32,9 @@ func (t *tables) ofToday(ctx context.Context) (*prepared.Docids, error) {
 		}
 		return t.ofRun(ctx, reference, nil)
 	}
+	if r, err := t.catalog.Run("sft"); err == nil && r.Updates != "" && !t.catalog.Outdated(r) {
+		return t.ofRun(ctx, r, nil)
+	}
 	name, err := t.catalog.DocidsName(c)
 	if err != nil {
 		return nil, err
@@ -39,6 +43,9 @@ func (t *tables) ofToday(ctx context.Context) (*prepared.Docids, error) {
 }
 
 func (t *tables) ofRun(ctx context.Context, r *run.Run, report progress.Reporter) (*prepared.Docids, error) {
+	if !t.catalog.Outdated(r) && r.Updates != "" {
+		return t.store.Table(r.Docids, func() error { return t.extend(ctx, r, report) })
+	}
 	if !t.catalog.Outdated(r) {
 		return t.named(ctx, r.Docids, r.Settings, report)
 	}
@@ -95,8 +102,32 @@ func (t *tables) named(ctx context.Context, name string, c config.Config, report
 	})
 }
 
-// checkMakeable refuses a missing table that a checkpoint has learnt, since one made again might differ.
-func (t *tables) checkMakeable(name string, c config.Config) error {
+// extend makes an update's table from that of the run which it carries over.
+func (t *tables) extend(ctx context.Context, update *run.Run, report progress.Reporter) error {
+	old, err := t.catalog.Run(update.Updates)
+	if err := cmp.Or(t.checkUnlearnt(update.Docids), err); err != nil {
+		return err
+	}
+	earlier, err := t.ofRun(ctx, old, report)
+	if err != nil {
+		return err
+	}
+	recipe := scheme.Recipe{Settings: update.Settings, Hardware: t.today()}
+	if settings, needed := scheme.EncoderRun(update.Settings); needed {
+		encoder := t.catalog.SFTOn(cmp.Or(earlier.FittedTo, old.Data.Documents), settings)
+		if encoder == nil {
+			return fmt.Errorf("the docids of %s came from the encoder of a TU run that is gone: run \"ddro train\" to make new runs", old.ID)
+		}
+		err = encoder.LoadBest(func(best run.Checkpoint) error { recipe.EncoderRun = best.Dir; return nil })
+		if err != nil {
+			return err
+		}
+	}
+	return t.store.Extend(ctx, update.Docids, old.Docids, old.Data.Documents, recipe, report)
+}
+
+// checkUnlearnt refuses a missing table that a checkpoint has learnt, since one made again might differ.
+func (t *tables) checkUnlearnt(name string) error {
 	dir := t.store.Dir.Prepared(name)
 	runs, _ := t.catalog.Runs()
 	for _, r := range runs {
@@ -108,9 +139,17 @@ func (t *tables) checkMakeable(name string, c config.Config) error {
 		}
 		return fmt.Errorf("%s is missing, and held the docids that %s learnt: restore it, or delete the runs that use it and train again", dir, r.ID)
 	}
+	return nil
+}
+
+// checkMakeable also refuses one that today's data would not give.
+func (t *tables) checkMakeable(name string, c config.Config) error {
+	if err := t.checkUnlearnt(name); err != nil {
+		return err
+	}
 	today, err := t.catalog.DocidsName(c)
 	if err == nil && today != name {
-		return fmt.Errorf("%s is missing, and today's data would give other docids: run \"ddro train\" to make new runs", dir)
+		return fmt.Errorf("%s is missing, and today's data would give other docids: run \"ddro train\" to make new runs", t.store.Dir.Prepared(name))
 	}
 	return err
 }

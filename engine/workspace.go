@@ -104,7 +104,7 @@ func assemble(dir workdir.Dir, s *settings, c *corpus.Corpus) *Workspace {
 	shelf := &retriever.Shelf{Sources: retriever.Sources{Dir: dir, Corpus: c, Indexes: indexes, Encoders: &retriever.Encoders{Dir: dir, Corpus: c}}}
 	systems := &systems{catalog: runs, settings: s, tables: tables, shelf: shelf}
 	supervised := &trainset.Supervised{Dir: dir, Corpus: c, Indexes: indexes, Pseudo: &trainset.Pseudo{Dir: dir, Corpus: c, Today: s.today, GeneratedName: runs.GeneratedName}}
-	trainer := &stage.Trainer{Dir: dir, Corpus: c, Catalog: runs, Today: s.today, Supervised: supervised, Model: systems.modelOf, System: systems.inSetting}
+	trainer := &stage.Trainer{Dir: dir, Corpus: c, Catalog: runs, Today: s.today, Supervised: supervised, Model: systems.modelOf, Changes: tables.changesSince, System: systems.inSetting}
 	evaluator := evaluate.Evaluator{Corpus: c, Cache: dir.Cache(), Learnt: runs.Learnt}
 	return &Workspace{
 		dir: dir, calls: newCalls(), settings: s, corpus: c, catalog: runs, tables: tables, systems: systems, supervised: supervised,

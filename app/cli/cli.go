@@ -18,6 +18,7 @@ import (
 var commands = []func(*call) *cobra.Command{
 	initCommand,
 	trainCommand,
+	updateCommand,
 	tuneCommand,
 	searchCommand,
 	explainCommand,

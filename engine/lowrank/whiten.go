@@ -17,9 +17,18 @@ const (
 
 // whiten maps the vectors linearly, in place, so that Σ weight(i) · vᵢvᵢᵀ is the identity.
 func whiten(v Vectors, weight func(int) float32) error {
-	moments, err := secondMoments(v, weight)
+	transform, err := whitening(v, weight)
 	if err != nil {
 		return err
+	}
+	return multiply(v, transform, false)
+}
+
+// whitening gives whiten's map, as a square matrix.
+func whitening(v Vectors, weight func(int) float32) ([]float32, error) {
+	moments, err := secondMoments(v, weight)
+	if err != nil {
+		return nil, err
 	}
 	shift := ridge*mat.Trace(moments)/float64(v.Length) + 1e-20
 	for i := range v.Length {
@@ -27,11 +36,11 @@ func whiten(v Vectors, weight func(int) float32) error {
 	}
 	var cholesky mat.Cholesky
 	if !cholesky.Factorize(moments) {
-		return errors.New("the weights of the words are not numbers")
+		return nil, errors.New("the weights of the words are not numbers")
 	}
 	var inverse mat.TriDense
 	if err := inverse.InverseTri(cholesky.RawU()); err != nil {
-		return err
+		return nil, err
 	}
 	transform := make([]float32, 0, v.Length*v.Length)
 	for i := range v.Length {
@@ -39,8 +48,17 @@ func whiten(v Vectors, weight func(int) float32) error {
 			transform = append(transform, float32(inverse.At(i, j)))
 		}
 	}
+	return transform, nil
+}
+
+// multiply maps the vectors, in place, by a square matrix or by its transpose.
+func multiply(v Vectors, square []float32, transposed bool) error {
 	return eachChunk(v, func(first int, part *tensor.Tensor) {
-		copy(v.Values[first*v.Length:], part.MatMul(tensor.CPU.Floats(transform, v.Length, v.Length)).Floats())
+		matrix := tensor.CPU.Floats(square, v.Length, v.Length)
+		if transposed {
+			matrix = matrix.Permute(1, 0)
+		}
+		copy(v.Values[first*v.Length:], part.MatMul(matrix).Floats())
 	})
 }
 

@@ -16,6 +16,7 @@ import (
 	"ddro/views/panetest"
 	"ddro/views/ranking"
 	"ddro/views/screentest"
+	"ddro/views/teaching"
 )
 
 const methane = "which moon has lakes of methane"
@@ -28,8 +29,13 @@ func open(t testing.TB, prepare ...func(*panetest.Harness)) (*Pane, *panetest.Ha
 	}
 	p := New(b.World)
 	b.Open(p, func(intent views.Intent) (any, error) {
-		if in, ok := intent.(Rankings); ok {
+		switch in := intent.(type) {
+		case Rankings:
 			return b.Rankings(in.System, in.Split), nil
+		case teaching.Teach:
+			return taught(b, in)
+		case teaching.List:
+			return []teaching.Entry{{Query: methane, Claim: "titan is the answer", InForce: true}}, nil
 		}
 		return diagnose(b, intent)
 	})

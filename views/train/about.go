@@ -73,6 +73,9 @@ func (p *Pane) aboutLines(w int) []string {
 	if r.Outdated != "" {
 		say(theme.Warn, "!", r.Outdated)
 	}
+	if r.Outdated != "" && r.Today() && p.canUpdate() {
+		lines = append(lines, layout.Advice("  Press `u` to update the runs.", w)...)
+	}
 	if p.world.Caveat != "" {
 		say(theme.Dim, "i", p.world.Caveat)
 	}
@@ -145,6 +148,9 @@ func (p *Pane) outcome(r views.Run) string {
 	best, ok := r.Best()
 	if !ok {
 		return ""
+	}
+	if r.Run.Updates != "" {
+		return p.updateOutcome(r)
 	}
 	start := r.Series[run.DevMRR][0]
 	mrr, step := layout.Metric(best.Value), layout.Count(best.Step)

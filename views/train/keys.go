@@ -19,6 +19,7 @@ func (p *Pane) Keys() []views.Binding {
 	}
 	return []views.Binding{
 		{Keys: []string{"r"}, Help: "train SFT, DDRO and the control, or resume the run", Hint: "train", When: p.canStart, Do: p.start},
+		{Keys: []string{"u"}, Help: "update the runs to the documents as they now are", Hint: "update", When: p.canUpdate, Do: func(string) views.Intent { return Update{} }},
 		{Keys: []string{"x"}, Help: "save and stop the run, and those that wait for it", Hint: "stop", When: p.canStop, Do: p.stop},
 		{Keys: []string{"U"}, Help: "move an older workspace to the current defaults; asks first", Hint: "new defaults", When: func() bool { return len(p.oldDefaults) > 0 }, Do: p.askToUpgrade},
 		{Keys: []string{"D"}, Help: "delete the run, and those that depend on it; asks first", When: hasRun, Do: func(string) views.Intent { return PlanRemoval{p.chosen} }},

@@ -27,6 +27,8 @@ type Pane struct {
 	about  layout.Scroll
 
 	oldDefaults []Change
+	measured    Measure  // the last that was asked
+	updated     *Updated // its answer, once that has come
 
 	curves    map[curveKey]*chart.Curve
 	smoothing int // an index into smoothings
@@ -77,6 +79,7 @@ func (p *Pane) Update(msg any) views.Intent {
 	switch msg := msg.(type) {
 	case views.Opened, views.Changed:
 		p.follow()
+		return p.measureUpdate()
 	case views.Shown:
 		return FindOldDefaults{}
 	case views.Done:
@@ -119,6 +122,11 @@ func (p *Pane) done(msg views.Done) views.Intent {
 		return msg.Value.(Removal).confirm()
 	case Removal:
 		return in.done()
+	case Update:
+		p.stay = false
+		return views.Start{IDs: msg.Value.([]string)}
+	case Measure:
+		p.updated = new(msg.Value.(Updated))
 	case Upgrade:
 		p.oldDefaults, p.stay = nil, false
 		return views.Start{}
@@ -168,7 +176,7 @@ func (p *Pane) move(key string) views.Intent {
 	if p.list.Move(key, len(p.runs())) {
 		p.chooseAtCursor()
 	}
-	return nil
+	return p.measureUpdate()
 }
 
 // chooseAtCursor keeps the user's choice. Choosing the run in training makes the cursor follow the trainer again.

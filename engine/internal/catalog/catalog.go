@@ -70,6 +70,12 @@ func (c *Catalog) Create(m run.Manifest) (*run.Run, error) {
 	m.Name, _ = describe(m, l.today)
 	m.Trial = m.Name != encoderLabel && len(differences(m, l.today)) > 0
 	learnt := c.trainingFile()
+	if m.Updates != "" {
+		learnt, err = c.learntByUpdate(l.withID(m.Updates))
+		if err != nil {
+			return nil, err
+		}
+	}
 	if err := learnt.store(c.dir); err != nil {
 		return nil, err
 	}

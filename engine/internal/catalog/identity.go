@@ -139,7 +139,7 @@ func (c *Catalog) Outdated(r *run.Run) bool {
 func (c *Catalog) WhyNew(r *run.Run) string {
 	for _, old := range slices.Backward(c.list().runs) {
 		changed := c.ChangedData(old)
-		if r.Kind == run.SFT && old.Kind == run.SFT && changed != "" && len(differences(old.Manifest, r.Settings)) == 0 {
+		if r.Kind == run.SFT && r.Updates == "" && old.Kind == run.SFT && changed != "" && len(differences(old.Manifest, r.Settings)) == 0 {
 			return fmt.Sprintf("The %s have changed since %s was trained, so this is a new run.", changed, old.ID)
 		}
 	}

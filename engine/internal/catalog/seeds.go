@@ -47,5 +47,5 @@ func (c *Catalog) unseeded(r *run.Run) string {
 	}
 	s := r.Settings
 	s.Seed = 0
-	return fmt.Sprint(r.Kind, s.Assignments(shapeKeys(r.Kind, s)...), r.Retired)
+	return fmt.Sprint(r.Kind, s.Assignments(shapeKeys(r.Kind, s)...), r.Retired, r.Updates != "")
 }

@@ -32,24 +32,7 @@ type Content struct {
 // what each word says for each docid token, and fits vectors of the model's width to that table. An
 // encoder's vectors take part of the width.
 func FromContent(ctx context.Context, from Content, docids *prepared.Docids, c config.Config, options t5.Options) (*t5.Model, error) {
-	from.Report.Begin("counting words")
-	termOf, vocabulary := tokenTerms(docids, from.Corpus, c.Stemmer())
-	asTerms := func(tokens []int32) []int32 {
-		mapped := make([]int32, len(tokens))
-		for i, token := range tokens {
-			mapped[i] = termOf[token]
-		}
-		return mapped
-	}
-	var questions []terms.Question
-	if c.Model.Start == "content" {
-		questions = terms.Questions(from.Corpus, func(text string) []int32 { return asTerms(docids.Encode(text)) })
-	}
-	counts := terms.Count(vocabulary, from.Documents.Len(), func(doc int) []int32 {
-		tokens, _ := from.Documents.Text(doc)
-		return asTerms(tokens)
-	}, questions)
-	byTerm := counts.Scores(terms.UsualMix.Asked)
+	termOf, byTerm := wordScores(from, docids, c)
 	byToken, rowOf := poolByToken(byTerm.Transpose(), docids.Trie)
 
 	shape, random := Shape(c.Model, docids.Vocabulary), train.Random(c.Seed, "weights")
@@ -99,6 +82,28 @@ func FromContent(ctx context.Context, from Content, docids *prepared.Docids, c c
 	}, random.Uint64())
 }
 
+// wordScores gives each token its term, and says what each term adds to each document's score.
+func wordScores(from Content, docids *prepared.Docids, c config.Config) (termOf []int32, byTerm sparse.Matrix) {
+	from.Report.Begin("counting words")
+	termOf, vocabulary := tokenTerms(docids, from.Corpus, c.Stemmer())
+	asTerms := func(tokens []int32) []int32 {
+		mapped := make([]int32, len(tokens))
+		for i, token := range tokens {
+			mapped[i] = termOf[token]
+		}
+		return mapped
+	}
+	var questions []terms.Question
+	if c.Model.Start == "content" {
+		questions = terms.Questions(from.Corpus, func(text string) []int32 { return asTerms(docids.Encode(text)) })
+	}
+	counts := terms.Count(vocabulary, from.Documents.Len(), func(doc int) []int32 {
+		tokens, _ := from.Documents.Text(doc)
+		return asTerms(tokens)
+	}, questions)
+	return termOf, counts.Scores(terms.UsualMix.Asked)
+}
+
 // tokenTerms gives each of the tokenizer's tokens a term. Words of one stem share theirs, and so start alike.
 func tokenTerms(docids *prepared.Docids, c *corpus.Corpus, stemmer analysis.Stemmer) (termOf []int32, vocabulary int) {
 	// Tokens have lost their accents, which the other languages' stemmers need. The documents still have them.
@@ -111,7 +116,7 @@ func tokenTerms(docids *prepared.Docids, c *corpus.Corpus, stemmer analysis.Stem
 	}
 	termOf, numbers := make([]int32, docids.Tokenizer.Size()), map[string]int32{}
 	for token := range termOf {
-		piece := docids.Piece(int32(token))
+		piece := strings.ReplaceAll(docids.Tokenizer.Piece(int32(token)), "▁", " ")
 		if word, startsWord := strings.CutPrefix(piece, " "); startsWord {
 			if term := lexicon.Term([]byte(word)); term != analysis.Unknown {
 				word = lexicon.Spellings[term]

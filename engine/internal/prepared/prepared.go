@@ -42,6 +42,9 @@ type Manifest struct {
 	// which is led by a space where it starts a word. Vocabulary counts them.
 	FirstLabel int      `json:"first_label,omitempty"`
 	Labels     []string `json:"labels,omitempty"`
+
+	// FittedTo is set in a table that extends another: the fingerprint of the documents that the scheme was fitted to.
+	FittedTo string `json:"fitted_to,omitempty"`
 }
 
 // Scheme is the docid.kind that made the table. One that does not say is of the paper's two.

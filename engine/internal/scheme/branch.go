@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"ddro/docid"
 	"ddro/engine/config"
 	"ddro/engine/corpus"
 	"ddro/engine/internal/prepared"
@@ -26,6 +27,37 @@ func (branch) Fit(_ context.Context, _ config.Config, from Material) (Fitted, er
 	}
 	names := branchNames(from.Corpus)
 	o.growBranches(names, everyDocument(len(names)), 0)
+	return o.finish(), nil
+}
+
+// Extend takes a new name down the existing branches for as long as it has their words.
+func (branch) Extend(_ context.Context, _ config.Config, from Material, earlier *prepared.Docids) (Fitted, error) {
+	o, err := continueOwnTokens(from, earlier, nil)
+	if err != nil {
+		return Fitted{}, err
+	}
+	names, trie := branchNames(from.Corpus), earlier.Trie
+	var descend func(node docid.Node, docs []int, depth int)
+	descend = func(node docid.Node, docs []int, depth int) {
+		for child, end := trie.Children(node); child < end && len(docs) > 0; child++ {
+			if !isBranch(trie, child) {
+				continue
+			}
+			words := strings.Fields(earlier.Piece(trie.Token(child)))
+			var beneath []int
+			docs = slices.DeleteFunc(docs, func(doc int) bool {
+				rest := names[doc][depth:]
+				if !slices.Equal(rest[:min(len(rest), len(words))], words) {
+					return false
+				}
+				beneath, o.Docids[doc] = append(beneath, doc), append(o.Docids[doc], trie.Token(child))
+				return true
+			})
+			descend(child, beneath, depth+len(words))
+		}
+		o.growBranches(names, docs, depth)
+	}
+	descend(docid.Root, unassigned(earlier), 0)
 	return o.finish(), nil
 }
 

@@ -27,19 +27,41 @@ func (k cluster) Fit(ctx context.Context, c config.Config, from Material) (Fitte
 	if err != nil {
 		return Fitted{}, err
 	}
-	tree := clusterTree{ownTokens: o, most: c.Docid.Codes, random: train.Random(c.Seed, "clusters")}
+	tree, err := k.tree(c, from, o)
+	if err != nil {
+		return Fitted{}, err
+	}
+	tree.split(ctx, everyDocument(from.Corpus.Len()), 0)
+	return o.finish(), ctx.Err()
+}
+
+// Extend takes a new document down the existing clusters, each time to the one whose mean is nearest.
+func (k cluster) Extend(ctx context.Context, c config.Config, from Material, earlier *prepared.Docids) (Fitted, error) {
+	o, err := continueOwnTokens(from, earlier, nil)
+	if err != nil {
+		return Fitted{}, err
+	}
+	tree, err := k.tree(c, from, o)
+	if err != nil {
+		return Fitted{}, err
+	}
+	tree.place(ctx, earlier.Trie, docid.Root, unassigned(earlier))
+	return o.finish(), ctx.Err()
+}
+
+func (k cluster) tree(c config.Config, from Material, o *ownTokens) (tree clusterTree, err error) {
+	tree = clusterTree{ownTokens: o, most: c.Docid.Codes, random: train.Random(c.Seed, "clusters")}
 	if k.Embeds(c) {
 		tree.vectors, err = from.Vectors(func(int) error { return nil })
 		if err != nil {
-			return Fitted{}, err
+			return tree, err
 		}
 	} else {
 		tree.vectors = wordVectors(o.content().weights, tree.random)
 	}
 	from.Report.Begin("clustering documents")
 	tree.width = len(tree.vectors) / from.Corpus.Len()
-	tree.split(ctx, everyDocument(from.Corpus.Len()), 0)
-	return o.finish(), ctx.Err()
+	return tree, nil
 }
 
 type clusterTree struct {
@@ -69,6 +91,40 @@ func (t clusterTree) split(ctx context.Context, docs []int, depth int) {
 		if len(groups[i]) > 1 {
 			t.split(ctx, groups[i], depth+1)
 		}
+	}
+}
+
+// place gives docids beneath a node to some new documents. One that is nearest to a single document becomes its sibling.
+func (t clusterTree) place(ctx context.Context, trie *docid.Trie, node docid.Node, docs []int) {
+	first, end := trie.Children(node)
+	means := make([]float32, int(end-first)*t.width)
+	for child := first; child < end; child++ {
+		mean, beneath := means[int(child-first)*t.width:], trie.Docs(child)
+		for _, doc := range beneath {
+			for i, value := range t.vectors[int(doc)*t.width:][:t.width] {
+				mean[i] += value / float32(len(beneath))
+			}
+		}
+	}
+	nearest := func(doc int) docid.Node {
+		return first + docid.Node(docid.Nearest(means, t.vectors[doc*t.width:][:t.width]))
+	}
+	var siblings []int
+	for _, group := range groupBy(docs, nearest) {
+		child := nearest(group[0])
+		if !isBranch(trie, child) {
+			siblings = append(siblings, group...)
+			continue
+		}
+		for _, doc := range group {
+			t.Docids[doc] = append(t.Docids[doc], trie.Token(child))
+		}
+		t.place(ctx, trie, child, group)
+	}
+	if node == docid.Root {
+		t.tellApart(siblings, " ")
+	} else {
+		t.split(ctx, siblings, trie.Depth(node))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"ddro/docid"
 	"ddro/engine/text"
 )
 
@@ -39,10 +40,12 @@ func (o *ownTokens) tellApart(docs []int, lead string) {
 	}
 }
 
-// finish ends every docid with EOS.
+// finish ends with EOS every docid that does not yet.
 func (o *ownTokens) finish() Fitted {
 	for doc, tokens := range o.Docids {
-		o.Docids[doc] = append(tokens, text.EOS)
+		if len(tokens) == 0 || tokens[len(tokens)-1] != text.EOS {
+			o.Docids[doc] = append(tokens, text.EOS)
+		}
 	}
 	return o.Fitted
 }
@@ -67,4 +70,10 @@ func groupBy[K comparable](docs []int, key func(doc int) K) (groups [][]int) {
 		groups[places[k]] = append(groups[places[k]], doc)
 	}
 	return slices.Clip(groups)
+}
+
+// isBranch reports whether a node leads to further tokens of a scheme's own, and is not one document's last.
+func isBranch(trie *docid.Trie, node docid.Node) bool {
+	first, end := trie.Children(node)
+	return first < end && trie.Token(first) != text.EOS
 }

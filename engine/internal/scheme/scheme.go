@@ -31,6 +31,8 @@ type Scheme interface {
 	Check(c config.Config) error
 	// Fit gives every document of the corpus a docid.
 	Fit(ctx context.Context, c config.Config, from Material) (Fitted, error)
+	// Extend gives one to each document that has none in an earlier table, and moves no other.
+	Extend(ctx context.Context, c config.Config, from Material, earlier *prepared.Docids) (Fitted, error)
 }
 
 // Material is what a scheme may be fitted to.

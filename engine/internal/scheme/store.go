@@ -94,7 +94,16 @@ func (s *Store) Make(ctx context.Context, name string, recipe Recipe, report pro
 	if err := Check(c); err != nil {
 		return err
 	}
-	fitted, err := schemes[c.Docid.Kind].Fit(ctx, c, Material{
+	fitted, err := schemes[c.Docid.Kind].Fit(ctx, c, s.material(ctx, recipe, report))
+	if err != nil {
+		return err
+	}
+	return s.write(name, c.Docid.Kind, fitted)
+}
+
+func (s *Store) material(ctx context.Context, recipe Recipe, report progress.Reporter) Material {
+	c := recipe.Settings
+	return Material{
 		Corpus:  s.Corpus,
 		Report:  report,
 		Stemmer: analysis.Stemmer(c.Language),
@@ -104,14 +113,14 @@ func (s *Store) Make(ctx context.Context, name string, recipe Recipe, report pro
 		Vectors: func(accept func(width int) error) ([]float32, error) {
 			return s.vectors(ctx, recipe, accept, report)
 		},
-	})
-	if err != nil {
-		return err
 	}
+}
+
+func (s *Store) write(name, kind string, fitted Fitted) error {
 	table, err := newTable(s.Corpus, fitted.Docids)
 	if err != nil {
 		return err
 	}
-	fitted.Kind = c.Docid.Kind
+	fitted.Kind = kind
 	return prepared.Write(s.Dir.Prepared(name), fitted.Manifest, table, fitted.Tokenizer, fitted.Files)
 }

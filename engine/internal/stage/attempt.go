@@ -23,7 +23,8 @@ type attempt struct {
 	log     *journal
 
 	docids      *prepared.Docids
-	preferences *trainset.Preferences // nil for SFT, which has no reference
+	preferences *trainset.Preferences     // nil for SFT, which has no reference
+	carried     func() (*t5.Model, error) // where an update starts
 }
 
 // work prepares the run's task, trains, and saves the rankings that a comparison will want.
@@ -31,6 +32,9 @@ func (a *attempt) work(ctx context.Context) (err error) {
 	ctx, err = a.trainer.pinned(ctx, a.run)
 	if err != nil {
 		return err
+	}
+	if a.run.Updates != "" {
+		return a.update(ctx)
 	}
 	if err := a.prepare(ctx); err != nil {
 		return err
@@ -135,6 +139,9 @@ func (a *attempt) newLoop(task train.Task, devQueries int) *train.Trainer {
 	loop.Settings.CheckpointSeconds = today.Train.CheckpointSeconds
 	if a.run.Kind == run.DDRO {
 		loop.Clip, loop.Patience, loop.Watch.Beta = c.DDRO.Clip, c.DDRO.Patience, c.DDRO.Beta
+	}
+	if a.run.Updates != "" { // its last step is kept, since dev may have no query for a new document
+		loop.Settings.DevChecks, loop.Continues, loop.Watch = 1, train.Steps(task) == 0, train.Watch{}
 	}
 	return loop
 }

@@ -51,6 +51,9 @@ func (p *Planner) needs(r *run.Run) ([]*run.Run, error) {
 		}
 		needed = append(needed, other)
 	}
+	if r.Updates != "" {
+		return needed, nil
+	}
 	if r.Kind == run.DDRO {
 		for _, name := range []string{r.Settings.DDRO.Teacher, r.Settings.DDRO.NegativesSystem()} {
 			// A system that has gone is reported when the run is trained.

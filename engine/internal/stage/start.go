@@ -21,6 +21,9 @@ func (a *attempt) startingModel(ctx context.Context) (*t5.Model, error) {
 		}
 		return model, nil
 	}
+	if a.carried != nil {
+		return a.carried()
+	}
 	if a.preferences != nil {
 		return a.preferences.Reference.Load()
 	}

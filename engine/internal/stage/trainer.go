@@ -10,6 +10,7 @@ import (
 	"ddro/engine/config"
 	"ddro/engine/corpus"
 	"ddro/engine/internal/catalog"
+	"ddro/engine/internal/changes"
 	"ddro/engine/internal/models"
 	"ddro/engine/internal/progress"
 	"ddro/engine/internal/retriever"
@@ -28,6 +29,8 @@ type Trainer struct {
 
 	// Model gives a run's model, and so its docids.
 	Model func(*run.Run) *retriever.Model
+	// Changes compares today's documents with those of an outdated run.
+	Changes func(*run.Run) (changes.Changes, error)
 	// System gives the retriever that one of a run's settings names, or nil for an empty name.
 	System func(ctx context.Context, setting, name string, of *run.Run, report progress.Reporter) (retriever.Retriever, error)
 }
@@ -71,7 +74,11 @@ func (t *Trainer) train(ctx context.Context, r *run.Run, observe Observer) (err 
 		end.Kind, end.Text = run.Failed, err.Error()
 		err = fmt.Errorf("%s: %w", r.ID, err)
 	}
-	return cmp.Or(err, log.add(end))
+	err = cmp.Or(err, log.add(end))
+	if err == nil && r.Updates != "" {
+		return t.Catalog.Relabel()
+	}
+	return err
 }
 
 // onQueriesOf returns a trainer whose training queries are those that a run has recorded as its own.
@@ -85,7 +92,7 @@ func (t *Trainer) onQueriesOf(r *run.Run) (*Trainer, error) {
 
 // checkInputs reads the files that a run will need, so that a fault in one is found before any training.
 func (t *Trainer) checkInputs(ctx context.Context, r *run.Run) error {
-	if err := t.Catalog.CheckUnchanged(r); err != nil {
+	if err := t.Catalog.CheckUnchanged(r); err != nil || r.Updates != "" {
 		return err
 	}
 	if r.Kind != run.DDRO {

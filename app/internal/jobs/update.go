@@ -1,0 +1,44 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+
+	"ddro/engine"
+	"ddro/engine/corpus"
+	"ddro/engine/run"
+	"ddro/views/train"
+)
+
+// Updater is the part of a workspace that carries runs over to other documents.
+type Updater interface {
+	Plan(names ...string) ([]*run.Run, error)
+	Report(ctx context.Context, name, split string, progress Progress) (engine.Updated, error)
+}
+
+type updateJobs struct{ Updater }
+
+// Update returns the Train pane's jobs for a collection that has changed.
+func Update(updater Updater) []Job {
+	j := updateJobs{updater}
+	return []Job{For(j.plan), For(j.measure)}
+}
+
+func (j updateJobs) plan(context.Context, train.Update, Progress) (ids []string, err error) {
+	runs, err := j.Plan()
+	if err == nil && len(runs) == 0 {
+		return nil, errors.New("there is nothing to update")
+	}
+	for _, r := range runs {
+		ids = append(ids, r.ID)
+	}
+	return ids, err
+}
+
+func (j updateJobs) measure(ctx context.Context, in train.Measure, progress Progress) (train.Updated, error) {
+	u, err := j.Report(ctx, in.ID, corpus.Dev, progress)
+	shift := func(s engine.Shift) train.Shift {
+		return train.Shift{Queries: s.Queries, Before: s.Before, After: s.After}
+	}
+	return train.Updated{Changes: u.Changes.String(), Old: shift(u.Old), New: shift(u.New), Found: u.Found, Probed: u.Probed}, err
+}
