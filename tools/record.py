@@ -7,6 +7,7 @@ Every scene waits for text on the screen, so a slow machine only makes the time-
 
 import argparse
 import fcntl
+import json
 import os
 import pty
 import re
@@ -80,7 +81,15 @@ class Recorder:
         self.frames[-1].seconds += seconds
 
 
-def tour(r: Recorder) -> None:
+def add_document(cache: str) -> None:
+    """Appends an article to the demo's copy of its corpus."""
+    corpus = next(Path(cache).glob("**/prepared/demo/corpus.jsonl"))
+    text = "The quokka is a small marsupial of Rottnest Island, off Western Australia. It seems to smile, and tourists take selfies with it."
+    with corpus.open("a") as file:
+        print(json.dumps({"_id": "quokka", "title": "Quokka", "text": text}), file=file)
+
+
+def tour(r: Recorder, cache: str) -> None:
     r.caption = "ddro trains a generative retriever while you watch: SFT, then DDRO, then a control"
     r.until("1 Train")
     r.frames.clear()
@@ -104,6 +113,16 @@ def tour(r: Recorder) -> None:
     r.until("Why missed.*training quer")
     r.hold(3)
 
+    r.caption = "Teach it the answer, and see what else has moved"
+    r.press("t")
+    r.until("is the answer")
+    r.hold(1)
+    r.press("a")
+    r.until("Other dev queries")
+    r.hold(3)
+    r.press("z")
+    r.until("No feedback is left")
+
     r.caption = "Two runs on one query, token by token, and over a whole split"
     r.press("3")
     r.until("implicit reward")
@@ -119,6 +138,20 @@ def tour(r: Recorder) -> None:
     r.press("r")
     r.lapse("all tried")
     r.hold(4)
+
+    r.caption = "Add a document, and update the runs without training afresh"
+    r.press("1")
+    add_document(cache)
+    r.until("to update the runs")
+    r.hold(1.5)
+    r.press("u")
+    r.lapse("new ones come first")
+    r.hold(2)
+    r.press("2/\x15")
+    r.press("which marsupial smiles for selfies", 0.25, burst=3)
+    r.until("Quokka")
+    r.hold(3)
+    r.press(ESCAPE, 0.3)
     r.press("qq")
 
 
@@ -132,7 +165,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as cache:
         recorder = Recorder([str(options.program.resolve()), *(f"--set={setting}" for setting in options.set)], cache)
         try:
-            tour(recorder)
+            tour(recorder, cache)
             recorder.process.wait(10)
         finally:
             recorder.process.kill()
