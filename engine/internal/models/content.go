@@ -32,7 +32,8 @@ type Content struct {
 // what each word says for each docid token, and fits vectors of the model's width to that table. An
 // encoder's vectors take part of the width.
 func FromContent(ctx context.Context, from Content, docids *prepared.Docids, c config.Config, options t5.Options) (*t5.Model, error) {
-	termOf, byTerm := wordScores(from, docids, c)
+	termOf, counts := countWords(from, docids, c)
+	byTerm := counts.Scores(terms.UsualMix.Asked)
 	byToken, rowOf := poolByToken(byTerm.Transpose(), docids.Trie)
 
 	shape, random := Shape(c.Model, docids.Vocabulary), train.Random(c.Seed, "weights")
@@ -48,11 +49,11 @@ func FromContent(ctx context.Context, from Content, docids *prepared.Docids, c c
 		lowrank.Smooth(outputs, byToken, c.Model.Smoothing)
 	}
 	if meaningWidth > 0 {
-		m, err := readMeaning(*from.Encoder, meaningWidth, termWords(docids, termOf, vocabulary), counts.IDF)
+		m, err := readMeaning(*from.Encoder, meaningWidth, termWords(docids, termOf, byTerm.Rows()), counts.IDF)
 		if err != nil {
 			return nil, err
 		}
-		weight, err := m.chooseWeight(byTerm, from.Corpus, func(query string) []int32 { return asTerms(docids.Encode(query)) })
+		weight, err := m.chooseWeight(byTerm, from.Corpus, func(query string) []int32 { return asTerms(termOf, docids.Encode(query)) })
 		if err != nil {
 			return nil, err
 		}
@@ -82,26 +83,26 @@ func FromContent(ctx context.Context, from Content, docids *prepared.Docids, c c
 	}, random.Uint64())
 }
 
-// wordScores gives each token its term, and says what each term adds to each document's score.
-func wordScores(from Content, docids *prepared.Docids, c config.Config) (termOf []int32, byTerm sparse.Matrix) {
+// countWords gives each token its term, and counts the terms in each document.
+func countWords(from Content, docids *prepared.Docids, c config.Config) (termOf []int32, counts *terms.Counts) {
 	from.Report.Begin("counting words")
 	termOf, vocabulary := tokenTerms(docids, from.Corpus, c.Stemmer())
-	asTerms := func(tokens []int32) []int32 {
-		mapped := make([]int32, len(tokens))
-		for i, token := range tokens {
-			mapped[i] = termOf[token]
-		}
-		return mapped
-	}
 	var questions []terms.Question
 	if c.Model.Start == "content" {
-		questions = terms.Questions(from.Corpus, func(text string) []int32 { return asTerms(docids.Encode(text)) })
+		questions = terms.Questions(from.Corpus, func(text string) []int32 { return asTerms(termOf, docids.Encode(text)) })
 	}
-	counts := terms.Count(vocabulary, from.Documents.Len(), func(doc int) []int32 {
+	return termOf, terms.Count(vocabulary, from.Documents.Len(), func(doc int) []int32 {
 		tokens, _ := from.Documents.Text(doc)
-		return asTerms(tokens)
+		return asTerms(termOf, tokens)
 	}, questions)
-	return termOf, counts.Scores(terms.UsualMix.Asked)
+}
+
+func asTerms(termOf, tokens []int32) []int32 {
+	mapped := make([]int32, len(tokens))
+	for i, token := range tokens {
+		mapped[i] = termOf[token]
+	}
+	return mapped
 }
 
 // tokenTerms gives each of the tokenizer's tokens a term. Words of one stem share theirs, and so start alike.

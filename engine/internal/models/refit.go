@@ -10,6 +10,7 @@ import (
 	"ddro/engine/lowrank"
 	"ddro/engine/sparse"
 	"ddro/engine/t5"
+	"ddro/engine/terms"
 	"ddro/engine/train"
 )
 
@@ -17,7 +18,8 @@ import (
 // learnt of the others. It solves for the docid tokens above those documents, and corrects their words.
 // The model has all of the docids' tokens, and those from firstNew on are yet to be given values.
 func Refit(ctx context.Context, model *t5.Model, from Content, docids *prepared.Docids, c config.Config, fresh []bool, firstNew int) error {
-	termOf, byTerm := wordScores(from, docids, c)
+	termOf, counts := countWords(from, docids, c)
+	byTerm := counts.Scores(terms.UsualMix.Asked)
 	byDoc := byTerm.Transpose()
 	now, rowOf := poolByToken(byDoc, docids.Trie)
 	before, err := poolWithout(fresh, byDoc, docids.Table, rowOf)
