@@ -68,7 +68,7 @@ func (s *Store) encoderWords(ctx context.Context, m config.Model, report progres
 	if err != nil {
 		return nil, err
 	}
-	tokenizer, err := text.Load(dir)
+	tokenizer, err := text.LoadInputMaker(dir)
 	if err != nil {
 		return nil, err
 	}
