@@ -66,11 +66,11 @@ func (m *model) copy(o views.Exportable, content []byte) {
 
 func (m *model) export(o views.Exportable, content []byte) {
 	var name string
+	folder := "."
+	if m.backend != nil && m.workspace.Corpus().Covers(folder) { // where the file would be read as data
+		folder = corpus.ExportsFolder
+	}
 	m.inBackground(func() (err error) {
-		folder := "."
-		if m.workspace.Corpus().Covers(folder) { // where the file would be read as data
-			folder = corpus.ExportsFolder
-		}
 		name, err = writeNew(folder, o.File, content)
 		return err
 	}, func() { m.say(views.Say{Text: "Exported to ./" + name}) })

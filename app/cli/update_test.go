@@ -29,7 +29,7 @@ func TestUpdateForEveryKindOfDocid(t *testing.T) {
 		"random start": {"docid.kind=tu", "model.start=random", "model.trains=all", "sft.pseudo_epochs=8"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			dir, _ := changedKitchen(t, append(set, "model.width=32", "model.words=1000", "ddro.steps=2", "train.dev_checks=1")...)
+			dir, _ := changedKitchen(t, append([]string{"model.trains=embeddings", "model.width=32", "model.words=1000", "ddro.steps=2", "train.dev_checks=1"}, set...)...)
 			old, before := labelled(t, dir, "ddro").ID, docidsOf(t, dir, "ddro")
 			report := decode[updates](t, "-C", dir, "update").Updates
 			if len(report) != 3 || report[1].Run != "ddro" || report[1].Updates != old || labelled(t, dir, "ddro").ID != report[1].ID {
