@@ -22,7 +22,7 @@ type field struct {
 	usual      []string // what h and l step through, unless the setting is one of some words
 }
 
-var grids = []string{"0.1 0.4 1.6 6.4 25.6", "0.1 0.2 0.4 0.6 0.8 1"} // the second is the paper's
+var grids = []string{"0.4 1.6 6.4 25.6", "0.1 0.2 0.4 0.6 0.8 1"} // the second is the paper's
 
 var fields = []field{
 	{key: betaKey, label: "β", usual: slices.Concat(strings.Fields("0.01 0.02 0.05 0.1 0.2 0.4 0.6 0.8 1 2 5 10 20"), grids)},

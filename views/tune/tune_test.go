@@ -127,7 +127,7 @@ func TestTooManyTrialsAreRefused(t *testing.T) {
 }
 
 func TestStepping(t *testing.T) {
-	for _, c := range []struct{ from, before, after string }{{"0.4", "0.2", "0.6"}, {"0.3", "0.2", "0.4"}, {grids[0], "5", grids[1]}, {"0.01", grids[1], "0.02"}} {
+	for _, c := range []struct{ from, before, after string }{{"0.4", "0.2", "0.6"}, {"0.3", "0.2", "0.4"}, {grids[0], "20", grids[1]}, {"0.01", grids[1], "0.02"}} {
 		if before, after := fields[0].step(c.from, false), fields[0].step(c.from, true); before != c.before || after != c.after {
 			t.Errorf("%s lies between %s and %s", c.from, before, after)
 		}
