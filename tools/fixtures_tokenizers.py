@@ -64,7 +64,7 @@ def case(tokenizer: Tokenizer, texts: list[str]) -> dict[str, Any]:
     result["ids"] = [tokenizer.encode(text, add_special_tokens=False).ids for text in texts]
     if tokenizer.post_processor:
         tokenizer.enable_truncation(LIMIT)
-        inputs = [tokenizer.encode(text) for text in texts] + [tokenizer.encode(*pair) for pair in PAIRS]
+        inputs = [tokenizer.encode(text) for text in texts] + [tokenizer.encode(first, second) for first, second in PAIRS]
         result |= {"limit": LIMIT, "pairs": PAIRS, "inputs": [{"ids": one.ids, "types": one.type_ids} for one in inputs]}
     return result
 

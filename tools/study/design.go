@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,11 +10,13 @@ import (
 // An experiment is one workspace's table: SFT under some settings, and the arms that go on from it.
 type experiment struct {
 	name, caption string
-	collection    string // a folder under -data
+	collection    string // a folder under -data; empty for the demo's corpus
 	set           []string
 	seeds         int
 	arms          []arm
 }
+
+func (e experiment) collectionName() string { return cmp.Or(e.collection, "demo") }
 
 // An arm is one way to run the preference stage.
 type arm struct {
@@ -42,7 +45,7 @@ func betas(values ...float64) (arms []arm) {
 var (
 	// regime is the paper's, on a model from scratch that has all to learn.
 	regime = strings.Fields(`model.start=random model.scoring=vocabulary search.length_penalty=1 docid.kind=tu
-		sft.order=staged sft.batch=256 sft.learning_rate=1e-3 pseudo.per_document=40 sft.indexing_epochs=2 sft.pseudo_epochs=6 sft.query_epochs=6 sft.masking=0.3
+		sft.order=staged sft.batch=128 sft.learning_rate=2e-3 pseudo.per_document=30 sft.indexing_epochs=2 sft.pseudo_epochs=6 sft.query_epochs=6 sft.masking=0.3
 		ddro.objective=pairwise ddro.beta=0.4 ddro.negatives_from=bm25 ddro.negatives=6 ddro.teacher= ddro.batch=512`)
 	paper = []arm{{name: "DDRO", rates: []string{"2e-5", "1e-4"}, control: []string{"1e-4", "5e-4"}}}
 )
@@ -73,10 +76,10 @@ var experiments = []experiment{
 		remodel("cluster", "docid.kind=cluster"),
 		remodel("tu", "docid.kind=tu"),
 	}},
-	{name: "paper-tu", caption: "The paper's regime, TU docids", collection: "squad-lead", seeds: 1, set: regime, arms: paper},
-	{name: "paper-pq", caption: "The paper's regime, PQ docids", collection: "squad-lead", seeds: 1, set: with(regime, "docid.kind=pq"), arms: paper},
+	{name: "paper-tu", caption: "The paper's regime, TU docids", seeds: 1, set: regime, arms: paper},
+	{name: "paper-pq", caption: "The paper's regime, PQ docids", seeds: 1, set: with(regime, "docid.kind=pq"), arms: paper},
 	{
-		name: "paper-trie", caption: "The same under trie scoring, TU docids", collection: "squad-lead", seeds: 1,
+		name: "paper-trie", caption: "The same under trie scoring, TU docids", seeds: 1,
 		set: with(regime, "model.scoring=trie", "search.length_penalty=0"), arms: paper,
 	},
 	{name: "paragraphs", caption: "The defaults", collection: "squad-paragraphs", seeds: 1, arms: []arm{{name: "DDRO", control: []string{"0.003"}}}},

@@ -42,8 +42,11 @@ func main() {
 }
 
 func conduct(ctx context.Context, e experiment, data, dir string, threads int) (err error) {
-	options := engine.InitOptions{Data: filepath.Join(data, e.collection), Set: e.set}
-	dir = filepath.Join(dir, e.collection)
+	options := engine.InitOptions{Set: e.set}
+	if e.collection != "" {
+		options.Data = filepath.Join(data, e.collection)
+	}
+	dir = filepath.Join(dir, e.collectionName())
 	// The settings are written afresh, so that they are those that init gives today.
 	if err := os.Remove(filepath.Join(dir, "ddro.toml")); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err

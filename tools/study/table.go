@@ -88,7 +88,7 @@ func (l lab) table(rows []row) (table.Table, error) {
 		t.Rows = append(t.Rows, cells)
 	}
 	t.Rows[0][10] = ""
-	t.Caption = fmt.Sprintf("%s: %s, %d test queries", l.caption, l.collection, bm25.Queries)
+	t.Caption = fmt.Sprintf("%s: %s, %d test queries", l.caption, l.collectionName(), bm25.Queries)
 	t.Notes = l.notes(dev, rows, courses, systems)
 	return t, nil
 }

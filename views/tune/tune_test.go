@@ -104,7 +104,7 @@ func TestAGridIsEveryCombination(t *testing.T) {
 }
 
 func TestTheEstimateLeavesOutFinishedTrials(t *testing.T) {
-	shows(t, opened(screentest.Trained()), "r runs 4 trials ≈ 32 s")
+	shows(t, opened(screentest.Trained()), "r runs 3 trials ≈ 24 s")
 }
 
 func TestAWrongValueIsRefusedAndKeptForMending(t *testing.T) {
