@@ -1,23 +1,16 @@
 package policy
 
 import (
-	"context"
 	"errors"
 	"math"
-	"math/rand/v2"
 	"slices"
 
-	"ddro/engine/config"
 	"ddro/engine/search"
 	"ddro/engine/tensor"
 )
 
-const (
-	// Logits are made for this many rows at a time, which bounds their memory.
-	logitRows = 256
-	// A batch of queries holds about this many beams.
-	batchBeams = 640
-)
+// Logits are made for this many rows at a time, which bounds their memory.
+const cpuLogitRows, gpuLogitRows = 256, 2048
 
 // ErrNotFinite means that the model's weights have diverged.
 var ErrNotFinite = errors.New("the model's scores are not numbers")
@@ -49,6 +42,7 @@ func (s *Scorer) Children(visits []search.Visit) ([][]float32, error) {
 		}
 		states := s.prefixes.states(visits)
 		var parts []*tensor.Tensor
+		logitRows := p.Model.Device.Batch(cpuLogitRows, gpuLogitRows)
 		for start := 0; start < len(visits); start += logitRows {
 			chunk := visits[start:min(start+logitRows, len(visits))]
 			parts = append(parts, tensor.Scoped(func() *tensor.Tensor { return p.readAll(states.Narrow(0, start, len(chunk)), chunk) }))
@@ -68,44 +62,4 @@ func (s *Scorer) Children(visits []search.Visit) ([][]float32, error) {
 		logProbs[i], flat = flat[:end-first:end-first], flat[end-first:]
 	}
 	return logProbs, nil
-}
-
-// QueriesAtOnce is the size of a batch of searches.
-func QueriesAtOnce(options search.Options) int {
-	if options.Beams == config.Exact {
-		return 1
-	}
-	return max(1, batchBeams/int(options.Beams))
-}
-
-// Search answers any number of queries, in batches. progress, which may be nil, is told how many are done.
-func (p Policy) Search(ctx context.Context, index *search.Index, inputs [][]int32, options search.Options, progress func(done int)) ([]search.Answer, error) {
-	var answers []search.Answer
-	for batch := range slices.Chunk(inputs, QueriesAtOnce(options)) {
-		scorer := p.Scorer(batch)
-		found, err := search.Search(ctx, index, scorer, len(batch), options)
-		scorer.Close()
-		if err != nil {
-			return nil, err
-		}
-		answers = append(answers, found...)
-		if progress != nil {
-			progress(len(answers))
-		}
-	}
-	return answers, nil
-}
-
-// Sample draws n documents for each input, without replacement and in proportion to their probabilities.
-func (p Policy) Sample(ctx context.Context, index *search.Index, inputs [][]int32, n int, random *rand.Rand) (docs [][]int, err error) {
-	for batch := range slices.Chunk(inputs, logitRows) {
-		scorer := p.Scorer(batch)
-		drawn, err := search.Sample(ctx, index, scorer, len(batch), n, random)
-		scorer.Close()
-		if err != nil {
-			return nil, err
-		}
-		docs = append(docs, drawn...)
-	}
-	return docs, nil
 }

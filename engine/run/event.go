@@ -37,6 +37,7 @@ const (
 	GradientNorm    = "grad_norm"
 	Speed           = "examples_per_s"
 	Memory          = "rss_mb"
+	GPUMemory       = "gpu_mb"
 	RelevantLogProb = "logp_relevant"
 	NegativeLogProb = "logp_negative"
 	RelevantReward  = "reward_relevant"

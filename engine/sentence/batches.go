@@ -15,10 +15,7 @@ const sortedTogether = 4096
 
 // batchTokens is the size of a batch: on a CPU, one whose activations stay in the cache.
 func batchTokens(device tensor.Device) int {
-	if device == tensor.CPU {
-		return 576 * min(runtime.GOMAXPROCS(0), 16)
-	}
-	return 1 << 15
+	return device.Batch(576*min(runtime.GOMAXPROCS(0), 16), 1<<15)
 }
 
 // batched takes count inputs through forward, which gives a row for each, and returns the rows in
@@ -40,7 +37,7 @@ func batched(ctx context.Context, device tensor.Device, count int, input func(i 
 			batch := pending[:min(len(pending), max(1, budget/len(pending[0].IDs)))]
 			values, err := runBatch(batch, forward)
 			if errors.Is(err, tensor.ErrOutOfMemory) && len(batch) > 1 {
-				budget /= 2
+				budget = len(batch) / 2 * len(batch[0].IDs)
 				continue
 			} else if err != nil {
 				return nil, err

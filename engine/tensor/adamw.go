@@ -25,13 +25,14 @@ func (a *AdamW) Step(step int, rates []float64, decay, clip float64) *Tensor {
 	if len(rates) != len(a.Weights) {
 		fail("tensor: %d learning rates for %d weights", len(rates), len(a.Weights))
 	}
-	return adopt(native.AdamW(handles(a.Weights), handles(a.Means), handles(a.Squares), rates, step, decay, clip, a.Epsilon))
+	d := a.Weights[0].Device()
+	return d.adopt(native.AdamW(d.handles(a.Weights), d.handles(a.Means), d.handles(a.Squares), rates, step, decay, clip, a.Epsilon))
 }
 
-func handles(tensors []*Tensor) []native.Handle {
+func (d Device) handles(tensors []*Tensor) []native.Handle {
 	out := make([]native.Handle, len(tensors))
 	for i, t := range tensors {
-		out[i] = native.Handle(t.live())
+		out[i] = native.Handle(d.handle(t))
 	}
 	return out
 }

@@ -98,5 +98,5 @@ func (l *linked) Attend(queries, keysValues *Tensor, dropout float64) *Tensor {
 	if !tracking {
 		dropout = 0
 	}
-	return adopt(native.Attend(queries.fp32(), keysValues.fp32(), l.table.fp32(), native.Handle(l.links.live()), l.groups, dropout))
+	return adopt(native.Attend(queries.fp32(), keysValues.fp32(), l.table.fp32(), l.links.raw(), l.groups, dropout))
 }

@@ -13,8 +13,8 @@ import (
 
 // LayerNorm gives each row of [rows, width] mean 0 and variance 1, multiplies it by weight, and adds bias.
 func (t *Tensor) LayerNorm(weight, bias *Tensor, epsilon float64) *Tensor {
-	return call(func(out *libtch.Ctensor) {
-		libtch.AtgLayerNorm(out, t.live(), wide(weight.Shape()), 1, weight.live(), bias.live(), epsilon, 0)
+	return t.call(func(out *libtch.Ctensor) {
+		libtch.AtgLayerNorm(out, t.live(), wide(weight.Shape()), 1, t.with(weight), t.with(bias), epsilon, 0)
 	})
 }
 
@@ -34,7 +34,7 @@ func (t *Tensor) Affine(weight, bias *Tensor, precision Type) *Tensor {
 	out, in := weight.Shape()[0], weight.Shape()[1]
 	if ownProductsPay && weight.packed && weight.Type() == Float32 && out%16 == 0 && out == elements(bias.Shape()) && !tracking {
 		t.needShape(0, in)
-		return adopt(native.Affine(t.fp32(), native.Handle(weight.live()), bias.fp32()))
+		return adopt(native.Affine(t.fp32(), weight.raw(), bias.fp32()))
 	}
 	return t.Linear(weight, precision).Add(bias)
 }

@@ -18,14 +18,21 @@ type Device int32
 const (
 	CPU  Device = -1
 	CUDA Device = 0
+	Mock Device = -2 // a GPU for tests, backed by the CPU; see mock.go
 )
 
 func (d Device) String() string {
-	if d == CPU {
+	switch d {
+	case CPU:
 		return "cpu"
+	case Mock:
+		return "mock"
 	}
 	return "cuda"
 }
+
+// index is gotch's number for where the elements really lie.
+func (d Device) index() int32 { return int32(max(d, CPU)) }
 
 // Version is libtorch's.
 func Version() string { return native.Version() }
@@ -44,6 +51,8 @@ func GPUs() (n int) {
 // Choose resolves the `device` setting: "auto", "cpu" or "cuda".
 func Choose(name string) (Device, error) {
 	switch {
+	case name != "cpu" && mocking():
+		return Mock, nil
 	case name != "cpu" && GPUs() > 0:
 		return CUDA, nil
 	case name == "cuda":
@@ -53,9 +62,14 @@ func Choose(name string) (Device, error) {
 	}
 }
 
-// HasBFloat16 reports whether bf16 products are fast here. They are very slow on a CPU that lacks them.
+// HasBFloat16 reports whether bf16 products are fast here. They are very slow on a CPU that lacks them,
+// and on a card older than Ampere, such as a V100 or a T4.
 func (d Device) HasBFloat16() bool {
-	return d != CPU || cpu.X86.HasAVX512BF16 || cpu.X86.HasAMXBF16
+	if d >= CUDA {
+		card, _ := d.Card() // one that the driver cannot describe computes in fp32
+		return card.HasBFloat16()
+	}
+	return cpu.X86.HasAVX512BF16 || cpu.X86.HasAMXBF16
 }
 
 // SetThreads sizes the CPU's pool, 0 meaning every core that the process may use, and returns the size.
@@ -72,7 +86,7 @@ func Seed(seed uint64) { raise(native.Seed(seed)) }
 
 // Zeros makes a tensor of them.
 func (d Device) Zeros(kind Type, shape ...int) *Tensor {
-	return call(func(out *libtch.Ctensor) { libtch.AtgZeros(out, wide(shape), len(shape), int32(kind), int32(d)) })
+	return d.call(func(out *libtch.Ctensor) { libtch.AtgZeros(out, wide(shape), len(shape), int32(kind), d.index()) })
 }
 
 // Floats copies values to the device. With no shape it is a vector.
@@ -102,11 +116,14 @@ func upload[T any](d Device, values []T, kind Type, shape []int) *Tensor {
 	if len(values) == 0 {
 		return d.Zeros(kind, shape...)
 	}
-	t := call(func(out *libtch.Ctensor) {
+	t := CPU.call(func(out *libtch.Ctensor) {
 		*out = libtch.AtTensorOfData(unsafe.Pointer(&values[0]), wide(shape), uint(len(shape)), uint(kind.size()), int(kind))
 	})
 	if d == CPU {
 		return t
 	}
-	return call(func(out *libtch.Ctensor) { libtch.AtgToDevice(out, t.handle, int32(d), int32(kind), 1, 0) })
+	counts.Uploads++
+	counts.UploadBytes += elements(shape) * kind.size()
+	defer t.free() // CUDA has taken the bytes of pageable memory by the time that it returns
+	return d.call(func(out *libtch.Ctensor) { libtch.AtgToDevice(out, t.handle, d.index(), int32(kind), 1, 0) })
 }

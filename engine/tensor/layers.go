@@ -10,7 +10,7 @@ import (
 )
 
 // Each layer is written with libtorch's operations, which is how a GPU runs it. On an x86 CPU a fused
-// kernel takes its place, unless DDRO_KERNELS=libtorch, which lets tests take the GPU's way without one.
+// kernel takes its place, unless DDRO_KERNELS=libtorch.
 var fusing = cpu.X86.HasAVX2 && os.Getenv("DDRO_KERNELS") != "libtorch"
 
 // A weight that is not packed must be laid out in tiles for each product. With only AVX2, that is a fifth
@@ -23,8 +23,15 @@ func (d Device) fusesProducts(precision Type) bool {
 	return d.fuses() && (precision == Float32 || d.HasBFloat16())
 }
 
-// fp32 is the handle that a fused kernel takes.
-func (t *Tensor) fp32() native.Handle { return native.Handle(t.To(Float32).live()) }
+// raw is the handle for a fused kernel, which reads the elements through a pointer.
+func (t *Tensor) raw() native.Handle {
+	if t.Device() != CPU {
+		fail("%w: a CPU kernel was given a tensor on %s", ErrWrongDevice, t.device)
+	}
+	return native.Handle(t.live())
+}
+
+func (t *Tensor) fp32() native.Handle { return t.To(Float32).raw() }
 
 // needShape guards the fused kernels, which trust their sizes.
 func (t *Tensor) needShape(rows, columns int) {
@@ -39,12 +46,12 @@ func (t *Tensor) Linear(weight *Tensor, precision Type) *Tensor {
 	t.needShape(0, weight.Shape()[1])
 	switch {
 	case weight.packed:
-		return adopt(native.LinearPacked(t.fp32(), native.Handle(weight.live()), weight.Shape()[0]))
+		return adopt(native.LinearPacked(t.fp32(), weight.raw(), weight.Shape()[0]))
 	case tilingPays && t.Device().fusesProducts(precision):
 		return adopt(native.Linear(t.fp32(), weight.fp32(), precision == BFloat16))
 	}
 	t, weight = t.To(precision), weight.To(precision)
-	return call(func(out *libtch.Ctensor) { libtch.AtgLinear(out, t.live(), weight.live(), nil) })
+	return t.call(func(out *libtch.Ctensor) { libtch.AtgLinear(out, t.live(), t.with(weight), nil) })
 }
 
 // Pack stores a weight in the form in which products at some precision read it fastest. The result
@@ -63,7 +70,7 @@ func (t *Tensor) Unpack() *Tensor {
 	if !t.packed {
 		return t
 	}
-	identity := call(func(out *libtch.Ctensor) { libtch.AtgEye(out, int64(t.shape[1]), int32(Float32), int32(CPU)) })
+	identity := CPU.call(func(out *libtch.Ctensor) { libtch.AtgEye(out, int64(t.shape[1]), int32(Float32), int32(CPU)) })
 	return identity.Linear(t, t.Type()).Permute(1, 0).unary(libtch.AtgContiguous)
 }
 
@@ -72,14 +79,14 @@ func (t *Tensor) LookUp(index *Tensor) *Tensor {
 	if !tracking || !t.Device().fuses() || t.Type() != Float32 {
 		return t.Rows(index)
 	}
-	return adopt(native.LookUp(native.Handle(t.live()), native.Handle(index.live())))
+	return adopt(native.LookUp(t.raw(), index.raw()))
 }
 
 // ReLU is max(t, 0).
 func (t *Tensor) ReLU() *Tensor { return t.unary(libtch.AtgRelu) }
 
 // GELU is the tanh approximation, Hugging Face's gelu_new.
-func (t *Tensor) GELU() *Tensor { return adopt(native.GELU(native.Handle(t.live()))) }
+func (t *Tensor) GELU() *Tensor { return t.Device().adopt(native.GELU(native.Handle(t.live()))) }
 
 // Dropout zeroes a share of the elements and scales up the rest. It acts only inside Differentiate.
 func (t *Tensor) Dropout(share float64) *Tensor {
@@ -89,7 +96,7 @@ func (t *Tensor) Dropout(share float64) *Tensor {
 	case t.Device().fuses():
 		return adopt(native.Dropout(t.fp32(), share))
 	}
-	return call(func(out *libtch.Ctensor) { libtch.AtgDropout(out, t.live(), share, 1) })
+	return t.call(func(out *libtch.Ctensor) { libtch.AtgDropout(out, t.live(), share, 1) })
 }
 
 // RMSNorm divides each row of [rows, width] by its root mean square, and multiplies it by weight.

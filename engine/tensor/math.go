@@ -3,17 +3,17 @@ package tensor
 import "github.com/sugarme/gotch/libtch"
 
 func (t *Tensor) unary(operation func(out *libtch.Ctensor, self libtch.Ctensor)) *Tensor {
-	return call(func(out *libtch.Ctensor) { operation(out, t.live()) })
+	return t.call(func(out *libtch.Ctensor) { operation(out, t.live()) })
 }
 
 func (t *Tensor) binary(operation func(out *libtch.Ctensor, self, other libtch.Ctensor), other *Tensor) *Tensor {
-	return call(func(out *libtch.Ctensor) { operation(out, t.live(), other.live()) })
+	return t.call(func(out *libtch.Ctensor) { operation(out, t.live(), t.with(other)) })
 }
 
 func (t *Tensor) scalar(operation func(out *libtch.Ctensor, self libtch.Ctensor, other libtch.Cscalar), value float64) *Tensor {
 	scalar := libtch.AtsFloat(value)
 	defer libtch.AtsFree(scalar)
-	return call(func(out *libtch.Ctensor) { operation(out, t.live(), scalar) })
+	return t.call(func(out *libtch.Ctensor) { operation(out, t.live(), scalar) })
 }
 
 // Elementwise operations, which broadcast as PyTorch's do.
@@ -33,7 +33,7 @@ func (t *Tensor) LogSigmoid() *Tensor           { return t.unary(libtch.AtgLogSi
 // Fill replaces the elements where the mask is true.
 func (t *Tensor) Fill(mask *Tensor, value float64) *Tensor {
 	return t.scalar(func(out *libtch.Ctensor, self libtch.Ctensor, scalar libtch.Cscalar) {
-		libtch.AtgMaskedFill(out, self, mask.live(), scalar)
+		libtch.AtgMaskedFill(out, self, t.with(mask), scalar)
 	}, value)
 }
 
@@ -42,7 +42,7 @@ func (t *Tensor) To(kind Type) *Tensor {
 	if t.Type() == kind {
 		return t
 	}
-	return call(func(out *libtch.Ctensor) { libtch.AtgTotype(out, t.live(), int32(kind)) })
+	return t.call(func(out *libtch.Ctensor) { libtch.AtgTotype(out, t.live(), int32(kind)) })
 }
 
 // MatMul is the matrix product, batched over any leading dimensions.
@@ -50,21 +50,21 @@ func (t *Tensor) MatMul(other *Tensor) *Tensor { return t.binary(libtch.AtgMatmu
 
 // Total is the sum of all elements.
 func (t *Tensor) Total() *Tensor {
-	return call(func(out *libtch.Ctensor) { libtch.AtgSum(out, t.live(), defaultType) })
+	return t.call(func(out *libtch.Ctensor) { libtch.AtgSum(out, t.live(), defaultType) })
 }
 
 // Sum removes a dimension.
 func (t *Tensor) Sum(dim int) *Tensor {
-	return call(func(out *libtch.Ctensor) { libtch.AtgSumDimIntlist(out, t.live(), wide([]int{dim}), 1, 0, defaultType) })
+	return t.call(func(out *libtch.Ctensor) { libtch.AtgSumDimIntlist(out, t.live(), wide([]int{dim}), 1, 0, defaultType) })
 }
 
 // SumInto adds row i to row bins[i] of n rows of zeros.
 func (t *Tensor) SumInto(n int, bins *Tensor) *Tensor {
 	zeros := t.Device().Zeros(t.Type(), append([]int{n}, t.Shape()[1:]...)...)
-	return call(func(out *libtch.Ctensor) { libtch.AtgIndexAdd(out, zeros.handle, 0, bins.live(), t.live()) })
+	return t.call(func(out *libtch.Ctensor) { libtch.AtgIndexAdd(out, zeros.handle, 0, t.with(bins), t.live()) })
 }
 
 // LogSoftmax is over the last dimension, in fp32.
 func (t *Tensor) LogSoftmax() *Tensor {
-	return call(func(out *libtch.Ctensor) { libtch.AtgLogSoftmax(out, t.live(), -1, int32(Float32)) })
+	return t.call(func(out *libtch.Ctensor) { libtch.AtgLogSoftmax(out, t.live(), -1, int32(Float32)) })
 }

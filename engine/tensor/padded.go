@@ -80,8 +80,8 @@ func (p *padded) Attend(queries, keysValues *Tensor, dropout float64) *Tensor {
 	if !tracking {
 		dropout = 0
 	}
-	mixed := call(func(out *libtch.Ctensor) {
-		libtch.AtgScaledDotProductAttention(out, q.handle, k.handle, v.handle, p.bias.To(kind).live(), dropout, 0, 1, 0)
+	mixed := q.call(func(out *libtch.Ctensor) {
+		libtch.AtgScaledDotProductAttention(out, q.handle, q.with(k), q.with(v), q.with(p.bias.To(kind)), dropout, 0, 1, 0)
 	})
 	return mixed.Permute(0, 2, 1, 3).Reshape(-1, inner).Rows(p.queries.unpad)
 }

@@ -9,6 +9,7 @@ package tensor
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"runtime"
 	"runtime/debug"
 	"strings"
@@ -20,8 +21,12 @@ import (
 	"ddro/engine/tensor/internal/native"
 )
 
-// ErrOutOfMemory matches an allocation that the device refused.
-var ErrOutOfMemory = errors.New("out of memory")
+var (
+	// ErrOutOfMemory matches an allocation that the device refused.
+	ErrOutOfMemory = errors.New("out of memory")
+	// ErrWrongDevice matches a tensor that was used where it does not live, which is always a bug.
+	ErrWrongDevice = errors.New("tensor: wrong device")
+)
 
 // A failure is the panic that carries an error to the scope's edge.
 type failure struct{ error }
@@ -36,8 +41,9 @@ var (
 
 // Counts are running totals for the process.
 type Counts struct {
-	Live  int // tensors made and not yet freed
-	Reads int // copies back to the host
+	Live                 int // tensors made and not yet freed
+	Reads, ReadBytes     int // copies back to the host, each of which waits for a GPU
+	Uploads, UploadBytes int // copies to a device other than the CPU
 }
 
 // Count returns the totals. It is called outside any scope.
@@ -50,6 +56,7 @@ var thread = sync.OnceValue(func() chan<- func() {
 	jobs := make(chan func())
 	go func() {
 		runtime.LockOSThread()
+		native.AvoidCuDNNAttention()
 		for job := range jobs {
 			job()
 		}
@@ -83,7 +90,7 @@ func run(gradients bool, work func() error) (err error) {
 			default:
 				bug = fmt.Sprintf("%v\n%s", cause, debug.Stack())
 			}
-			release(0)
+			unwind(0, err)
 			open = false
 		}()
 		open, tracking = true, gradients
@@ -96,6 +103,32 @@ func run(gradients bool, work func() error) (err error) {
 	return err
 }
 
+// Try does work inside the open scope. If an operation fails, it frees all that work made and returns the error.
+func Try(work func()) (err error) {
+	mark := len(owned)
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case failure:
+			err = cause.error
+			unwind(mark, err)
+		default:
+			panic(cause)
+		}
+	}()
+	work()
+	return nil
+}
+
+// unwind is release for a scope that may have failed. cuBLAS and CUDA itself cannot use the memory that
+// libtorch keeps in reserve, so after a refusal that goes back too.
+func unwind(mark int, err error) {
+	release(mark)
+	if errors.Is(err, ErrOutOfMemory) {
+		native.ReleaseGPUMemory()
+	}
+}
+
 // Scoped frees all that work makes, but for the tensor that it returns, which may be nil.
 func Scoped(work func() *Tensor) *Tensor {
 	mark := len(owned)
@@ -104,7 +137,7 @@ func Scoped(work func() *Tensor) *Tensor {
 		release(mark)
 		return result
 	}
-	kept := &Tensor{handle: libtch.AtShallowClone(result.handle), shape: result.shape, packed: result.packed}
+	kept := result.clone()
 	release(mark)
 	return own(kept)
 }
@@ -131,7 +164,7 @@ type Store struct{ tensors []*Tensor }
 
 // Keep returns a handle to the same tensor, which lives until the store is closed.
 func (s *Store) Keep(t *Tensor) *Tensor {
-	kept := &Tensor{handle: libtch.AtShallowClone(t.live()), shape: t.shape, packed: t.packed}
+	kept := t.clone()
 	s.tensors = append(s.tensors, kept)
 	counts.Live++
 	return kept
@@ -153,12 +186,15 @@ func (s *Store) Close() {
 // check follows every call into gotch, whose error would otherwise outlive later successes.
 func check() { raise(native.Message(unsafe.Pointer(libtch.GetAndResetLastErr()))) }
 
+// refusal is how libtorch's allocators, CUDA, cuBLAS and C++ say that memory has run out.
+var refusal = regexp.MustCompile(`out of memory|can't allocate memory|_STATUS_ALLOC_FAILED|std::bad_alloc`)
+
 func raise(message string) {
 	if message == "" {
 		return
 	}
 	line, _, _ := strings.Cut(message, "\n") // the rest is a C++ backtrace
-	if strings.Contains(line, "out of memory") || strings.Contains(line, "can't allocate memory") {
+	if refusal.MatchString(line) {
 		fail("%w: %s", ErrOutOfMemory, line)
 	}
 	fail("libtorch: %s", line)

@@ -159,6 +159,7 @@ func TestChoose(t *testing.T) {
 	if device, err := tensor.Choose("cpu"); device != tensor.CPU || err != nil {
 		t.Errorf("cpu gives %v, %v", device, err)
 	}
+	t.Setenv(tensor.MockVariable, "")
 	present := tensor.GPUs() > 0
 	if device := tensortest.Device(t); (device == tensor.CUDA) != present {
 		t.Errorf("auto gives %v with %d GPUs", device, tensor.GPUs())

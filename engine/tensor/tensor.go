@@ -38,8 +38,11 @@ func (t Type) size() int {
 // Tensor is a handle to a libtorch tensor. Using one after its scope has ended is an error.
 type Tensor struct {
 	handle libtch.Ctensor
+	device Device
 	shape  []int // fetched when first wanted
 	packed bool  // by Pack, so that libtorch has it in another shape
+
+	block *block // its share of the mock GPU's memory, if it lives there
 }
 
 func (t *Tensor) live() libtch.Ctensor {
@@ -54,21 +57,55 @@ func (t *Tensor) free() {
 		libtch.AtFree(t.handle)
 		t.handle = nil
 		counts.Live--
+		t.block.release()
 	}
 }
 
-// call runs one gotch operation, and hands its result to the scope.
-func call(operation func(out *libtch.Ctensor)) *Tensor {
+// clone gives another handle to the same tensor, which no scope owns yet.
+func (t *Tensor) clone() *Tensor {
+	return &Tensor{handle: libtch.AtShallowClone(t.live()), device: t.device, shape: t.shape, packed: t.packed, block: t.block.retain()}
+}
+
+// handle is that of an operand, which must live on this device.
+func (d Device) handle(t *Tensor) libtch.Ctensor {
+	if t.Device() != d {
+		fail("%w: an operation on %s was given a tensor on %s", ErrWrongDevice, d, t.device)
+	}
+	return t.handle
+}
+
+// with is the handle of another operand, which must live where t does.
+func (t *Tensor) with(other *Tensor) libtch.Ctensor { return t.Device().handle(other) }
+
+// call runs one gotch operation, whose result lives on this device, and hands that to the scope.
+func (d Device) call(operation func(out *libtch.Ctensor)) *Tensor {
+	return mock.allocate(d.share(operation))
+}
+
+// share is call for an operation whose result has no memory of its own.
+func (d Device) share(operation func(out *libtch.Ctensor)) *Tensor {
 	var out libtch.Ctensor
 	operation(&out)
 	check()
-	return own(&Tensor{handle: out})
+	return own(&Tensor{handle: out, device: d})
 }
 
-func adopt(out native.Handle, failure string) *Tensor {
-	raise(failure)
-	return own(&Tensor{handle: libtch.Ctensor(out)})
+func (t *Tensor) call(operation func(out *libtch.Ctensor)) *Tensor { return t.Device().call(operation) }
+
+func (t *Tensor) view(operation func(out *libtch.Ctensor, self libtch.Ctensor)) *Tensor {
+	view := t.Device().share(func(out *libtch.Ctensor) { operation(out, t.handle) })
+	view.block = t.block.retain()
+	return view
 }
+
+// adopt is call for a native function that has already run.
+func (d Device) adopt(out native.Handle, failure string) *Tensor {
+	raise(failure)
+	return mock.allocate(own(&Tensor{handle: libtch.Ctensor(out), device: d}))
+}
+
+// adopt takes the result of a fused kernel.
+func adopt(out native.Handle, failure string) *Tensor { return CPU.adopt(out, failure) }
 
 // Shape is not to be changed.
 func (t *Tensor) Shape() []int {
@@ -88,12 +125,16 @@ func (t *Tensor) Shape() []int {
 func (t *Tensor) Type() Type { return Type(libtch.AtScalarType(t.live())) }
 
 // Device is where the tensor lives.
-func (t *Tensor) Device() Device { return Device(int32(libtch.AtDevice(t.live()))) }
+func (t *Tensor) Device() Device {
+	t.live()
+	return t.device
+}
 
 // Floats copies the tensor back to the host. On a GPU this waits for all queued work.
 func (t *Tensor) Floats() []float32 {
 	values := make([]float32, elements(t.Shape()))
 	counts.Reads++
+	counts.ReadBytes += 4 * len(values)
 	if len(values) > 0 {
 		libtch.AtCopyData(t.To(Float32).live(), unsafe.Pointer(&values[0]), uint(len(values)), 4)
 		check()
@@ -103,11 +144,11 @@ func (t *Tensor) Floats() []float32 {
 
 // Trainable marks a leaf tensor as one whose gradient is wanted.
 func (t *Tensor) Trainable() *Tensor {
-	return call(func(out *libtch.Ctensor) { libtch.AtgSetRequiresGrad(out, t.live(), 1) })
+	return t.view(func(out *libtch.Ctensor, self libtch.Ctensor) { libtch.AtgSetRequiresGrad(out, self, 1) })
 }
 
 // Detach shares the values, but not the history.
-func (t *Tensor) Detach() *Tensor { return t.unary(libtch.AtgDetach) }
+func (t *Tensor) Detach() *Tensor { return t.view(libtch.AtgDetach) }
 
 // Backward adds this scalar's gradient to that of each trainable tensor behind it.
 func (t *Tensor) Backward() {
@@ -117,16 +158,33 @@ func (t *Tensor) Backward() {
 
 // Gradient is what Backward has accumulated.
 func (t *Tensor) Gradient() *Tensor {
-	gradient := t.unary(libtch.AtgGrad)
-	if !libtch.AtDefined(gradient.handle) {
-		return t.Device().Zeros(t.Type(), t.Shape()...)
+	if gradient := t.gradient(); gradient != nil {
+		return gradient
 	}
-	return gradient
+	return t.Device().Zeros(t.Type(), t.Shape()...)
+}
+
+// gradient is nil before the first Backward.
+func (t *Tensor) gradient() *Tensor {
+	if gradient := t.view(libtch.AtgGrad); libtch.AtDefined(gradient.handle) {
+		return gradient
+	}
+	return nil
+}
+
+// ClearGradient forgets what Backward has accumulated. It allocates nothing.
+func (t *Tensor) ClearGradient() {
+	Scoped(func() *Tensor {
+		if gradient := t.gradient(); gradient != nil {
+			gradient.view(libtch.AtgZero_)
+		}
+		return nil
+	})
 }
 
 // Assign overwrites the tensor's values in place.
 func (t *Tensor) Assign(values *Tensor) {
-	libtch.AtCopy_(t.live(), values.live())
+	libtch.AtCopy_(t.live(), t.with(values))
 	check()
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // Scoring takes about this many docids at a time.
-const scoringDocs = 512
+const cpuScoringDocs, gpuScoringDocs = 512, 2048
 
 // A List is a query with graded documents. The first has the top grade.
 type List struct {
@@ -78,29 +78,30 @@ func unzip(lists []List) (inputs, docs [][]int32) {
 
 // Score gives the log-probability of each list's documents. progress, which may be nil, is told how many lists are done.
 func Score(ctx context.Context, p policy.Policy, lists []List, progress func(done int)) ([][]float32, error) {
+	docs := 0
+	for _, list := range lists {
+		docs += len(list.Docs)
+	}
+	size := ceilDiv(p.Model.Device.Batch(cpuScoringDocs, gpuScoringDocs)*len(lists), max(docs, 1))
 	scores := make([][]float32, 0, len(lists))
-	for len(scores) < len(lists) {
+	err := tensor.InBatches(len(lists), size, func(from, to int) error {
 		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		batch, docs := lists[len(scores):], 0
-		for n, list := range batch {
-			docs += len(list.Docs)
-			if docs >= scoringDocs {
-				batch = batch[:n+1]
-				break
-			}
+			return err
 		}
 		var flat []float32
-		if err := tensor.Run(func() error { flat = p.LogProbs(unzip(batch)).Floats(); return nil }); err != nil {
-			return nil, err
+		if err := tensor.Run(func() error { flat = p.LogProbs(unzip(lists[from:to])).Floats(); return nil }); err != nil {
+			return err
 		}
-		for _, list := range batch {
+		for _, list := range lists[from:to] {
 			scores, flat = append(scores, flat[:len(list.Docs)]), flat[len(list.Docs):]
 		}
 		if progress != nil {
-			progress(len(scores))
+			progress(to)
 		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return scores, nil
 }

@@ -19,7 +19,7 @@ type Optimiser struct {
 	Decay, Clip   float64
 	Epsilon       float64 // 0 means PyTorch's
 	EmbeddingRate float64 // the input embeddings' learning rate, as a multiple of the batch's; 0 means 1
-	MicroBatch    int     // the most queries in memory at once; 0 for no limit
+	MicroBatch    int     // the most queries in memory at once, or 0 for no limit; Step lowers it if memory runs out
 
 	store tensor.Store
 	adamw *tensor.AdamW
@@ -46,27 +46,19 @@ func (o *Optimiser) Step(step int, batch Batch) (map[string]float64, error) {
 			rates[i] *= o.EmbeddingRate
 		}
 	}
-	size := batch.Queries
-	if o.MicroBatch > 0 {
-		size = o.MicroBatch
-	}
 	var read []float32
 	err := tensor.Differentiate(func() error {
 		o.allocate()
-		tensor.Seed(Random(o.Seed, "dropout", step).Uint64())
-		total := o.Policy.Model.Device.Zeros(tensor.Float32, 1)
-		var logProbs []*tensor.Tensor
-		for from := 0; from < batch.Queries; from += size {
-			loss, part := batch.Loss(o.Policy, from, min(from+size, batch.Queries))
-			loss.Backward()
-			total, logProbs = total.Add(loss.Detach()), append(logProbs, part.Detach())
+		loss, logProbs, err := o.gradients(step, batch)
+		if err != nil {
+			return err
 		}
 		norm := o.adamw.Step(step, rates, o.Decay, o.Clip)
-		read = tensor.Concat(append([]*tensor.Tensor{total, norm.Reshape(1)}, logProbs...)...).Floats()
+		read = tensor.Concat(append([]*tensor.Tensor{loss, norm.Reshape(1)}, logProbs...)...).Floats()
 		return nil
 	})
 	if errors.Is(err, tensor.ErrOutOfMemory) {
-		return nil, fmt.Errorf("set train.micro_batch below %d; the batch stays as large: %w", min(size, batch.Queries), err)
+		return nil, fmt.Errorf("the model does not fit, even one query at a time; choose a smaller one, or a device with more memory free: %w", err)
 	} else if err != nil {
 		return nil, err
 	}
@@ -75,4 +67,34 @@ func (o *Optimiser) Step(step int, batch Batch) (map[string]float64, error) {
 		maps.Copy(values, batch.Describe(read[2:]))
 	}
 	return values, nil
+}
+
+// gradients leaves the batch's in the weights. If memory runs out it halves the micro-batch, for good, and begins again.
+func (o *Optimiser) gradients(step int, batch Batch) (loss *tensor.Tensor, logProbs []*tensor.Tensor, err error) {
+	for {
+		size := min(cmp.Or(o.MicroBatch, batch.Queries), batch.Queries)
+		err = tensor.Try(func() { loss, logProbs = o.accumulate(step, batch, size) })
+		if !errors.Is(err, tensor.ErrOutOfMemory) {
+			return loss, logProbs, err
+		}
+		for _, weight := range o.adamw.Weights {
+			weight.ClearGradient()
+		}
+		if size <= 1 {
+			return nil, nil, err
+		}
+		o.MicroBatch = ceilDiv(size, 2)
+	}
+}
+
+// accumulate takes the batch through the model and back, some queries at a time.
+func (o *Optimiser) accumulate(step int, batch Batch, size int) (total *tensor.Tensor, logProbs []*tensor.Tensor) {
+	tensor.Seed(Random(o.Seed, "dropout", step).Uint64())
+	total = o.Policy.Model.Device.Zeros(tensor.Float32, 1)
+	for from := 0; from < batch.Queries; from += size {
+		loss, part := batch.Loss(o.Policy, from, min(from+size, batch.Queries))
+		loss.Backward()
+		total, logProbs = total.Add(loss.Detach()), append(logProbs, part.Detach())
+	}
+	return total, logProbs
 }

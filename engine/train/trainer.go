@@ -101,18 +101,20 @@ func (t *Trainer) step(batches <-chan Batch) error {
 		return batch.Err
 	}
 	t.state.Step++
+	microBatch := t.MicroBatch
 	values, err := t.Optimiser.Step(t.state.Step, batch)
 	if err != nil {
 		return err
 	}
-	values[run.Speed], values[run.Memory] = float64(batch.Examples)/time.Since(start).Seconds(), ResidentMB()
+	values[run.Speed] = float64(batch.Examples) / time.Since(start).Seconds()
+	measureMemory(t.Policy.Model.Device, values)
 	if err := t.Log(run.Event{Kind: run.Stepped, Step: t.state.Step, Stage: batch.Stage, Values: values}); err != nil {
 		return err
 	}
 	if sum := values[run.Loss] + values[run.GradientNorm]; math.IsNaN(sum) || math.IsInf(sum, 0) {
 		return fmt.Errorf("the loss or its gradient is not a number at step %d; the last checkpoint is untouched: lower the learning rate, or set precision = \"fp32\"", t.state.Step)
 	}
-	return t.note(t.Watch.stepped(&t.state.Watch, values))
+	return errors.Join(t.note(splitFurther(microBatch, t.MicroBatch)), t.note(t.Watch.stepped(&t.state.Watch, values)))
 }
 
 // check scores the model on dev if that is due and not yet done, and reports whether it is the best so far.

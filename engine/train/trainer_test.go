@@ -118,7 +118,7 @@ func (b *bench) notes(phrases ...string) {
 }
 
 func TestResumeIsExact(t *testing.T) {
-	if tensortest.Device(t) != tensor.CPU {
+	if tensortest.Device(t) >= tensor.CUDA {
 		t.Skip("a GPU adds in no fixed order")
 	}
 	for name, task := range map[string]func(fixture) train.Task{

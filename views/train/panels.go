@@ -36,6 +36,7 @@ var panels = []panel{
 	{title: "Dev loss", series: []series{{name: run.DevLoss}}, dev: true},
 	{title: "Examples a second", series: []series{{name: run.Speed}}},
 	{title: "Memory (MB)", series: []series{{name: run.Memory}}, exact: true},
+	{title: "GPU memory (MB)", series: []series{{name: run.GPUMemory}}, exact: true},
 }
 
 func panelNamed(title string) panel {
@@ -44,7 +45,11 @@ func panelNamed(title string) panel {
 
 // suits reports whether a run has the panel's curve, or has not yet had the time to log it.
 func (p panel) suits(r views.Run) bool {
-	if len(r.Series[p.series[0].name]) > 0 {
+	name := p.series[0].name
+	if (name == run.Memory || name == run.GPUMemory) && name != memoryOf(r) {
+		return false
+	}
+	if len(r.Series[name]) > 0 {
 		return true
 	}
 	witness := run.Loss
@@ -52,4 +57,12 @@ func (p panel) suits(r views.Run) bool {
 		witness = run.DevMRR
 	}
 	return len(r.Series[witness]) == 0 && (!p.preference || r.Run.Kind == run.DDRO)
+}
+
+// memoryOf names the memory that bounds a run: its GPU's, or else the host's.
+func memoryOf(r views.Run) string {
+	if len(r.Series[run.GPUMemory]) > 0 {
+		return run.GPUMemory
+	}
+	return run.Memory
 }

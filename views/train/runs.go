@@ -97,7 +97,7 @@ func speed(r views.Run) string {
 }
 
 func memory(r views.Run) string {
-	switch last, ok := r.Last(run.Memory); {
+	switch last, ok := r.Last(memoryOf(r)); {
 	case !ok:
 		return ""
 	case last.Value >= 1000:

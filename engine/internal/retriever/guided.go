@@ -3,7 +3,6 @@ package retriever
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"ddro/engine/policy"
 	"ddro/engine/run"
 	"ddro/engine/search"
+	"ddro/engine/tensor"
 	"ddro/eval"
 )
 
@@ -92,17 +92,22 @@ func (g Guided) Retrieve(ctx context.Context, queries []corpus.Query, depth int,
 	if err != nil {
 		return nil, err
 	}
+	compute, err := models.Compute(g.Model.Settings)
+	if err != nil {
+		return nil, err
+	}
 	options := g.Model.optionsAt(depth)
 	model, guide := g.Names()
 	done := report.Task(fmt.Sprintf("ranking with %s, guided by %s", model, guide), len(queries))
 	var answers []search.Answer
-	for batch := range slices.Chunk(queries, min(g.atOnce(), policy.QueriesAtOnce(options))) {
-		done(len(answers))
-		found, err := g.answers(ctx, weights, batch, options)
-		if err != nil {
-			return nil, err
-		}
+	err = tensor.InBatches(len(queries), min(g.atOnce(), policy.QueriesAtOnce(compute.Device, options)), func(from, to int) error {
+		done(from)
+		found, err := g.answers(ctx, weights, queries[from:to], options)
 		answers = append(answers, found...)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	return AsRun(queries, answers), nil
 }

@@ -2,10 +2,10 @@ package retriever
 
 import (
 	"context"
-	"slices"
 
 	"ddro/engine/corpus"
 	"ddro/engine/internal/models"
+	"ddro/engine/policy"
 	"ddro/engine/search"
 )
 
@@ -42,16 +42,9 @@ func (p Probe) Piece(token int32) string { return p.loaded.docids.Piece(token) }
 // Leads gives a document's lead over a rival for each input.
 func (p Probe) Leads(ctx context.Context, inputs [][]int32, doc, rival int, lengthPenalty float64) (leads []search.Lead, err error) {
 	const batchInputs = 32 // bounds the encoder's memory
-	for batch := range slices.Chunk(inputs, batchInputs) {
-		scorer := p.loaded.Scorer(batch)
-		found, err := search.Leads(ctx, p.Index(), scorer, len(batch), doc, rival, lengthPenalty)
-		scorer.Close()
-		if err != nil {
-			return nil, err
-		}
-		leads = append(leads, found...)
-	}
-	return leads, nil
+	return policy.Batched(p.loaded.Policy, inputs, batchInputs, func(scorer *policy.Scorer, from, to int) ([]search.Lead, error) {
+		return search.Leads(ctx, p.Index(), scorer, to-from, doc, rival, lengthPenalty)
+	})
 }
 
 // GuideLeads gives a document's lead over a rival in the guide's weighted scores, for each text.

@@ -10,13 +10,39 @@ import (
 	"ddro/engine/tensor"
 )
 
-// Device is the GPU if there is one, so that the same tests cover both.
+// Device is the GPU if there is one, real or mock, so that the same tests cover all three.
 func Device(t testing.TB) tensor.Device {
 	t.Helper()
 	device, err := tensor.Choose("auto")
 	Must(t, err)
 	tensor.SetThreads(1) // the models are too small to share out
 	return device
+}
+
+// Mock has the rest of the test, and the processes that it starts, take the mock GPU for a real one.
+func Mock(t testing.TB) tensor.Device {
+	t.Setenv(tensor.MockVariable, "1")
+	t.Cleanup(func() { tensor.LimitMock(0) })
+	return Device(t)
+}
+
+// Needs is the most of the mock GPU's memory that work takes, beyond what is held already.
+func Needs(work func()) int64 {
+	tensor.Mock.PeakBytes()
+	held := tensor.Mock.PeakBytes()
+	work()
+	return tensor.Mock.PeakBytes() - held
+}
+
+// Transfers counts the copies that work makes between the host and a device.
+func Transfers(work func()) tensor.Counts {
+	before := tensor.Count()
+	work()
+	after := tensor.Count()
+	return tensor.Counts{
+		Reads: after.Reads - before.Reads, ReadBytes: after.ReadBytes - before.ReadBytes,
+		Uploads: after.Uploads - before.Uploads, UploadBytes: after.UploadBytes - before.UploadBytes,
+	}
 }
 
 // Must ends the test on an error.

@@ -8,6 +8,10 @@ extern "C" {
 
 const char *ddro_version(void);
 void ddro_set_threads(int threads);
+void ddro_avoid_cudnn_attention(void);
+int ddro_cudnn_attention(void);
+char *ddro_gpu_peak(int64_t *bytes, int device);
+void ddro_gpu_release(void);
 char *ddro_seed(uint64_t seed);
 char *ddro_gelu(void **out, void *x);
 char *ddro_adamw(void **norm, void **weights, void **means, void **squares, const double *rates, int count,
