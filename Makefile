@@ -27,10 +27,10 @@ setup:
 build: setup
 	go build -ldflags '$(ldflags)' -o bin/ddro .
 
-# The second pass goes a GPU's way. The variable is read too early for Go's test cache to notice it.
+# The second pass is on the mock GPU.
 test: setup
 	go test ./...
-	DDRO_KERNELS=libtorch go test -count=1 ./engine/tensor/... ./engine/t5/... ./engine/bert/... ./engine/sentence/... ./engine/policy/... ./engine/train/...
+	DDRO_MOCK_GPU=1 go test ./engine/tensor/... ./engine/t5/... ./engine/bert/... ./engine/sentence/... ./engine/policy/... ./engine/train/...
 
 pure: export CGO_ENABLED = 0
 pure: export GOWORK = off

@@ -69,7 +69,7 @@ func (m *Model) through(blocks []block, inputs []text.Input) *tensor.Tensor {
 	return tensor.Scoped(func() *tensor.Tensor {
 		rows := func(table *tensor.Tensor, index []int64) *tensor.Tensor { return table.Rows(m.device.Ints(index)) }
 		x := m.norm.forward(m, rows(m.tokens, tokens).Add(rows(m.types, types)).Add(rows(m.positions, positions)))
-		pattern := m.device.Sequences(lengths(inputs), lengths(inputs), m.Heads)
+		pattern := m.device.Sequences(lengths(inputs), lengths(inputs), m.Heads, m.precision)
 		for _, b := range blocks {
 			x = b.forward(m, x, x, pattern)
 		}
@@ -98,7 +98,7 @@ func (m *Model) First(inputs []text.Input) *tensor.Tensor {
 	}
 	last := len(m.blocks) - 1
 	x := m.through(m.blocks[:last], inputs)
-	pattern := m.device.Sequences(slices.Repeat([]int{1}, len(inputs)), lengths(inputs), m.Heads)
+	pattern := m.device.Sequences(slices.Repeat([]int{1}, len(inputs)), lengths(inputs), m.Heads, m.precision)
 	return m.blocks[last].forward(m, x.Rows(m.device.Ints(firsts)), x, pattern)
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"ddro/docid"
 	"ddro/engine/search"
 	"ddro/engine/tensor"
 	"ddro/engine/tensor/tensortest"
@@ -41,6 +42,37 @@ func TestSamplesAreTheSameWhenMemoryRunsOut(t *testing.T) {
 		tensor.LimitMock(tensortest.Needs(func() { want = sample() }) / 2)
 		if got := sample(); !slices.EqualFunc(got, want, slices.Equal) {
 			t.Errorf("drew %v, and with memory to spare %v", got, want)
+		}
+	})
+}
+
+func TestTheTransfersOfADecodingStep(t *testing.T) {
+	tensortest.Mock(t)
+	eachCase(t, tensor.Float32, func(t *testing.T, s setting, _ reference) {
+		scorer := s.Scorer(s.queries)
+		defer scorer.Close()
+		step := func(visits []search.Visit) (transfers tensor.Counts, children int) {
+			transfers = tensortest.Transfers(func() {
+				logProbs, err := scorer.Children(visits)
+				tensortest.Must(t, err)
+				children = len(slices.Concat(logProbs...))
+			})
+			return transfers, children
+		}
+		var roots, beams []search.Visit
+		for query := range s.queries {
+			roots = append(roots, search.Visit{Query: query, Node: docid.Root})
+			for node, end := s.Trie.Children(docid.Root); node < end; node++ {
+				beams = append(beams, search.Visit{Query: query, Node: node})
+			}
+		}
+		step(roots)
+		uploads := 5 // the tokens, two patterns, the states to read and the log-probabilities to pick
+		if s.Renormalised {
+			uploads += 2 // the allowed tokens, and each row's mask
+		}
+		if got, children := step(beams); got.Reads != 1 || got.ReadBytes != 4*children || got.Uploads != uploads {
+			t.Errorf("%+v; want 1 read of %d scores, and %d uploads", got, children, uploads)
 		}
 	})
 }

@@ -51,8 +51,8 @@ func (d *Decoder) Extend(positions []Position) *tensor.Tensor {
 	}
 	return tensor.Scoped(func() *tensor.Tensor {
 		selfGroups, crossGroups := d.groups(first)
-		self := m.Device.Pattern(selfGroups, m.decoder.bias.Tensor, m.Heads)
-		cross := m.Device.Pattern(crossGroups, nil, m.Heads)
+		self := m.Device.Pattern(selfGroups, m.decoder.bias.Tensor, m.Heads, m.Precision)
+		cross := m.Device.Pattern(crossGroups, nil, m.Heads, m.Precision)
 		x := m.embed(tokens)
 		for i, b := range m.decoder.blocks {
 			x = b.self.forward(m, x, self, func(h *tensor.Tensor) *tensor.Tensor { return d.remember(i, first, m.linear(h, b.self.keysValues)) })

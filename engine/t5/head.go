@@ -6,9 +6,10 @@ import (
 	"ddro/engine/tensor"
 )
 
-// Logits scores the whole vocabulary for each of the decoder's states. They are [rows, vocabulary].
+// Logits scores the whole vocabulary for each of the decoder's states. They are [rows, vocabulary], in fp32:
+// bf16 would round a logit between 16 and 32 to an eighth.
 func (m *Model) Logits(states *tensor.Tensor) *tensor.Tensor {
-	return m.project(states, nil, m.Precision, func() *tensor.Tensor { return m.head.Tensor })
+	return m.project(states, nil, m.Device.Unrounded(m.Precision), func() *tensor.Tensor { return m.head.Tensor })
 }
 
 // LogitsOf scores only the given tokens, in fp32. They are [rows, tokens].

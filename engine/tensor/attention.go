@@ -30,13 +30,50 @@ type Pattern interface {
 
 // Pattern prepares attention. Each query row stands in exactly one group and sees at least one key, and
 // no key stands in two. The bias table is [buckets, heads], or nil if the groups have no buckets.
-func (d Device) Pattern(groups []Group, table *Tensor, heads int) Pattern {
+// The precision is that of the products before it.
+func (d Device) Pattern(groups []Group, table *Tensor, heads int, precision Type) Pattern {
 	if d.fuses() {
 		if l := link(groups, table, heads); l != nil {
 			return l
 		}
 	}
-	return d.padded(groups, table, heads)
+	if table == nil {
+		return d.paddedWhole(groups, heads, d.attentionType(precision))
+	}
+	return d.paddedSparse(groups, table, heads, d.attentionType(precision))
+}
+
+// Relative is the Pattern of sequences, each given as its rows, in which every row sees all its own
+// sequence's. A key that lies some offset after its query has that offset's bucket.
+func (d Device) Relative(sequences [][]int32, bucket func(offset int) int16, table *Tensor, heads int, precision Type) Pattern {
+	groups, rows, links := make([]Group, len(sequences)), 0, 0
+	for i, sequence := range sequences {
+		groups[i], rows, links = Group{Queries: sequence, Keys: sequence}, rows+len(sequence), links+len(sequence)*len(sequence)
+	}
+	if !d.fuses() || links > mostLinks*rows {
+		return d.paddedRelative(groups, bucket, table, heads, d.attentionType(precision))
+	}
+	byLength := map[int][]int16{}
+	for i, sequence := range sequences {
+		if byLength[len(sequence)] == nil {
+			byLength[len(sequence)] = squareOf(bucket, len(sequence))
+		}
+		groups[i].Buckets = byLength[len(sequence)]
+	}
+	return d.Pattern(groups, table, heads, precision)
+}
+
+// squareOf gives the Buckets of a sequence of some length.
+func squareOf(bucket func(offset int) int16, length int) []int16 {
+	byOffset := make([]int16, 2*length)
+	for i := range byOffset {
+		byOffset[i] = bucket(i - length)
+	}
+	buckets := make([]int16, 0, length*length)
+	for query := range length {
+		buckets = append(buckets, byOffset[length-query:][:length]...)
+	}
+	return buckets
 }
 
 // linked is a Pattern for the CPU's kernel, which follows a link from each query to each of its keys.

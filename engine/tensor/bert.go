@@ -49,7 +49,7 @@ func (t *Tensor) ExactGELU() *Tensor {
 
 // Sequences is the Pattern of sequences that lie end to end, in which every query sees all its own
 // sequence's keys, with no bias. It takes the number of each sequence's queries and keys, none of which is 0.
-func (d Device) Sequences(queries, keys []int, heads int) Pattern {
+func (d Device) Sequences(queries, keys []int, heads int, precision Type) Pattern {
 	s := &sequences{starts(queries), starts(keys), heads}
 	if d.fuses() && !tracking {
 		return s
@@ -58,7 +58,7 @@ func (d Device) Sequences(queries, keys []int, heads int) Pattern {
 	for i := range groups {
 		groups[i] = Group{Queries: rowsBetween(s.queries[i], s.queries[i+1]), Keys: rowsBetween(s.keys[i], s.keys[i+1])}
 	}
-	return d.Pattern(groups, nil, heads)
+	return d.Pattern(groups, nil, heads, precision)
 }
 
 // sequences holds the row at which each sequence starts, and then the number of rows.

@@ -66,7 +66,7 @@ func TestAttentionOverWholeSequencesIsLibtorchs(t *testing.T) {
 		queries, keys := lengths.Draw(t, "queries"), lengths.Draw(t, "keys")
 		forwardBothWays(t, func(normal func(...int) *Tensor) *Tensor {
 			q, kv := normal(int(starts(queries)[count]), inner), normal(int(starts(keys)[count]), 2*inner)
-			return CPU.Sequences(queries, keys, heads).Attend(q, kv, 0)
+			return CPU.Sequences(queries, keys, heads, Float32).Attend(q, kv, 0)
 		})
 	})
 }

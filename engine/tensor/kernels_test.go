@@ -112,7 +112,22 @@ func TestLinkedAttentionIsPaddedAttention(t *testing.T) {
 			}
 		}
 		bothWays(t, 1e-4, [][2]int{{queries, heads * size}, {keys, 2 * heads * size}, {4, heads}}, func(x []*Tensor) *Tensor {
-			return CPU.Pattern(groups, x[2], heads).Attend(x[0], x[1], 0)
+			return CPU.Pattern(groups, x[2], heads, Float32).Attend(x[0], x[1], 0)
+		})
+	})
+}
+
+func TestRelativeAttentionIsTheSameLinkedOrPadded(t *testing.T) {
+	needKernels(t)
+	rapid.Check(t, func(t *rapid.T) {
+		heads, rows := rapid.IntRange(1, 3).Draw(t, "heads"), 0
+		var sequences [][]int32
+		for _, length := range rapid.SliceOfN(rapid.IntRange(1, 20), 1, 5).Draw(t, "lengths") {
+			sequences, rows = append(sequences, rowsBetween(int64(rows), int64(rows+length))), rows+length
+		}
+		bucket := func(offset int) int16 { return int16(min(max(offset, -2), 4) + 2) }
+		bothWays(t, 1e-4, [][2]int{{rows, heads * 8}, {rows, 2 * heads * 8}, {7, heads}}, func(x []*Tensor) *Tensor {
+			return CPU.Relative(sequences, bucket, x[2], heads, Float32).Attend(x[0], x[1], 0)
 		})
 	})
 }
@@ -127,7 +142,7 @@ func TestAttentionDropsTheSameLinksInBothPasses(t *testing.T) {
 		}
 		keysValues := CPU.Floats(values, 8, 64).Trainable()
 		attend := func(dropout float64) *Tensor {
-			return CPU.Pattern([]Group{{Queries: rows, Keys: rows}}, nil, 1).Attend(CPU.Floats(values[:8*32], 8, 32).Scale(0.1), keysValues, dropout).Total()
+			return CPU.Pattern([]Group{{Queries: rows, Keys: rows}}, nil, 1, Float32).Attend(CPU.Floats(values[:8*32], 8, 32).Scale(0.1), keysValues, dropout).Total()
 		}
 		Seed(1)
 		total := attend(0.5)

@@ -54,6 +54,15 @@ func (t *Tensor) Linear(weight *Tensor, precision Type) *Tensor {
 	return t.call(func(out *libtch.Ctensor) { libtch.AtgLinear(out, t.live(), t.with(weight), nil) })
 }
 
+// Unrounded is the precision nearest to this one at which Linear gives fp32. The fused kernel does so from
+// bf16 factors, but libtorch's product, and so a GPU's, has the type of its factors.
+func (d Device) Unrounded(precision Type) Type {
+	if precision == BFloat16 && (!tilingPays || !d.fusesProducts(precision)) {
+		return Float32
+	}
+	return precision
+}
+
 // Pack stores a weight in the form in which products at some precision read it fastest. The result
 // has no gradient, and is good only for Linear and Unpack.
 func (t *Tensor) Pack(precision Type) *Tensor {

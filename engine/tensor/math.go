@@ -68,3 +68,12 @@ func (t *Tensor) SumInto(n int, bins *Tensor) *Tensor {
 func (t *Tensor) LogSoftmax() *Tensor {
 	return t.call(func(out *libtch.Ctensor) { libtch.AtgLogSoftmax(out, t.live(), -1, int32(Float32)) })
 }
+
+// Top gives the k highest elements of each row, highest first, and their columns. NaN counts as the highest.
+func (t *Tensor) Top(k int) (values, columns *Tensor) {
+	var both [2]libtch.Ctensor // gotch writes two handles
+	libtch.AtgTopk(&both[0], t.live(), int64(k), -1, 1, 1)
+	check()
+	values, columns = own(&Tensor{handle: both[0], device: t.device}), own(&Tensor{handle: both[1], device: t.device})
+	return mock.allocate(values), mock.allocate(columns)
+}

@@ -9,6 +9,7 @@ import (
 
 	"ddro/engine/policy"
 	"ddro/engine/run"
+	"ddro/engine/t5"
 	"ddro/engine/t5/t5test"
 	"ddro/engine/tensor"
 	"ddro/engine/tensor/tensortest"
@@ -102,4 +103,63 @@ func TestScoringGoesOnWhenMemoryRunsOut(t *testing.T) {
 	var want []float32
 	tensor.LimitMock(tensortest.Needs(func() { want = score() }) / 5)
 	tensortest.Near(t, "scores", score(), want, 1e-4)
+}
+
+// The mistake is a constant that is made on the CPU, whatever the model's device.
+func TestTheMockGPUCatchesAMistakeThatTheCPUHides(t *testing.T) {
+	step := func(device tensor.Device) error {
+		f := readFixture(t)
+		model, err := t5.Load(t5test.Dir(f.Variant), t5.Options{Device: device, Precision: tensor.Float32, Trainable: true})
+		tensortest.Must(t, err)
+		defer model.Close()
+		o := train.Optimiser{Policy: policy.Policy{Model: model, Trie: f.trie}}
+		defer o.Close()
+		batch := f.preference("pairwise", 0, 1).Batch(0)
+		sound := batch.Loss
+		batch.Loss = func(p policy.Policy, from, to int) (*tensor.Tensor, *tensor.Tensor) {
+			loss, logProbs := sound(p, from, to)
+			return loss.Mul(tensor.CPU.Floats([]float32{0.5})).Total(), logProbs
+		}
+		_, err = o.Step(1, batch)
+		return err
+	}
+	tensortest.Must(t, step(tensor.CPU))
+	if err := step(tensor.Mock); !errors.Is(err, tensor.ErrWrongDevice) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheTransfersOfAStep(t *testing.T) {
+	tensortest.Mock(t)
+	f := readFixture(t)
+	const (
+		// The encoder's tokens and pattern; the decoder's tokens and two patterns; the states to read,
+		// the log-probabilities to pick, and their documents.
+		model = 8
+		// The root's rows and tokens; the other nodes' rows, tokens and mask.
+		trie = 5
+		// The lists' layout, the reference's scores, and which documents are negatives.
+		lists = 3
+	)
+	sft, ddro := f.sft().Batch(0), f.preference("pairwise", 0, 1).Batch(0)
+	for _, c := range []struct {
+		mode           string
+		batch          train.Batch
+		parts, uploads int
+	}{
+		{"vocabulary", sft, 1, model},
+		{"vocabulary", ddro, 1, model + lists},
+		{"vocabulary", ddro, 2, 2 * (model + lists)},
+		{"trie", ddro, 1, model + trie + lists},
+	} {
+		o := train.Optimiser{Policy: f.policy(t, c.mode), MicroBatch: c.batch.Queries / c.parts, Clip: 1}
+		got := tensortest.Transfers(func() {
+			_, err := o.Step(1, c.batch)
+			tensortest.Must(t, err)
+		})
+		o.Close()
+		if got.Reads != 1 || got.ReadBytes > 100 || got.Uploads != c.uploads {
+			t.Errorf("%s under %s, in %d parts: %+v; want 1 read and %d uploads", c.batch.Stage, c.mode, c.parts, got, c.uploads)
+		}
+	}
 }

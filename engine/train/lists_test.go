@@ -50,10 +50,10 @@ func TestScoreInSeveralBatches(t *testing.T) {
 	few, err := train.Score(t.Context(), p, f.Lists, nil)
 	tensortest.Must(t, err)
 	var done []int
-	many, err := train.Score(t.Context(), p, slices.Repeat(f.Lists, 80), func(n int) { done = append(done, n) })
+	many, err := train.Score(t.Context(), p, slices.Repeat(f.Lists, 200), func(n int) { done = append(done, n) })
 	tensortest.Must(t, err)
-	tensortest.Near(t, "scores", slices.Concat(many...), slices.Repeat(slices.Concat(few...), 80), 1e-4)
-	if len(done) < 2 || slices.Max(done) != 320 {
+	tensortest.Near(t, "scores", slices.Concat(many...), slices.Repeat(slices.Concat(few...), 200), 1e-4)
+	if len(done) < 2 || slices.Max(done) != 800 {
 		t.Errorf("progress was %v", done)
 	}
 }

@@ -16,14 +16,14 @@ import (
 
 func TestSampleFollowsTheSoftmaxOfTheTopK(t *testing.T) {
 	var logits []float32
-	for _, weight := range []float64{1, 6, 0.5, 2, 12, 1.5} {
+	for _, weight := range []float64{12, 6, 2, 1.5, 1, 0.5} {
 		logits = append(logits, float32(100+math.Log(weight)))
 	}
 	const draws = 40_000
-	for k, want := range map[int][]float64{1: {0, 0, 0, 0, 1, 0}, 3: {0, 0.3, 0, 0.1, 0.6, 0}, 9: {1. / 23, 6. / 23, 0.5 / 23, 2. / 23, 12. / 23, 1.5 / 23}} {
+	for k, want := range map[int][]float64{1: {1, 0, 0, 0, 0, 0}, 3: {0.6, 0.3, 0.1, 0, 0, 0}, 6: {12. / 23, 6. / 23, 2. / 23, 1.5 / 23, 1. / 23, 0.5 / 23}} {
 		shares, random := make([]float64, len(logits)), rand.New(rand.NewPCG(1, 2))
 		for range draws {
-			token, _ := Sample(logits, k, random)
+			token, _ := Sample(logits[:k], random)
 			shares[token] += 1. / draws
 		}
 		for token, share := range shares {
@@ -36,7 +36,7 @@ func TestSampleFollowsTheSoftmaxOfTheTopK(t *testing.T) {
 
 func TestSampleRefusesWhatIsNotANumber(t *testing.T) {
 	for _, logit := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
-		if _, ok := Sample([]float32{float32(logit), float32(logit)}, 2, rand.New(rand.NewPCG(1, 2))); ok {
+		if _, ok := Sample([]float32{float32(logit), float32(logit)}, rand.New(rand.NewPCG(1, 2))); ok {
 			t.Errorf("logits of %v were accepted", logit)
 		}
 	}

@@ -5,36 +5,22 @@ package doc2query
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 )
 
-// Sample draws a token from the softmax of the k highest logits. It reports false if they are not numbers.
-func Sample(logits []float32, k int, random *rand.Rand) (token int32, ok bool) {
-	top := make([]int32, 0, k+1) // highest first
-	floor := float32(math.Inf(-1))
-	for token, logit := range logits {
-		if logit > floor {
-			at := len(top)
-			for at > 0 && logits[top[at-1]] < logit {
-				at--
-			}
-			top = slices.Insert(top, at, int32(token))
-			if len(top) >= k {
-				top, floor = top[:k], logits[top[k-1]]
-			}
-		}
-	}
-	weight := func(token int32) float64 { return math.Exp(float64(logits[token] - logits[top[0]])) }
+// Sample draws from the softmax of some logits, of which the first is the highest, and gives its
+// choice's place among them. It reports false if they are not numbers.
+func Sample(logits []float32, random *rand.Rand) (place int, ok bool) {
+	weight := func(place int) float64 { return math.Exp(float64(logits[place] - logits[0])) }
 	total := 0.0
-	for _, token := range top {
-		total += weight(token)
+	for place := range logits {
+		total += weight(place)
 	}
 	left := random.Float64() * total
-	for _, token = range top {
-		left -= weight(token)
+	for place = range logits {
+		left -= weight(place)
 		if left < 0 {
 			break
 		}
 	}
-	return token, total >= 1
+	return place, total >= 1
 }

@@ -78,7 +78,20 @@ type draft struct {
 }
 
 // generate samples queries for documents that are numbered from `first`, and drops the blank ones.
-func (g generator) generate(ctx context.Context, first int, texts []string) ([][]string, error) {
+// Each query has random numbers of its own, so it is the same if memory runs out and the documents are split.
+func (g generator) generate(ctx context.Context, first int, texts []string) (queries [][]string, err error) {
+	err = tensor.InBatches(len(texts), len(texts), func(from, to int) error {
+		part, err := g.together(ctx, first+from, texts[from:to])
+		if err == nil {
+			queries = append(queries, part...)
+		}
+		return err
+	})
+	return queries, err
+}
+
+// together is generate, in one batch.
+func (g generator) together(ctx context.Context, first int, texts []string) ([][]string, error) {
 	inputs := make([][]int32, len(texts))
 	for i, text := range texts {
 		inputs[i] = train.TruncateWithEOS(g.tokenizer.Encode(g.Prompt+" "+text), generatorInput)
@@ -134,19 +147,22 @@ func (g generator) extend(decoder *t5.Decoder, drafts []*draft) (open []*draft, 
 	for i, d := range drafts {
 		positions[i] = d.next
 	}
-	var logits []float32 // [drafts, vocabulary]
+	k := min(g.TopK, g.model.Vocabulary)
+	var top []float32 // [2, drafts, k]: logits, and then their tokens, so that there is one read
 	err = tensor.Run(func() error {
-		logits = g.model.Logits(decoder.Extend(positions)).To(tensor.Float32).Floats()
+		logits, tokens := g.model.Logits(decoder.Extend(positions)).Top(k)
+		top = tensor.Concat(logits, tokens.To(tensor.Float32)).Floats()
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	for i, d := range drafts {
-		token, ok := doc2query.Sample(logits[i*g.model.Vocabulary:][:g.model.Vocabulary], g.TopK, d.random)
+		place, ok := doc2query.Sample(top[i*k:][:k], d.random)
 		if !ok {
 			return nil, errors.New("its scores are not numbers")
 		}
+		token := int32(top[(len(drafts)+i)*k+place])
 		d.next.Parent, d.next.Token = int32(first+i), token
 		d.tokens = append(d.tokens, token)
 		if token != text.EOS && len(d.tokens) < generatorOutput {

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"math"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"ddro/engine/search"
+	"ddro/engine/tensor"
+	"ddro/engine/tensor/tensortest"
+)
+
+func engineFixture(t *testing.T, path string) string {
+	dir, err := filepath.Abs(filepath.Join("../../engine", path))
+	ok(t, err)
+	return dir
+}
+
+// sameAsOnTheCPU searches on both devices, in fp32.
+func sameAsOnTheCPU(t *testing.T, dir, system string) {
+	t.Helper()
+	on := func(device string) map[string]float64 {
+		scores := map[string]float64{}
+		args := []string{"-C", dir, "search", pasta, "--run", system, "-k", "20", "--set", "search.beams=20", "--set", "precision=fp32", "--set", "device=" + device}
+		for _, r := range decode[struct{ Results []search.Result }](t, args...).Results {
+			scores[r.Doc] = r.Score
+		}
+		return scores
+	}
+	var got map[string]float64
+	if tensortest.Transfers(func() { got = on("cuda") }).Uploads == 0 || len(got) == 0 {
+		t.Errorf("%s did not search on the GPU", system)
+	}
+	for doc, want := range on("cpu") {
+		if math.Abs(got[doc]-want) > 1e-3*max(1, math.Abs(want)) {
+			t.Errorf("%s gives %s %v, and on the CPU %v", system, doc, got[doc], want)
+		}
+	}
+}
+
+// The mock fails any command that leaves a tensor on the wrong device.
+func TestEveryCommandOnTheMockGPU(t *testing.T) {
+	t5, bert := engineFixture(t, "testdata/pretrained"), engineFixture(t, "bert/testdata/encoder")
+	common := []string{
+		"device=auto", "precision=auto", "pseudo.per_document=2", "ddro.steps=2", "ddro.teacher_queries=2", "train.dev_checks=1",
+		"dense.encoder=" + bert, "rerank.model=" + engineFixture(t, "bert/testdata/cross-encoder"),
+	}
+	for name, c := range map[string]struct{ set, systems []string }{
+		"content": {
+			set:     []string{"model.trains=embeddings", "model.width=32", "model.encoder=" + bert, "model.encoder_width=4", "docid.kind=cluster", "docid.codes=4"},
+			systems: []string{"ddro", "control", "taught", "ddro+terms", "sft+dense", "rerank:dense"},
+		},
+		"the paper's": {
+			set: []string{
+				"model.start=random", "model.base=" + t5, "model.scoring=vocabulary", "model.dropout=0.1", "train.micro_batch=8",
+				"docid.kind=pq", "docid.parts=2", "docid.codes=4", "docid.encoder=" + t5, "pseudo.generator=" + t5,
+				"ddro.objective=pairwise", "ddro.negatives_from=bm25", "ddro.teacher=",
+			},
+			systems: []string{"ddro"},
+		},
+		"random": {
+			set:     []string{"model.start=random", "precision=fp32", "docid.kind=rq", "docid.parts=2", "docid.codes=4", "docid.encoder=" + bert, "ddro.objective=lambda"},
+			systems: []string{"ddro"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tensortest.Mock(t)
+			dir, _ := changedKitchen(t, slices.Concat(common, c.set)...)
+			succeed(t, "-C", dir, "update")
+			log := read(t, labelled(t, dir, "sft").Dir, "events.jsonl")
+			contains(t, log, `"`+tensor.Mock.String()+" ")
+			second := ranked(t, dir, pasta)[1]
+			for _, command := range [][]string{
+				{"teach", pasta, "--doc", second},
+				{"explain", pasta, "--doc", second},
+				{"search", pasta, "--set", "search.beams=exact"},
+				{"misses"},
+				{"eval"},
+				{"export", filepath.Join(t.TempDir(), "model")},
+			} {
+				succeed(t, append([]string{"-C", dir}, command...)...)
+			}
+			for _, system := range c.systems {
+				sameAsOnTheCPU(t, dir, system)
+			}
+		})
+	}
+}
