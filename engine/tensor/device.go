@@ -2,7 +2,6 @@ package tensor
 
 import (
 	"errors"
-	"runtime"
 	"unsafe"
 
 	"github.com/sugarme/gotch/libtch"
@@ -54,7 +53,7 @@ func Choose(name string) (Device, error) {
 	case name != "cpu" && mocking():
 		return Mock, nil
 	case name != "cpu" && GPUs() > 0:
-		return CUDA, nil
+		return ownGPU()
 	case name == "cuda":
 		return CPU, errors.New(`device = "cuda", but libtorch sees no GPU; run "ddro doctor", or set device = "auto"`)
 	default:
@@ -75,7 +74,7 @@ func (d Device) HasBFloat16() bool {
 // SetThreads sizes the CPU's pool, 0 meaning every core that the process may use, and returns the size.
 func SetThreads(threads int) int {
 	if threads == 0 {
-		threads = runtime.GOMAXPROCS(0)
+		threads = ownCores()
 	}
 	onThread(func() { native.SetThreads(threads) })
 	return threads
