@@ -42,7 +42,7 @@ func preferencesOf(t *testing.T, w *Workspace, teacher retriever.Retriever) (*tr
 	model, err := load()
 	orFail(t, err)
 	t.Cleanup(model.Close)
-	p := &trainset.Preferences{Dir: w.dir, Corpus: w.corpus, Settings: c, Docids: docids, Teacher: teacher, Reference: trainset.Reference{Key: sft.ID, Load: load}}
+	p := &trainset.Preferences{Dir: w.dir, Corpus: w.corpus, Settings: c, Docids: docids, Teacher: teacher, Reference: trainset.Reference{Key: sft.ID, Load: load, Score: train.Score}}
 	return p, models.Policy(model, docids, c)
 }
 

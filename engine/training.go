@@ -6,6 +6,7 @@ import (
 	"ddro/engine/internal/stage"
 	"ddro/engine/run"
 	"ddro/engine/slurm"
+	"ddro/engine/team"
 )
 
 // Training trains a workspace's runs, in this process or under Slurm. Wherever it takes one, observe
@@ -28,6 +29,17 @@ func (t Training) Train(ctx context.Context, runs []*run.Run, observe func(*run.
 // process is doing so.
 func (t Training) TrainQueue(ctx context.Context, observe func(*run.Run, run.Event)) error {
 	return t.calls.run(ctx, func(ctx context.Context) error { return t.queue.Drain(ctx, observe) })
+}
+
+// Join makes this process one of a team, before it has done any other work. The first then trains under
+// the team's Context, and each of the others calls Assist.
+func (t Training) Join(ctx context.Context, place team.Place) (*team.Team, error) {
+	return t.queue.Trainer.Join(ctx, place)
+}
+
+// Assist does the work that a team's first process hands out, until it is dismissed or the team is lost.
+func (t Training) Assist(group *team.Team) error {
+	return t.calls.run(context.Background(), func(context.Context) error { return t.queue.Trainer.Assist(group) })
 }
 
 // Queue puts runs that have stopped, failed or died back in the queue, with any such run that they need.

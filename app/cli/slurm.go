@@ -13,6 +13,7 @@ import (
 	"ddro/engine"
 	"ddro/engine/run"
 	"ddro/engine/slurm"
+	"ddro/engine/team"
 	"ddro/internal/table"
 )
 
@@ -41,6 +42,9 @@ func (c *call) submit(ctx context.Context, w *engine.Workspace, runs []*run.Run,
 	onGPU := slurm.AsksForGPU(settings.Slurm)
 	if onGPU && settings.Device == "auto" { // a job that holds a GPU must not fall back on the CPU
 		command = append(command, "--set", "device=cuda")
+	}
+	if slurm.Tasks(settings.Slurm) > 1 {
+		command = append(command, "--srun")
 	}
 	// Not every cluster confines a job to its CPUs.
 	if settings.Threads == 0 && settings.Slurm.CPUs > 0 {
@@ -77,7 +81,14 @@ func (c *call) submit(ctx context.Context, w *engine.Workspace, runs []*run.Run,
 // jobCommand is what a Slurm job runs.
 func jobCommand(c *call) *cobra.Command {
 	var task *slurm.Task
-	return &cobra.Command{
+	var underSrun bool
+	locate := func() (team.Place, error) {
+		if underSrun {
+			return team.LocateTask()
+		}
+		return team.Locate(1)
+	}
+	cmd := &cobra.Command{
 		Use:    jobCommandName + " RUN...",
 		Hidden: true,
 		Args:   cobra.MinimumNArgs(1),
@@ -85,7 +96,7 @@ func jobCommand(c *call) *cobra.Command {
 			task, err = slurm.Enter(runs)
 			return err
 		},
-		RunE: c.inWorkspace(func(ctx context.Context, w *engine.Workspace, _ []string) error {
+		RunE: c.inTeam(locate, func(ctx context.Context, w *engine.Workspace) error {
 			t := &training{progress: c.progress, workspace: w}
 			err := w.Training().TrainJob(ctx, task, t.observe)
 			if errors.Is(err, context.Canceled) {
@@ -94,4 +105,6 @@ func jobCommand(c *call) *cobra.Command {
 			return outcome(err)
 		}),
 	}
+	cmd.Flags().BoolVar(&underSrun, "srun", false, "this is one of the job's several tasks")
+	return cmd
 }

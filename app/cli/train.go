@@ -14,6 +14,7 @@ import (
 
 	"ddro/engine"
 	"ddro/engine/run"
+	"ddro/engine/team"
 	"ddro/internal/table"
 )
 
@@ -22,15 +23,23 @@ var pipelineNames = []string{"tu-sft", "sft", "ddro", "control"}
 func trainCommand(c *call) *cobra.Command {
 	var names []string
 	var queue, onSlurm bool
+	var processes int
+	locate := func() (team.Place, error) {
+		if onSlurm {
+			return team.Locate(1)
+		}
+		return team.Locate(processes)
+	}
 	cmd := &cobra.Command{
 		Use:   "train",
 		Short: "Train SFT, DDRO and the control",
 		Long: `Makes the docids, then trains SFT, DDRO and the control. It skips what is done and
 resumes what is not. On Ctrl-C or SIGTERM it saves and stops.`,
 		Example: `  ddro train
-  ddro train --run sft --set seed=1`,
+  ddro train --run sft --set seed=1
+  ddro train --processes 4`,
 		Args: cobra.NoArgs,
-		RunE: c.inWorkspace(func(ctx context.Context, w *engine.Workspace, _ []string) error {
+		RunE: c.inTeam(locate, func(ctx context.Context, w *engine.Workspace) error {
 			c.warnOfData(w)
 			t := &training{progress: c.progress, workspace: w}
 			if queue {
@@ -58,6 +67,8 @@ resumes what is not. On Ctrl-C or SIGTERM it saves and stops.`,
 	cmd.Flags().StringSliceVar(&names, "run", nil, "train only the run of this `name`, and those that it needs; repeatable")
 	cmd.Flags().BoolVar(&queue, "queue", false, "train the runs that are queued, until none is left")
 	cmd.Flags().BoolVar(&onSlurm, "slurm", false, "submit a Slurm job for each run, and return")
+	cmd.Flags().IntVar(&processes, "processes", 0, "share each run among `N` processes, one for each GPU (default: 1, or as many as torchrun or srun started)")
+	cmd.MarkFlagsMutuallyExclusive("slurm", "processes")
 	cmd.MarkFlagsMutuallyExclusive("run", "queue")
 	cmd.MarkFlagsMutuallyExclusive("slurm", "queue")
 	c.completeRuns(cmd, "run", pipelineNames[1:]...)

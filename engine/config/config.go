@@ -21,7 +21,7 @@ type Config struct {
 	Seed      int    `toml:"seed" shapes:"docids:pq,rq,cluster sft ddro" min:"0" help:"All randomness in training derives from this."`
 	Language  string `toml:"language" shapes:"docids sft ddro" one:"english none arabic danish dutch finnish french german hungarian irish italian norwegian portuguese romanian russian spanish swedish tamil turkish" help:"The Snowball stemmer of BM25, terms and a model from scratch. Thai, Chinese, Japanese and Korean need no setting."`
 	Device    string `toml:"device" shapes:"nothing" one:"auto cpu cuda" help:"auto takes CUDA when libtorch has it, else the CPU."`
-	Threads   int    `toml:"threads" shapes:"nothing" min:"0" max:"1024" help:"CPU threads for tensor work; 0 takes every core."`
+	Threads   int    `toml:"threads" shapes:"nothing" min:"0" max:"1024" help:"CPU threads for tensor work; 0 takes every core, or an equal share where there are several processes."`
 	Precision string `toml:"precision" shapes:"nothing" one:"auto fp32 bf16" help:"Of the matrix products; weights are kept in fp32. auto takes bf16 where the hardware has it."`
 
 	Data    Data    `toml:"data" shapes:"nothing"`
@@ -189,8 +189,9 @@ type TUI struct {
 // Slurm is what train --slurm and tune --slurm ask for, for each run.
 type Slurm struct {
 	Partition    string `toml:"partition" help:"Empty takes the cluster's default."`
-	GPUs         int    `toml:"gpus" min:"0" max:"1" help:"A run trains on one GPU; 0 asks for none."`
-	CPUs         int    `toml:"cpus" min:"0" max:"1024" help:"0 takes the cluster's default."`
+	GPUs         int    `toml:"gpus" min:"0" max:"16" help:"GPUs on each node, with a process for each; 0 asks for none, and for one process a node."`
+	Nodes        int    `toml:"nodes" min:"1" max:"64" help:"Nodes that share one run."`
+	CPUs         int    `toml:"cpus" min:"0" max:"1024" help:"For each process; 0 takes the cluster's default."`
 	Time         string `toml:"time" help:"The time limit, as sbatch spells it: 90, 4:00:00 or 2-00:00. A job that reaches it saves, and is requeued."`
 	GraceSeconds int    `toml:"grace_seconds" min:"0" max:"65535" help:"A job starts saving this long before its time limit; 0 means 120."`
 	Parallel     int    `toml:"parallel" min:"0" help:"The most trials of a job array that run at once; 0 leaves it to Slurm."`

@@ -48,13 +48,14 @@ func parseOptions(text string) (options, error) {
 type option struct{ long, short, variable string }
 
 var (
-	timeOption    = option{"--time", "-t", "SBATCH_TIMELIMIT"}
-	minTimeOption = option{long: "--time-min"}
-	gresOption    = option{"--gres", "", "SBATCH_GRES"}
-	clusterOption = option{"--clusters", "-M", "SBATCH_CLUSTERS"}
-	gpuOptions    = []option{
+	timeOption        = option{"--time", "-t", "SBATCH_TIMELIMIT"}
+	minTimeOption     = option{long: "--time-min"}
+	gresOption        = option{"--gres", "", "SBATCH_GRES"}
+	gpusPerNodeOption = option{"--gpus-per-node", "", "SBATCH_GPUS_PER_NODE"}
+	clusterOption     = option{"--clusters", "-M", "SBATCH_CLUSTERS"}
+	gpuOptions        = []option{
 		{"--gpus", "-G", "SBATCH_GPUS"},
-		{"--gpus-per-node", "", "SBATCH_GPUS_PER_NODE"},
+		gpusPerNodeOption,
 		{"--gpus-per-task", "", "SBATCH_GPUS_PER_TASK"},
 		{long: "--gpus-per-socket"},
 	}

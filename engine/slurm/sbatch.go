@@ -2,6 +2,7 @@ package slurm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -31,16 +32,20 @@ func (c Cluster) check() (options, error) {
 	if err != nil {
 		return nil, err
 	}
-	return o.withGPUs(c.Settings.GPUs), o.checkTime(c.Settings)
+	return o.withGPUs(c.Settings.GPUs), errors.Join(o.checkTime(c.Settings), o.checkGPUs(c.Settings))
 }
 
 // script holds no text of the user's: the command comes as its arguments.
-const script = "#!/bin/sh\nexec \"$@\"\n"
+// Since Slurm 22.05, srun does not take the job's CPUs a task unless it is told.
+const script = `#!/bin/sh
+[ -z "$SLURM_CPUS_PER_TASK" ] || export SRUN_CPUS_PER_TASK="$SLURM_CPUS_PER_TASK"
+exec "$@"
+`
 
 // sbatch submits one job, or for several runs a job array, that starts once the jobs in after have succeeded.
 // The user's options come first, because the last mention of an option wins.
 func (c Cluster) sbatch(ctx context.Context, user options, runs []*run.Run, after []string) ([]run.Job, error) {
-	args := slices.Concat(user, c.ownOptions(runs, after), []string{"/dev/stdin"}, c.Command)
+	args := slices.Concat(user, c.ownOptions(runs, after), []string{"/dev/stdin"}, launcher(c.Settings), c.Command)
 	for _, r := range runs {
 		args = append(args, r.ID)
 	}
@@ -72,9 +77,10 @@ var submission = regexp.MustCompile(`(?m)^(\d+)(?:;(\S+))?$`)
 func (c Cluster) ownOptions(runs []*run.Run, after []string) []string {
 	s, name, log := c.Settings, runs[0].Name, "%j.log"
 	options := []string{
-		"--parsable", "--ntasks=1", "--requeue", "--open-mode=append", "--chdir=" + c.Workspace,
+		"--parsable", "--requeue", "--open-mode=append", "--chdir=" + c.Workspace,
 		fmt.Sprintf("--signal=B:USR1@%d", graceSeconds(s)),
 	}
+	options = append(options, taskOptions(s)...)
 	add := func(wanted bool, format string, value any) {
 		if wanted {
 			options = append(options, fmt.Sprintf(format, value))

@@ -51,7 +51,8 @@ func Enter(runs []string) (*Task, error) {
 // ErrRequeued means that the run is saved, and that Slurm will start its job again.
 var ErrRequeued = errors.New("saved, and back in Slurm's queue")
 
-// Serve trains the run. The context must end on SIGTERM, and train must then save and return.
+// Serve trains the run. The context must end on SIGTERM, and train must then save and return. If it
+// ends with a cause that matches os.ErrDeadlineExceeded, another of the job's nodes has fallen silent.
 func (t *Task) Serve(ctx context.Context, r *run.Run, train func(context.Context) error) error {
 	before, err := r.History()
 	if err != nil {
@@ -67,7 +68,7 @@ func (t *Task) Serve(ctx context.Context, r *run.Run, train func(context.Context
 		}
 	}()
 	evicted := make(chan error, 1)
-	unwatch := context.AfterFunc(ctx, func() { evicted <- t.afterSIGTERM(r, before) })
+	unwatch := context.AfterFunc(ctx, func() { evicted <- t.afterSIGTERM(r, before, errors.Is(context.Cause(ctx), os.ErrDeadlineExceeded)) })
 
 	err = train(training)
 	if !unwatch() {
@@ -112,14 +113,14 @@ func (t *Task) stalled(r *run.Run, before *run.History) bool {
 
 var errStalled = errors.New("the job is not advancing")
 
-// afterSIGTERM requeues a job that was pre-empted or overran, but not one that was cancelled. SIGKILL
-// follows within seconds, so it does not wait for the save. A stalled job must wait: it gets errStalled.
-func (t *Task) afterSIGTERM(r *run.Run, before *run.History) error {
+// afterSIGTERM requeues a job that was pre-empted, overran or lost a node, but not one that was cancelled.
+// SIGKILL follows within seconds, so it does not wait for the save. A stalled job must wait: it gets errStalled.
+func (t *Task) afterSIGTERM(r *run.Run, before *run.History, lostNode bool) error {
 	out, err := command(context.Background(), "", "squeue", "--noheader", "--all", "--states=all", "--jobs="+t.id, "--Format=PreemptTime,Reason")
 	if err != nil {
 		return err
 	}
-	if preempted := strings.IndexAny(out, "0123456789") == 0; !preempted && !strings.Contains(out, "TimeLimit") {
+	if preempted := strings.IndexAny(out, "0123456789") == 0; !preempted && !lostNode && !strings.Contains(out, "TimeLimit") {
 		return nil
 	}
 	if t.stalled(r, before) {

@@ -43,10 +43,11 @@ func command(ctx context.Context, input, program string, args ...string) (string
 }
 
 // interferes reports whether one of the user's variables would hide jobs from us, or make jobs that we cannot follow.
+// A shell under srun has its own CPUs' binding, which a job's srun would try to keep.
 func interferes(program, variable string) bool {
 	prefixes := []string{"SQUEUE_", "SCANCEL_", "SACCT_", "SLURM_TIME_FORMAT=", "SLURM_CLUSTERS="}
 	if program == "sbatch" {
-		prefixes = []string{"SBATCH_ARRAY_INX=", "SBATCH_WAIT=", "SBATCH_ERROR="}
+		prefixes = []string{"SBATCH_ARRAY_INX=", "SBATCH_WAIT=", "SBATCH_ERROR=", "SLURM_CPU_BIND"}
 	}
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(variable, prefix) })
 }
@@ -56,6 +57,11 @@ func onCluster(name string, args ...string) []string {
 		return args
 	}
 	return append([]string{"--clusters=" + name}, args...)
+}
+
+// CancelCommand is what a user would type. Without its cluster, an id may mean another job.
+func CancelCommand(job run.Job) string {
+	return "scancel " + strings.Join(onCluster(job.Cluster, job.ID), " ")
 }
 
 // Cancel cancels the run's job, if it has one. A running trainer saves first.

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 
 	"ddro/engine/policy"
-	"ddro/engine/run"
 	"ddro/engine/t5"
 	"ddro/engine/tensor"
 )
@@ -38,42 +36,48 @@ func (o *Optimiser) allocate() {
 // Step trains on one batch, and returns its values to plot. Steps count from 1. However the batch is
 // split, there is one read back to the host.
 func (o *Optimiser) Step(step int, batch Batch) (map[string]float64, error) {
+	var read []float32
+	err := tensor.Differentiate(func() error {
+		o.allocate()
+		loss, logProbs, err := o.gradients(step, batch, Span{0, batch.Queries})
+		if err != nil {
+			return err
+		}
+		norm := o.adamw.Step(step, o.rates(batch.Rate), o.Decay, o.Clip)
+		read = tensor.Concat(append([]*tensor.Tensor{loss, norm.Reshape(1)}, logProbs...)...).Floats()
+		return nil
+	})
+	if err != nil {
+		return nil, explainMemory(err)
+	}
+	return batch.Values(Share{read[0], read[2:]}, read[1]), nil
+}
+
+// rates gives each learning weight's.
+func (o *Optimiser) rates(rate float64) []float64 {
 	learning := o.Policy.Model.Learning()
 	rates := make([]float64, len(learning))
 	for i, parameter := range learning {
-		rates[i] = batch.Rate
+		rates[i] = rate
 		if parameter.IsEmbedding() && o.EmbeddingRate > 0 {
 			rates[i] *= o.EmbeddingRate
 		}
 	}
-	var read []float32
-	err := tensor.Differentiate(func() error {
-		o.allocate()
-		loss, logProbs, err := o.gradients(step, batch)
-		if err != nil {
-			return err
-		}
-		norm := o.adamw.Step(step, rates, o.Decay, o.Clip)
-		read = tensor.Concat(append([]*tensor.Tensor{loss, norm.Reshape(1)}, logProbs...)...).Floats()
-		return nil
-	})
-	if errors.Is(err, tensor.ErrOutOfMemory) {
-		return nil, fmt.Errorf("the model does not fit, even one query at a time; choose a smaller one, or a device with more memory free: %w", err)
-	} else if err != nil {
-		return nil, err
-	}
-	values := map[string]float64{run.Loss: float64(read[0]), run.GradientNorm: float64(read[1]), run.LearningRate: batch.Rate}
-	if batch.Describe != nil {
-		maps.Copy(values, batch.Describe(read[2:]))
-	}
-	return values, nil
+	return rates
 }
 
-// gradients leaves the batch's in the weights. If memory runs out it halves the micro-batch, for good, and begins again.
-func (o *Optimiser) gradients(step int, batch Batch) (loss *tensor.Tensor, logProbs []*tensor.Tensor, err error) {
+func explainMemory(err error) error {
+	if errors.Is(err, tensor.ErrOutOfMemory) {
+		return fmt.Errorf("the model does not fit, even one query at a time; choose a smaller one, or a device with more memory free: %w", err)
+	}
+	return err
+}
+
+// gradients leaves a span's in the weights. If memory runs out it halves the micro-batch, for good, and begins again.
+func (o *Optimiser) gradients(step int, batch Batch, span Span) (loss *tensor.Tensor, logProbs []*tensor.Tensor, err error) {
 	for {
-		size := min(cmp.Or(o.MicroBatch, batch.Queries), batch.Queries)
-		err = tensor.Try(func() { loss, logProbs = o.accumulate(step, batch, size) })
+		size := min(cmp.Or(o.MicroBatch, batch.Queries), span.To-span.From)
+		err = tensor.Try(func() { loss, logProbs = o.accumulate(step, batch, span, size) })
 		if !errors.Is(err, tensor.ErrOutOfMemory) {
 			return loss, logProbs, err
 		}
@@ -87,14 +91,22 @@ func (o *Optimiser) gradients(step int, batch Batch) (loss *tensor.Tensor, logPr
 	}
 }
 
-// accumulate takes the batch through the model and back, some queries at a time.
-func (o *Optimiser) accumulate(step int, batch Batch, size int) (total *tensor.Tensor, logProbs []*tensor.Tensor) {
-	tensor.Seed(Random(o.Seed, "dropout", step).Uint64())
+// accumulate takes a span through the model and back, some queries at a time.
+func (o *Optimiser) accumulate(step int, batch Batch, span Span, size int) (total *tensor.Tensor, logProbs []*tensor.Tensor) {
 	total = o.Policy.Model.Device.Zeros(tensor.Float32, 1)
-	for from := 0; from < batch.Queries; from += size {
-		loss, part := batch.Loss(o.Policy, from, min(from+size, batch.Queries))
+	for from := span.From; from < span.To; from += size {
+		tensor.Seed(o.dropoutSeed(step, from))
+		loss, part := batch.Loss(o.Policy, from, min(from+size, span.To))
 		loss.Backward()
 		total, logProbs = total.Add(loss.Detach()), append(logProbs, part.Detach())
 	}
 	return total, logProbs
+}
+
+// dropoutSeed is that of the micro-batch that starts at some query, whichever process takes it.
+func (o *Optimiser) dropoutSeed(step, from int) uint64 {
+	if from == 0 {
+		return Random(o.Seed, "dropout", step).Uint64()
+	}
+	return Random(o.Seed, "dropout", step, from).Uint64()
 }

@@ -47,10 +47,15 @@ func (p *Preference) Batch(step int) Batch {
 	if err != nil {
 		return Batch{Err: err}
 	}
+	batch := p.batch(lists)
+	batch.Stage, batch.Rate = "preferences", p.settings.LearningRate*schedule(step, Steps(p), p.settings.Warmup, cosine)
+	return batch
+}
+
+func (p *Preference) batch(lists []List) Batch {
 	loss := p.loss(lists)
 	return Batch{
-		Stage:    "preferences",
-		Rate:     p.settings.LearningRate * schedule(step, Steps(p), p.settings.Warmup, cosine),
+		Material: Material{Lists: lists},
 		Queries:  len(lists),
 		Examples: Pairs(lists),
 		Loss: func(policy policy.Policy, from, to int) (*tensor.Tensor, *tensor.Tensor) {

@@ -202,7 +202,7 @@ func Likelihood(examples []Example, table *docid.Table) Batch {
 		inputs[i], docs[i] = example.Input, []int32{example.Doc}
 		tokens += len(table.Docid(int(example.Doc)))
 	}
-	return Batch{Queries: len(examples), Examples: len(examples), Loss: func(p policy.Policy, from, to int) (*tensor.Tensor, *tensor.Tensor) {
+	return Batch{Material: Material{Examples: examples}, Queries: len(examples), Examples: len(examples), Loss: func(p policy.Policy, from, to int) (*tensor.Tensor, *tensor.Tensor) {
 		logProbs := p.LogProbs(inputs[from:to], docs[from:to])
 		return logProbs.Total().Scale(-1 / float64(tokens)), logProbs
 	}}

@@ -2,6 +2,7 @@
 package train
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 
@@ -23,12 +24,22 @@ type Batch struct {
 	Err      error // why the batch could not be made
 	Stage    string
 	Rate     float64
+	Material Material
 	Queries  int // the units that it can be split into
 	Examples int // what its speed is counted in
 	// Loss gives the share of the batch's loss that queries [from, to) bear, and their docids' log-probabilities.
 	Loss func(p policy.Policy, from, to int) (loss, logProbs *tensor.Tensor)
 	// Describe turns all those log-probabilities into values to plot. It may be nil.
 	Describe func(logProbs []float32) map[string]float64
+}
+
+// Values gives a step's values to plot, from the share of all its queries and its gradient's norm.
+func (b Batch) Values(whole Share, norm float32) map[string]float64 {
+	values := map[string]float64{run.Loss: float64(whole.Loss), run.GradientNorm: float64(norm), run.LearningRate: b.Rate}
+	if b.Describe != nil {
+		maps.Copy(values, b.Describe(whole.LogProbs))
+	}
+	return values
 }
 
 // Steps totals a plan.

@@ -21,6 +21,8 @@ type Trainer struct {
 	Patience  int // dev checks without a lower dev loss before stopping; 0 for never
 	Watch     Watch
 
+	// Spread, unless it is nil, takes the place of Optimiser.Step, on several processes.
+	Spread func(step int, batch Batch) (map[string]float64, error)
 	// Check scores the model on dev. With no dev queries it gives no values, and the last step is the best.
 	Check func(ctx context.Context) (map[string]float64, error)
 	Log   func(run.Event) error
@@ -100,12 +102,15 @@ func (t *Trainer) step(batches <-chan Batch) error {
 	if batch.Err != nil {
 		return batch.Err
 	}
-	t.state.Step++
-	microBatch := t.MicroBatch
-	values, err := t.Optimiser.Step(t.state.Step, batch)
+	take, microBatch := t.Spread, t.MicroBatch
+	if take == nil {
+		take = t.Optimiser.Step
+	}
+	values, err := take(t.state.Step+1, batch)
 	if err != nil {
 		return err
 	}
+	t.state.Step++
 	values[run.Speed] = float64(batch.Examples) / time.Since(start).Seconds()
 	measureMemory(t.Policy.Model.Device, values)
 	if err := t.Log(run.Event{Kind: run.Stepped, Step: t.state.Step, Stage: batch.Stage, Values: values}); err != nil {

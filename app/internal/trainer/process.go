@@ -49,7 +49,7 @@ func (t *Trainer) launch() error {
 	for _, assignment := range t.Overrides() {
 		arguments = append(arguments, "--set", assignment)
 	}
-	child := exec.Command(program, append(arguments, "train", "--queue")...)
+	child := exec.Command(program, append(arguments, "train", "--queue", "--processes=1")...)
 	child.Stdout, child.Stderr = log, log
 	if err := StartDetached(child); err != nil {
 		return err

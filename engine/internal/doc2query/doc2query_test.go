@@ -57,7 +57,7 @@ func batched(from, to int) (queries [][]string, err error) {
 
 func TestAFileCutAnywhereIsCompletedAsIfItNeverWas(t *testing.T) {
 	store := Store{t.TempDir(), Settings{}}
-	want, err := store.Complete(t.Context(), numbered(40), batched)
+	want, err := store.Complete(t.Context(), numbered(40), 1, batched)
 	if err != nil || len(want) != 40 || want[39][0] != "doc 39\nof batch 32" {
 		t.Fatal(want, err)
 	}
@@ -72,7 +72,7 @@ func TestAFileCutAnywhereIsCompletedAsIfItNeverWas(t *testing.T) {
 		if queries, generated, err := store.Of(5); err != nil || generated != (lines > 5) || generated && queries[0] != want[5][0] {
 			r.Errorf("with %d lines, document 5 has %q, %v, %v", lines, queries, generated, err)
 		}
-		got, err := store.Complete(t.Context(), numbered(40), func(from, to int) ([][]string, error) {
+		got, err := store.Complete(t.Context(), numbered(40), 1, func(from, to int) ([][]string, error) {
 			if to <= lines {
 				return nil, errors.New("a saved batch was generated again")
 			}
@@ -90,7 +90,7 @@ func TestANewerFormatIsRefusedAndLeft(t *testing.T) {
 	if err := os.WriteFile(path, []byte(newer), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	_, err := store.Complete(t.Context(), numbered(1), batched)
+	_, err := store.Complete(t.Context(), numbered(1), 1, batched)
 	if now, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), "upgrade ddro") || string(now) != newer {
 		t.Errorf("got %v, and the manifest %s", err, now)
 	}

@@ -23,8 +23,9 @@ const (
 	manifestFile = "generator.json"
 	queriesFile  = "queries.jsonl"
 
-	// A batch has the same documents after a resume, and so its logits have the same last bits.
-	batch = 16
+	// Batch is how many documents are read together. They are the same after a resume, or with another
+	// number of processes, and so their logits have the same last bits.
+	Batch = 16
 )
 
 // Settings are those that shape the queries.
@@ -58,9 +59,9 @@ type Store struct {
 }
 
 // Complete gives every document's queries. It has generate make those that the folder lacks, for the
-// documents from `from` up to `to`, and saves them batch by batch. Of several processes, one generates
-// while the others wait.
-func (s Store) Complete(ctx context.Context, documents Documents, generate func(from, to int) ([][]string, error)) (byDoc [][]string, err error) {
+// documents from `from` up to `to`, some batches at a time, and saves each lot. Of several callers,
+// one generates while the others wait.
+func (s Store) Complete(ctx context.Context, documents Documents, batches int, generate func(from, to int) ([][]string, error)) (byDoc [][]string, err error) {
 	if err := os.MkdirAll(s.Dir, 0o777); err != nil {
 		return nil, err
 	}
@@ -77,7 +78,7 @@ func (s Store) Complete(ctx context.Context, documents Documents, generate func(
 			return false
 		}
 		byDoc, size = append(byDoc, r.Queries), size+len(line)
-		if len(byDoc)%batch == 0 {
+		if len(byDoc)%Batch == 0 {
 			whole = size
 		}
 		return true
@@ -91,8 +92,8 @@ func (s Store) Complete(ctx context.Context, documents Documents, generate func(
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, file.Sync(), file.Close()) }()
-	for byDoc = byDoc[:len(byDoc)/batch*batch]; len(byDoc) < documents.Len(); {
-		fresh, err := generate(len(byDoc), min(len(byDoc)+batch, documents.Len()))
+	for byDoc = byDoc[:len(byDoc)/Batch*Batch]; len(byDoc) < documents.Len(); {
+		fresh, err := generate(len(byDoc), min(len(byDoc)+batches*Batch, documents.Len()))
 		if err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ import (
 	"ddro/engine/internal/models"
 	"ddro/engine/internal/progress"
 	"ddro/engine/sentence"
+	"ddro/engine/team"
 )
 
 // saveEvery bounds the work that a kill loses.
@@ -70,10 +71,18 @@ func text(c *corpus.Corpus, doc int) string { return models.Texts(c, doc, doc+1)
 
 // embed hands the vectors of some documents to save, now and then and whenever it stops.
 func embed(ctx context.Context, e Encoder, c *corpus.Corpus, docs []int, progress func(left int), save func(docs []int, vectors []float32) error) error {
+	if len(docs) == 0 {
+		return nil
+	}
+	e, err := Share(ctx, e)
+	if err != nil {
+		return err
+	}
+	defer e.Close()
 	var unsaved []float32
-	saved, savedAt := 0, time.Now()
+	saved, savedAt, processes := 0, time.Now(), team.From(ctx).Processes()
 	// A step grows until it takes about a second: a CPU then shows progress, and a GPU is kept busy.
-	for done, step := 0, 8; done < len(docs); {
+	for done, step := 0, 8*processes; done < len(docs); {
 		progress(len(docs) - done)
 		var texts []string
 		for _, doc := range docs[done:min(done+step, len(docs))] {
@@ -85,7 +94,7 @@ func embed(ctx context.Context, e Encoder, c *corpus.Corpus, docs []int, progres
 			return errors.Join(err, save(docs[saved:done], unsaved))
 		}
 		if time.Since(began) < time.Second/2 {
-			step = min(2*step, 4096)
+			step = min(2*step, 4096*processes)
 		}
 		unsaved, done = append(unsaved, vectors...), done+len(texts)
 		if done == len(docs) || time.Since(savedAt) >= saveEvery {

@@ -24,9 +24,10 @@ type counter struct {
 	onLimit         func()
 }
 
-func (*counter) Key() string { return "counter" }
-func (*counter) Width() int  { return 2 }
-func (*counter) Close()      {}
+func (*counter) Origin() Origin { return Origin{} }
+func (*counter) Key() string    { return "counter" }
+func (*counter) Width() int     { return 2 }
+func (*counter) Close()         {}
 
 func (c *counter) Encode(_ context.Context, _ sentence.Role, texts []string) (vectors []float32, _ error) {
 	if c.limit > 0 && c.embedded >= c.limit {

@@ -18,6 +18,8 @@ import (
 type Encoder interface {
 	// Key identifies all that the vectors depend on but the texts.
 	Key() string
+	// Origin says where it came from.
+	Origin() Origin
 	// Width is the length of a vector.
 	Width() int
 	// Encode gives each text's vector, end to end.
@@ -48,15 +50,17 @@ func Open(dir string, options Options) (Encoder, error) {
 		model.Close()
 		return nil, err
 	}
-	return keyed{model, cache.Key(digest, model.Prefix(sentence.Document), options.LowerCase, options.Hardware.Precision)}, nil
+	return keyed{model, cache.Key(digest, model.Prefix(sentence.Document), options.LowerCase, options.Hardware.Precision), Origin{dir, options.LowerCase}}, nil
 }
 
 type keyed struct {
 	*sentence.Embedder
-	key string
+	key    string
+	origin Origin
 }
 
-func (e keyed) Key() string { return e.key }
+func (e keyed) Key() string    { return e.key }
+func (e keyed) Origin() Origin { return e.origin }
 
 var (
 	modelFile    = regexp.MustCompile(`^(.*\.json|vocab\.txt|spiece\.model|model.*\.safetensors|pytorch_model.*\.bin)$`)

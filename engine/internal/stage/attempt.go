@@ -10,6 +10,7 @@ import (
 	"ddro/engine/internal/prepared"
 	"ddro/engine/internal/progress"
 	"ddro/engine/internal/trainset"
+	"ddro/engine/policy"
 	"ddro/engine/run"
 	"ddro/engine/t5"
 	"ddro/engine/train"
@@ -89,6 +90,9 @@ func (a *attempt) prepare(ctx context.Context) (err error) {
 		// The ID is not enough: a run that is deleted and trained again may have other weights.
 		Key:  cache.Key(parent.ID, parent.Created.UnixNano(), models.Hardware(t.Today())),
 		Load: func() (*t5.Model, error) { return a.loadBest(parent) },
+		Score: func(ctx context.Context, reference policy.Policy, lists []train.List, progress func(done int)) ([][]float32, error) {
+			return a.scoreByReference(ctx, parent, reference, lists, progress)
+		},
 	}
 	return nil
 }
@@ -101,14 +105,8 @@ func (a *attempt) fit(ctx context.Context, task train.Task, check *devCheck) err
 		return err
 	}
 	defer model.Close()
-	model.Dropout = a.run.Settings.Model.Dropout
-	if a.run.Kind == run.DDRO {
-		model.Dropout = 0
-	}
-	loop := a.newLoop(task, len(check.queries))
+	loop := a.newLoop(model, task, len(check.queries))
 	defer loop.Close()
-	loop.Policy = models.Policy(model, a.docids, a.run.Settings)
-	loop.Check = func(ctx context.Context) (map[string]float64, error) { return check.score(ctx, loop.Policy) }
 	if latest, resuming := a.run.Latest(); resuming {
 		if err := loop.Resume(latest.Dir); err != nil {
 			return unreadable(err)
@@ -116,17 +114,38 @@ func (a *attempt) fit(ctx context.Context, task train.Task, check *devCheck) err
 	} else if err := a.log.note(a.trainer.Catalog.WhyNew(a.run)); err != nil {
 		return err
 	}
+	copies, err := a.replicateStart(ctx, &loop.Optimiser)
+	if err != nil {
+		return err
+	}
+	defer copies.Close()
+	loop.Check = func(ctx context.Context) (map[string]float64, error) { return check.score(ctx, copies) }
+	if copies.Processes() > 1 {
+		loop.Spread = func(step int, batch train.Batch) (map[string]float64, error) { return copies.step(ctx, step, batch) }
+	}
 	return loop.Run(ctx)
 }
 
+// newOptimiser also gives the model the run's dropout.
+func (a *attempt) newOptimiser(model *t5.Model) train.Optimiser {
+	c := a.run.Settings
+	clip := c.SFT.Clip
+	model.Dropout = c.Model.Dropout
+	if a.run.Kind == run.DDRO {
+		clip, model.Dropout = c.DDRO.Clip, 0
+	}
+	return train.Optimiser{
+		Policy: models.Policy(model, a.docids, c),
+		Seed:   c.Seed, Decay: c.SFT.WeightDecay, Clip: clip, Epsilon: c.SFT.Epsilon, MicroBatch: a.trainer.Today().Train.MicroBatch,
+		EmbeddingRate: c.SFT.EmbeddingLearningRate / c.SFT.LearningRate,
+	}
+}
+
 // newLoop takes from today's settings only what does not shape the run.
-func (a *attempt) newLoop(task train.Task, devQueries int) *train.Trainer {
+func (a *attempt) newLoop(model *t5.Model, task train.Task, devQueries int) *train.Trainer {
 	c, today := a.run.Settings, a.trainer.Today()
 	loop := &train.Trainer{
-		Optimiser: train.Optimiser{
-			Seed: c.Seed, Decay: c.SFT.WeightDecay, Clip: c.SFT.Clip, Epsilon: c.SFT.Epsilon, MicroBatch: today.Train.MicroBatch,
-			EmbeddingRate: c.SFT.EmbeddingLearningRate / c.SFT.LearningRate,
-		},
+		Optimiser: a.newOptimiser(model),
 		Settings:  c.Train,
 		Continues: a.run.Parent != "" || c.Model.FromContent(),
 		Watch:     train.Watch{Documents: a.trainer.Corpus.Len(), DevQueries: devQueries, Reference: a.run.Parent != ""},
@@ -138,7 +157,7 @@ func (a *attempt) newLoop(task train.Task, devQueries int) *train.Trainer {
 	loop.Task = task
 	loop.Settings.CheckpointSeconds = today.Train.CheckpointSeconds
 	if a.run.Kind == run.DDRO {
-		loop.Clip, loop.Patience, loop.Watch.Beta = c.DDRO.Clip, c.DDRO.Patience, c.DDRO.Beta
+		loop.Patience, loop.Watch.Beta = c.DDRO.Patience, c.DDRO.Beta
 	}
 	if a.run.Updates != "" { // its last step is kept, since dev may have no query for a new document
 		loop.Settings.DevChecks, loop.Continues, loop.Watch = 1, train.Steps(task) == 0, train.Watch{}

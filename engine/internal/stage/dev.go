@@ -75,11 +75,11 @@ func (d *devCheck) topLists(ctx context.Context, reference policy.Policy, report
 	return lists, err
 }
 
-func (d *devCheck) score(ctx context.Context, p policy.Policy) (map[string]float64, error) {
+func (d *devCheck) score(ctx context.Context, model replicas) (map[string]float64, error) {
 	if len(d.queries) == 0 {
 		return nil, nil
 	}
-	answers, err := p.Search(ctx, d.index, d.inputs, d.options, nil)
+	answers, err := model.search(ctx, d.inputs, d.options)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func (d *devCheck) score(ctx context.Context, p policy.Policy) (map[string]float
 	if len(d.top) == 0 {
 		return values, nil
 	}
-	scores, err := train.Score(ctx, p, d.top, nil)
+	scores, err := model.score(ctx, d.top, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +99,7 @@ func (d *devCheck) score(ctx context.Context, p policy.Policy) (map[string]float
 	if len(d.lists) == 0 {
 		return values, nil
 	}
-	scores, err = train.Score(ctx, p, d.lists, nil)
+	scores, err = model.score(ctx, d.lists, nil)
 	if err != nil {
 		return nil, err
 	}

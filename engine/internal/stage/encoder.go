@@ -32,11 +32,16 @@ func (a *attempt) openEncoder(ctx context.Context) (_ *models.Encoder, done func
 		return nil, nil, err
 	}
 	embedWords := func(words []string) (vectors []float32, _ error) {
+		shared, err := encoder.Share(ctx, e)
+		if err != nil {
+			return nil, err
+		}
+		defer shared.Close()
 		embedded := report.Task("embedding words", len(words))
 		for part := range slices.Chunk(words, wordsAtOnce) {
 			embedded(len(vectors) / e.Width())
 			more, err := cache.Value(t.Dir.Cache(), "words", cache.Key(e.Key(), part), func() ([]float32, error) {
-				return e.Encode(ctx, sentence.Query, part)
+				return shared.Encode(ctx, sentence.Query, part)
 			})
 			if err != nil {
 				return nil, err

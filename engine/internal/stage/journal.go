@@ -12,7 +12,7 @@ const newsInterval = 100 * time.Millisecond
 
 // A journal writes an attempt's events to the run's log, and passes them to an observer.
 type journal struct {
-	turn    *run.Attempt
+	turn    *run.Attempt // nil in a process that only assists
 	run     *run.Run
 	observe Observer
 	step    int // the last that was taken
@@ -22,6 +22,9 @@ type journal struct {
 }
 
 func (j *journal) add(event run.Event) error {
+	if j.turn == nil {
+		return nil
+	}
 	if event.Kind == run.Stepped {
 		j.step = event.Step
 	}

@@ -9,6 +9,7 @@ import (
 	"ddro/engine/internal/models"
 	"ddro/engine/run"
 	"ddro/engine/t5"
+	"ddro/engine/team"
 	"ddro/engine/tensor"
 )
 
@@ -26,11 +27,15 @@ func (a *attempt) checkMemory(ctx context.Context, vocabulary int) error {
 	if err != nil {
 		return err
 	}
-	weights, activations := models.TrainingBytes(shape, a.tokensAtOnce())
+	weights, activations := models.TrainingBytes(shape, a.tokensAtOnce(team.From(ctx).Processes()))
 	if a.run.Settings.Model.EmbeddingsOnly() {
 		weights -= models.HeldStillBytes(shape)
 	}
 	limit := models.MemoryLimit()
+	if group := team.From(ctx); group != nil && group.Local > 1 {
+		limit /= int64(group.Local)
+		blamed = fmt.Sprintf("start fewer than %d processes, among which the memory is divided, or %s", group.Local, blamed)
+	}
 	if weights+activations <= limit {
 		return nil
 	}
@@ -72,12 +77,12 @@ func (a *attempt) shape(ctx context.Context, vocabulary int) (shape t5.Config, r
 }
 
 // tokensAtOnce is a low estimate of those in one forward pass. Only SFT's batches are large.
-func (a *attempt) tokensAtOnce() int {
+func (a *attempt) tokensAtOnce(processes int) int {
 	c, collection := a.run.Settings, a.trainer.Corpus
 	if a.run.Kind != run.SFT {
 		return shortInput
 	}
-	inputs := min(c.SFT.Batch, cmp.Or(a.trainer.Today().Train.MicroBatch, c.SFT.Batch), collection.Len())
+	inputs := min(c.SFT.Batch/processes, cmp.Or(a.trainer.Today().Train.MicroBatch, c.SFT.Batch), collection.Len())
 	if c.SFT.Order != "staged" || c.SFT.IndexingEpochs == 0 || c.SFT.Passages == 0 {
 		return inputs * shortInput
 	}

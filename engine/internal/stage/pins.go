@@ -11,6 +11,14 @@ import (
 // pinned returns a context under which a run reads the hub at the commits that it, or the runs that it
 // follows from, have read before. So a branch that moves changes only new pipelines.
 func (t *Trainer) pinned(ctx context.Context, r *run.Run) (context.Context, error) {
+	pins, err := t.pins(r)
+	if err != nil {
+		return nil, err
+	}
+	return hub.WithPins(ctx, pins), nil
+}
+
+func (t *Trainer) pins(r *run.Run) (*hub.Pins, error) {
 	lineage := []*run.Run{r}
 	for _, id := range []string{r.Matches, r.Parent} {
 		if earlier, err := t.Catalog.Run(id); id != "" && err == nil { // a missing one is reported when it is needed
@@ -27,7 +35,7 @@ func (t *Trainer) pinned(ctx context.Context, r *run.Run) (context.Context, erro
 		}
 		maps.Copy(pins.Commits, commits)
 	}
-	return hub.WithPins(ctx, pins), nil
+	return pins, nil
 }
 
 // checkAhead is checkInputs for a run whose turn has not come.

@@ -61,7 +61,7 @@ func (q *Queue) leaveToSlurm(ctx context.Context, runs []*run.Run) error {
 	}
 	for _, r := range runs {
 		if job, _ := r.Job(); job.ID != "" {
-			return fmt.Errorf("%s is in Slurm's hands, as %s: wait for it, or cancel it with \"scancel %s\"", q.Catalog.Label(r), job, job.ID)
+			return fmt.Errorf("%s is in Slurm's hands, as %s: wait for it, or cancel it with %q", q.Catalog.Label(r), job, slurm.CancelCommand(job))
 		}
 	}
 	return nil

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"ddro/engine/corpus"
-	"ddro/engine/internal/models"
 	"ddro/engine/internal/trainset"
 	"ddro/engine/run"
 	"ddro/engine/train"
@@ -61,13 +60,11 @@ func (a *attempt) drawnTask(ctx context.Context) (task train.Task, release func(
 			return nil, nil, err
 		}
 	}
-	model, err := a.loadFrozenReference()
+	lists, free, err := a.drawLists(ctx, draw)
 	if err != nil {
 		return nil, nil, err
 	}
-	reference := models.Policy(model, a.docids, c)
-	lists := func(step int) ([]train.List, error) { return draw.Lists(ctx, reference, step) }
-	return train.NewDrawnPreference(draw.PerEpoch(), lists, a.docids.Table, c.DDRO), func() error { model.Close(); return nil }, nil
+	return train.NewDrawnPreference(draw.PerEpoch(), lists, a.docids.Table, c.DDRO), func() error { free(); return nil }, nil
 }
 
 func (a *attempt) sftTask(ctx context.Context, documents train.Documents) (train.Task, error) {

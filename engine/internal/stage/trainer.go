@@ -11,12 +11,12 @@ import (
 	"ddro/engine/corpus"
 	"ddro/engine/internal/catalog"
 	"ddro/engine/internal/changes"
-	"ddro/engine/internal/models"
 	"ddro/engine/internal/progress"
 	"ddro/engine/internal/retriever"
 	"ddro/engine/internal/trainset"
 	"ddro/engine/internal/workdir"
 	"ddro/engine/run"
+	"ddro/engine/team"
 )
 
 // A Trainer trains one run at a time.
@@ -46,7 +46,7 @@ func (t *Trainer) train(ctx context.Context, r *run.Run, observe Observer) (err 
 	if latest, ok := r.Latest(); ok {
 		log.step = latest.Step
 	}
-	if err := log.add(run.Event{Kind: run.Started, Step: log.step, Text: models.Hardware(t.Today())}); err != nil {
+	if err := log.add(run.Event{Kind: run.Started, Step: log.step, Text: t.hardware(team.From(ctx))}); err != nil {
 		return err
 	}
 
@@ -65,7 +65,9 @@ func (t *Trainer) train(ctx context.Context, r *run.Run, observe Observer) (err 
 		err = (&attempt{trainer: own, run: r, turn: turn, log: log}).work(ctx)
 	}
 	end := run.Event{Kind: run.Finished, Step: log.step}
-	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+	if lost := context.Cause(ctx); err != nil && errors.Is(lost, team.ErrLost) {
+		end.Kind, end.Text, err = run.Failed, lost.Error(), fmt.Errorf("%s: %w", r.ID, lost)
+	} else if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		end.Kind, err = run.Stopped, ctx.Err()
 		if cause := context.Cause(ctx); errors.Is(cause, ErrStopped) {
 			err = cause

@@ -3,14 +3,11 @@ package trainset
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"strings"
 
 	"ddro/engine/config"
 	"ddro/engine/internal/doc2query"
-	"ddro/engine/internal/models"
-	"ddro/engine/internal/progress"
 	"ddro/engine/t5"
 	"ddro/engine/tensor"
 	"ddro/engine/text"
@@ -22,47 +19,6 @@ const (
 	generatorOutput = 64  // and of a query
 	generatorRound  = 10  // a document's queries that are written at once: their attention costs the square of this
 )
-
-// generated is where a generator's queries are kept.
-func (p *Pseudo) generated(c config.Config) (doc2query.Store, error) {
-	settings := doc2query.Settings{Generator: c.Pseudo.Generator, Prompt: c.Pseudo.Prompt, TopK: c.Pseudo.TopK, PerDocument: c.Pseudo.PerDocument}
-	name, err := p.GeneratedName(c)
-	return doc2query.Store{Dir: p.Dir.Prepared(name), Settings: settings}, err
-}
-
-// Generate is DocT5Query. It loads the generator only if some queries are still to be made.
-func (p *Pseudo) Generate(ctx context.Context, c config.Config, report progress.Reporter) ([][]string, error) {
-	g := generator{Pseudo: c.Pseudo}
-	store, err := p.generated(c)
-	if err != nil {
-		return nil, err
-	}
-	byDoc, err := store.Complete(ctx, p.Corpus, func(from, to int) (queries [][]string, err error) {
-		if g.model == nil {
-			dir, err := p.Dir.Model(ctx, c.Pseudo.Generator, report)
-			if err != nil {
-				return nil, err
-			}
-			options, err := models.Compute(p.Today())
-			if err != nil {
-				return nil, err
-			}
-			g.model, g.tokenizer, err = models.LoadPretrained(dir, options)
-			if err != nil {
-				return nil, err
-			}
-		}
-		report.Task("generating pseudo-queries", p.Corpus.Len())(from)
-		return g.generate(ctx, from, models.Texts(p.Corpus, from, to))
-	})
-	if g.model != nil {
-		g.model.Close()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("pseudo.generator: %w", err)
-	}
-	return byDoc, nil
-}
 
 type generator struct {
 	config.Pseudo

@@ -43,6 +43,8 @@ const NoQueries = `There are no training queries to make pairs from, so this run
 type Reference struct {
 	Key  string // identifies its weights, and the hardware that they compute on
 	Load func() (*t5.Model, error)
+	// Score is train.Score for the loaded model, on as many processes as there are.
+	Score func(ctx context.Context, loaded policy.Policy, lists []train.List, progress func(done int)) ([][]float32, error)
 }
 
 // Check reads the files that the lists will need, so that a fault is found before any training. It
@@ -94,7 +96,11 @@ func (p *Preferences) Scored(ctx context.Context, key string, build func(referen
 		if err != nil {
 			return nil, err
 		}
-		return lists, train.ScoreReference(ctx, reference, lists, p.Report.Task("scoring by the reference", len(lists)))
+		scores, err := p.Reference.Score(ctx, reference, lists, p.Report.Task("scoring by the reference", len(lists)))
+		for i, score := range scores {
+			lists[i].Reference = score
+		}
+		return lists, err
 	})
 }
 
