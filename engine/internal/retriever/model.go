@@ -173,6 +173,9 @@ func withQuery[T any](ctx context.Context, m *Model, query string, use func(*sea
 	return use(l.index, scorer)
 }
 
+// Unload frees the model's memory until it is next needed.
+func (m *Model) Unload() { m.Pool.unload(m.Run.ID) }
+
 func (m *Model) acquire(ctx context.Context) (l *loaded, err error) {
 	c := m.Settings
 	err = m.Run.LoadBest(func(best run.Checkpoint) error {

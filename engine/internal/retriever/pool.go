@@ -78,6 +78,18 @@ func (p *Pool) release(used *loaded) {
 	}
 }
 
+// unload frees a run's models, but for those in use.
+func (p *Pool) unload(run string) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for i, l := range slices.Backward(p.models) {
+		if l.run == run && l.users == 0 {
+			l.Model.Close()
+			p.models = slices.Delete(p.models, i, i+1)
+		}
+	}
+}
+
 // Close frees every model. None may be in use.
 func (p *Pool) Close() {
 	for _, l := range p.models {

@@ -23,6 +23,7 @@ func (a *attempt) conclude(ctx context.Context) error {
 		splits = splits[:1]
 	}
 	model := a.trainer.Model(a.run)
+	defer model.Unload() // the next run needs the room
 	evaluator := evaluate.Evaluator{Corpus: a.trainer.Corpus, Cache: a.trainer.Dir.Cache()}
 	for _, split := range splits {
 		if len(a.trainer.Corpus.Split(split)) == 0 {
