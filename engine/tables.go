@@ -82,7 +82,7 @@ func (t *tables) outdatedNotes(runs ...*run.Run) (notes []string) {
 	}
 	for _, r := range earlier {
 		if changed, err := t.changesSince(r); err == nil { // using the run reports what is wrong
-			notes = append(notes, fmt.Sprintf(`The documents have changed since the training of %s: %s. Answers come from the %d that remain, until "ddro update".`,
+			notes = append(notes, fmt.Sprintf(`The documents have changed since the training of %s: %s. Answers come from the %d that remain. "ddro update" makes runs that know today's.`,
 				strings.Join(labels[r.Data.Documents], ", "), changed, changed.Remaining()))
 		}
 	}

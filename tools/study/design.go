@@ -11,6 +11,7 @@ import (
 type experiment struct {
 	name, caption string
 	collection    string // a folder under -data; empty for the demo's corpus
+	preset        string // empty for tiny
 	set           []string
 	seeds         int
 	arms          []arm
@@ -40,6 +41,11 @@ func betas(values ...float64) (arms []arm) {
 		arms = append(arms, change(fmt.Sprint("β ", beta), fmt.Sprint("ddro.beta=", beta)))
 	}
 	return arms
+}
+
+// taught is an arm that learns a teacher's own preferences.
+func taught(teacher string, set ...string) arm {
+	return arm{name: teacher, set: with(set, "ddro.objective=soft", "ddro.beta=1", "ddro.teacher="+teacher)}
 }
 
 var (
@@ -76,6 +82,19 @@ var experiments = []experiment{
 		remodel("cluster", "docid.kind=cluster"),
 		remodel("tu", "docid.kind=tu"),
 	}},
+	{name: "teachers-lead", caption: "Teachers", collection: "squad-lead", seeds: 1, arms: []arm{
+		taught("terms"), taught("dense"), taught("terms+dense"),
+		change("terms+dense, residual", "ddro.teacher=terms+dense"),
+	}},
+	{name: "teachers-demo", caption: "Teachers", seeds: 1, arms: []arm{
+		{name: "the defaults", control: []string{"0.1"}},
+		taught("terms"), taught("dense"), taught("terms+dense"),
+		change("terms+dense, residual", "ddro.teacher=terms+dense"),
+		taught("rerank:bm25", "rerank.depth=5", "ddro.negatives=4", "ddro.batch=1024"),
+	}},
+	{name: "small-demo", caption: "The small preset", preset: "small", seeds: 3, arms: []arm{{name: "DDRO", control: []string{"0.1"}}}},
+	{name: "small-lead", caption: "The small preset", preset: "small", collection: "squad-lead", seeds: 3, arms: []arm{{name: "DDRO", control: []string{"0.1"}}}},
+	{name: "small-cranfield", caption: "The small preset", preset: "small", collection: "cranfield", seeds: 3, arms: []arm{{name: "DDRO", control: []string{"0.003"}}}},
 	{name: "paper-tu", caption: "The paper's regime, TU docids", seeds: 1, set: regime, arms: paper},
 	{name: "paper-pq", caption: "The paper's regime, PQ docids", seeds: 1, set: with(regime, "docid.kind=pq"), arms: paper},
 	{

@@ -42,7 +42,7 @@ func main() {
 }
 
 func conduct(ctx context.Context, e experiment, data, dir string, threads int) (err error) {
-	options := engine.InitOptions{Set: e.set}
+	options := engine.InitOptions{Preset: e.preset, Set: e.set}
 	if e.collection != "" {
 		options.Data = filepath.Join(data, e.collection)
 	}

@@ -102,9 +102,19 @@ func (s survey) estimate(c config.Config, on Machine) Estimate {
 	if m.FromContent() {
 		seconds += s.postings * width * startPerNumber / float64(on.Threads)
 	}
+	if m.FromContent() && m.Encoder != "" {
+		seconds += s.embeddingSeconds(m, on)
+	}
 
 	// Each weight has a gradient, two moments and the reference's copy.
 	atOnce := float64(min(c.SFT.Batch, cmp.Or(c.Train.MicroBatch, c.SFT.Batch)))
 	bytes := 20*weights + 4*atOnce*(30*layers*tokens*width+6*min(documents, mostAtomic)) + 40*s.postings + fixedBytes
 	return Estimate{Seconds: seconds, Bytes: int64(bytes), Hardware: on.Hardware}
+}
+
+// embeddingSeconds is for an encoder of MiniLM's size, which reads each document and each word alone.
+func (s survey) embeddingSeconds(m config.Model, on Machine) float64 {
+	const flopsPerToken, mostTokens, tokensPerPosting, tokensPerWord = 21e6, 256, 2, 4
+	tokens := min(tokensPerPosting*s.postings, mostTokens*float64(s.documents)) + tokensPerWord*(s.words+float64(m.EncoderWords))
+	return tokens * flopsPerToken / (efficiency * on.FLOPS)
 }

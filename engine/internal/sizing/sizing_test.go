@@ -68,6 +68,14 @@ func TestAnotherStartGetsARecipeThatCanTrainIt(t *testing.T) {
 	}
 }
 
+func TestTheEstimateCountsAnEncodersWork(t *testing.T) {
+	without, _ := plan(t, 300, "w%d", Request{Set: []string{"model.width=256"}})
+	with, err := plan(t, 300, "w%d", Request{Set: []string{"model.width=256", "model.encoder=some/encoder"}})
+	if err != nil || with.Estimate.Seconds <= without.Estimate.Seconds+1 {
+		t.Errorf("with an encoder: %v, %v; without: %v", with.Estimate, err, without.Estimate)
+	}
+}
+
 func TestBudgetsOfTimeAndMemory(t *testing.T) {
 	full, _ := plan(t, 20000, "w%d", Request{})
 	for _, share := range []float64{2, 0.6, 0.1} {
