@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"ddro/engine"
 	"ddro/engine/search"
 	"ddro/engine/tensor"
 	"ddro/engine/tensor/tensortest"
@@ -85,5 +86,20 @@ func TestEveryCommandOnTheMockGPU(t *testing.T) {
 				sameAsOnTheCPU(t, dir, system)
 			}
 		})
+	}
+}
+
+func TestDoctorFullHoldsAGPUToTheCPU(t *testing.T) {
+	device := tensortest.Mock(t)
+	d := decode[engine.Diagnosis](t, "-C", t.TempDir(), "doctor", "--full", "--set", "threads=1")
+	want := []string{"cpu fp32", "mock fp32", "mock bf16"}
+	if !device.HasBFloat16() {
+		want = want[:2]
+	}
+	passed := func(trial engine.DeviceTrial, name string) bool {
+		return trial.Device+" "+trial.Precision == name && trial.MRR >= 0.7 && trial.SFTStep > 0 && (trial.ScoreError > 0) == (trial.Device != "cpu")
+	}
+	if !slices.EqualFunc(d.Trials, want, passed) {
+		t.Errorf("got %+v, want %q", d.Trials, want)
 	}
 }

@@ -197,6 +197,9 @@ func raise(message string) {
 	if refusal.MatchString(line) {
 		fail("%w: %s", ErrOutOfMemory, line)
 	}
+	if strings.Contains(line, "no kernel image is available") {
+		fail("this libtorch was not built for this GPU; one for CUDA 12 has the older cards: %s", line)
+	}
 	fail("libtorch: %s", line)
 }
 
