@@ -2,11 +2,15 @@ package cli
 
 import (
 	"math"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"ddro/engine"
+	"ddro/engine/run"
 	"ddro/engine/search"
 	"ddro/engine/tensor"
 	"ddro/engine/tensor/tensortest"
@@ -101,5 +105,38 @@ func TestDoctorFullHoldsAGPUToTheCPU(t *testing.T) {
 	}
 	if !slices.EqualFunc(d.Trials, want, passed) {
 		t.Errorf("got %+v, want %q", d.Trials, want)
+	}
+}
+
+// The stand-in driver offers two cards, and no libtorch can compute on them.
+func TestAutoNeverTrainsBesideAGPUInSilence(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("NVIDIA's driver is looked for only on Linux")
+	}
+	program, libraries, dir := binary(t), t.TempDir(), workspace(t, kitchen, "device=auto")
+	source := engineFixture(t, "tensor/internal/driver/testdata/standin.c")
+	ok(t, exec.Command("cc", "-shared", "-fPIC", "-o", filepath.Join(libraries, "libcuda.so.1"), source).Run())
+	withCUDA := decode[engine.Diagnosis](t, "-C", dir, "doctor", "--set", "device=cpu").CUDA
+	t.Setenv("LD_LIBRARY_PATH", libraries)
+	t.Setenv("STANDIN_ERROR", "0")
+	train := func(more ...string) result {
+		return start(t, append([]string{program, "-C", dir, "train", "--run", "sft"}, more...)...).end(nil)
+	}
+
+	t.Setenv("SLURM_JOB_GPUS", "0")
+	refused := train()
+	contains(t, refused.stderr, "the GPU cannot be used", `set device = "cpu"`)
+	if h, _ := runNamed(dir, "sft").History(); refused.status != 1 || h.State != run.Broken || h.Step != 0 {
+		t.Errorf("a job with a GPU left the run %s at step %d: %v", h.State, h.Step, refused)
+	}
+	if chosen := train("--set", "device=cpu"); chosen.status != 0 || strings.Contains(chosen.stderr, "GPU") {
+		t.Errorf("where the CPU was chosen: %v", chosen)
+	}
+
+	t.Setenv("SLURM_JOB_GPUS", "")
+	if other := train("--set", "seed=1"); withCUDA {
+		contains(t, other.stderr, "the GPU cannot be used", "newer than the driver's 12.4")
+	} else {
+		contains(t, other.stderr, "Training is on the CPU, though a GPU is present", "DDRO_CUDA=1", "done in")
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"ddro/engine/internal/cache"
+	"ddro/engine/internal/doctor"
 	"ddro/engine/internal/models"
 	"ddro/engine/internal/prepared"
 	"ddro/engine/internal/progress"
@@ -30,6 +31,10 @@ type attempt struct {
 
 // work prepares the run's task, trains, and saves the rankings that a comparison will want.
 func (a *attempt) work(ctx context.Context) (err error) {
+	warning, err := doctor.BeforeTraining(a.trainer.Today())
+	if err := cmp.Or(err, a.log.note(warning)); err != nil {
+		return err
+	}
 	ctx, err = a.trainer.pinned(ctx, a.run)
 	if err != nil {
 		return err
