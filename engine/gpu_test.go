@@ -32,3 +32,20 @@ func TestDocT5QueryOnAGPUReadsOnlyTheTopAndSurvivesLessMemory(t *testing.T) {
 		t.Errorf("in less memory it wrote %q, want %q", got, want)
 	}
 }
+
+func TestDocT5QueryTakesMoreDocumentsAtOnceOnAGPU(t *testing.T) {
+	tensortest.Mock(t)
+	on := func(device string) (queries [][]string, passes int) {
+		w := orchard(t, "device="+device, "pseudo.generator="+pretrained)
+		passes = tensortest.Transfers(func() {
+			var err error
+			queries, err = w.supervised.Pseudo.Generate(t.Context(), w.Config(), nil)
+			orFail(t, err)
+		}).Reads
+		return queries, passes
+	}
+	want, inThreeBatches := on("cpu")
+	if got, inOne := on("cuda"); inOne > inThreeBatches*2/3 || !reflect.DeepEqual(got, want) {
+		t.Errorf("%d reads, and %d on the CPU; wrote %q, want %q", inOne, inThreeBatches, got, want)
+	}
+}

@@ -23,7 +23,7 @@ const (
 	manifestFile = "generator.json"
 	queriesFile  = "queries.jsonl"
 
-	// Batch is how many documents are read together. They are the same after a resume, or with another
+	// Batch is how many documents a CPU reads together. They are the same after a resume, or with another
 	// number of processes, and so their logits have the same last bits.
 	Batch = 16
 )

@@ -12,8 +12,13 @@ import (
 	"ddro/engine/team"
 )
 
-// generating writes the queries of the batch of documents that starts at some number.
-const generating team.Job[generatorSetup, int, [][]string] = "generating queries"
+// generating writes the queries of some documents, in one batch.
+const generating team.Job[generatorSetup, documentRange, [][]string] = "generating queries"
+
+type documentRange struct{ From, To int }
+
+// A GPU reads so many of the store's batches as one.
+const gpuBatches = 8
 
 type generatorSetup struct {
 	Dir      string
@@ -33,21 +38,23 @@ func (p *Pseudo) Generate(ctx context.Context, c config.Config, report progress.
 	if err != nil {
 		return nil, err
 	}
-	var job *team.Shared[int, [][]string]
+	options, _ := models.Compute(p.Today()) // loading the generator reports a device that cannot be had
+	batches := options.Device.Batch(1, gpuBatches)
+	var job *team.Shared[documentRange, [][]string]
 	var free func()
-	byDoc, err := store.Complete(ctx, p.Corpus, team.From(ctx).Processes(), func(from, to int) (queries [][]string, err error) {
+	byDoc, err := store.Complete(ctx, p.Corpus, batches*team.From(ctx).Processes(), func(from, to int) (queries [][]string, err error) {
 		if job == nil {
 			if job, free, err = p.startGenerating(ctx, c, report); err != nil {
 				return nil, err
 			}
 		}
 		report.Task("generating pseudo-queries", p.Corpus.Len())(from)
-		var starts []int
-		for ; from < to; from += doc2query.Batch {
-			starts = append(starts, from)
+		var parts []documentRange
+		for size := batches * doc2query.Batch; from < to; from += size {
+			parts = append(parts, documentRange{from, min(from+size, to)})
 		}
-		batches, err := job.Each(ctx, starts)
-		return slices.Concat(batches...), err
+		written, err := job.Each(ctx, parts)
+		return slices.Concat(written...), err
 	})
 	if job != nil {
 		job.Close()
@@ -59,7 +66,7 @@ func (p *Pseudo) Generate(ctx context.Context, c config.Config, report progress.
 	return byDoc, nil
 }
 
-func (p *Pseudo) startGenerating(ctx context.Context, c config.Config, report progress.Reporter) (job *team.Shared[int, [][]string], free func(), err error) {
+func (p *Pseudo) startGenerating(ctx context.Context, c config.Config, report progress.Reporter) (job *team.Shared[documentRange, [][]string], free func(), err error) {
 	dir, err := p.Dir.Model(ctx, c.Pseudo.Generator, report)
 	if err != nil {
 		return nil, nil, err
@@ -75,7 +82,7 @@ func (p *Pseudo) startGenerating(ctx context.Context, c config.Config, report pr
 	return job, free, err
 }
 
-func (p *Pseudo) loadGenerator(_ context.Context, setup generatorSetup) (_ team.Work[int, [][]string], free func(), err error) {
+func (p *Pseudo) loadGenerator(_ context.Context, setup generatorSetup) (_ team.Work[documentRange, [][]string], free func(), err error) {
 	options, err := models.Compute(p.Today())
 	if err != nil {
 		return nil, nil, err
@@ -85,8 +92,8 @@ func (p *Pseudo) loadGenerator(_ context.Context, setup generatorSetup) (_ team.
 	if err != nil {
 		return nil, nil, err
 	}
-	return func(ctx context.Context, from int) ([][]string, error) {
-		return g.generate(ctx, from, models.Texts(p.Corpus, from, min(from+doc2query.Batch, p.Corpus.Len())))
+	return func(ctx context.Context, docs documentRange) ([][]string, error) {
+		return g.generate(ctx, docs.From, models.Texts(p.Corpus, docs.From, docs.To))
 	}, g.model.Close, nil
 }
 
