@@ -94,7 +94,7 @@ func TestDoctorNeedsNoWorkspace(t *testing.T) {
 		t.Error(d)
 	}
 	dir := workspace(t, kitchen)
-	contains(t, succeed(t, "-C", dir, "doctor").stdout, "precision  fp32", dir)
+	contains(t, succeed(t, "-C", dir, "doctor").stdout, "precision    fp32", "collectives  Gloo", dir)
 }
 
 func TestVersionAndCompletion(t *testing.T) {

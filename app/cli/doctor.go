@@ -51,6 +51,7 @@ func writeDiagnosis(out io.Writer, d engine.Diagnosis) error {
 	t := table.Table{Notes: d.Advice, Rows: [][]string{
 		{"ddro", programVersion() + ", " + d.Platform},
 		{"libtorch", strings.TrimSuffix(fmt.Sprintf("%s, %s, %s", d.Libtorch, build, d.Library), ", ")},
+		{"CPU", cmp.Or(d.Processor, "unknown")},
 		{"GPUs", fmt.Sprintf("%d present, %d usable", d.GPUsPresent, d.GPUsUsable)},
 	}}
 	if d.DriverCUDA != "" {
@@ -63,6 +64,7 @@ func writeDiagnosis(out io.Writer, d engine.Diagnosis) error {
 		{"device", d.Device},
 		{"precision", d.Precision},
 		{"threads", strconv.Itoa(d.Threads)},
+		{"collectives", cmp.Or(d.Collectives, "none, so a run trains in one process")},
 		{"workspace", cmp.Or(d.Workspace, "none here; these are the default settings")},
 	}...)
 	if err := t.Write(out, "text"); err != nil || d.Trials == nil {

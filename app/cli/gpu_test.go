@@ -94,12 +94,9 @@ func TestEveryCommandOnTheMockGPU(t *testing.T) {
 }
 
 func TestDoctorFullHoldsAGPUToTheCPU(t *testing.T) {
-	device := tensortest.Mock(t)
+	tensortest.Mock(t)
 	d := decode[engine.Diagnosis](t, "-C", t.TempDir(), "doctor", "--full", "--set", "threads=1")
 	want := []string{"cpu fp32", "mock fp32", "mock bf16"}
-	if !device.HasBFloat16() {
-		want = want[:2]
-	}
 	passed := func(trial engine.DeviceTrial, name string) bool {
 		return trial.Device+" "+trial.Precision == name && trial.MRR >= 0.7 && trial.SFTStep > 0 && (trial.ScoreError > 0) == (trial.Device != "cpu")
 	}

@@ -62,13 +62,13 @@ func Choose(name string) (Device, error) {
 }
 
 // HasBFloat16 reports whether bf16 products are fast here. They are very slow on a CPU that lacks them,
-// and on a card older than Ampere, such as a V100 or a T4.
+// and on a card older than Ampere, such as a V100 or a T4. The Mock stands for a newer one, on any CPU.
 func (d Device) HasBFloat16() bool {
 	if d >= CUDA {
 		card, _ := d.Card() // one that the driver cannot describe computes in fp32
 		return card.HasBFloat16()
 	}
-	return cpu.X86.HasAVX512BF16 || cpu.X86.HasAMXBF16
+	return d == Mock || cpu.X86.HasAVX512BF16 || cpu.X86.HasAMXBF16
 }
 
 // SetThreads sizes the CPU's pool, 0 meaning every core that the process may use, and returns the size.

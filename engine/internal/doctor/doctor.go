@@ -14,6 +14,7 @@ import (
 // Diagnosis says what training would run on.
 type Diagnosis struct {
 	Platform    string        `json:"platform"`
+	Processor   string        `json:"processor,omitempty"`
 	Libtorch    string        `json:"libtorch"`
 	Library     string        `json:"library,omitempty"` // the folder that libtorch was loaded from
 	CUDA        bool          `json:"cuda"`              // libtorch has its CUDA half
@@ -24,7 +25,8 @@ type Diagnosis struct {
 	Device      string        `json:"device"`
 	Precision   string        `json:"precision"`
 	Threads     int           `json:"threads"`
-	Workspace   string        `json:"workspace,omitempty"` // whose settings these are; empty for the defaults
+	Collectives string        `json:"collectives,omitempty"` // what would sum several processes' gradients
+	Workspace   string        `json:"workspace,omitempty"`   // whose settings these are; empty for the defaults
 	Trials      []Trial       `json:"trials,omitempty"`
 	Advice      []string      `json:"advice,omitempty"`
 	Fault       string        `json:"fault,omitempty"` // why training would fail
@@ -37,9 +39,10 @@ func Diagnose(settings config.Config) Diagnosis {
 	device, err := tensor.Choose(settings.Device)
 	m := thisMachine()
 	d := Diagnosis{
-		Platform: runtime.GOOS + "/" + runtime.GOARCH, Libtorch: tensor.Version(), Library: m.library, CUDA: m.withCUDA,
+		Platform: runtime.GOOS + "/" + runtime.GOARCH, Processor: m.processor, Libtorch: tensor.Version(), Library: m.library, CUDA: m.withCUDA,
 		GPUsPresent: m.present(), GPUsUsable: m.usable, DriverCUDA: m.driver.CUDA, Cards: m.driver.Cards,
-		Device: device.String(), Precision: settings.Precision, Threads: tensor.SetThreads(settings.Threads), device: device,
+		Device: device.String(), Precision: settings.Precision, Threads: tensor.SetThreads(settings.Threads),
+		Collectives: device.Collectives(), device: device,
 	}
 	if d.Precision == "auto" {
 		d.Precision = map[bool]string{true: "bf16", false: "fp32"}[device.HasBFloat16()]

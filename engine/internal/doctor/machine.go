@@ -6,13 +6,15 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"regexp"
 	"strings"
 
 	"ddro/engine/tensor"
 )
 
-// A machine is what Linux, NVIDIA's driver and libtorch tell of the GPUs.
+// A machine is what Linux, NVIDIA's driver and libtorch tell of the hardware.
 type machine struct {
+	processor    string
 	library      string // the folder that libtorch was loaded from
 	withCUDA     bool   // libtorch has its CUDA half
 	usable       int    // by libtorch
@@ -30,6 +32,8 @@ func thisMachine() machine {
 	return m
 }
 
+var processorName = regexp.MustCompile(`model name\s*: (.+)`)
+
 // examine reads what Linux tells under root.
 func examine(root fs.FS) (m machine) {
 	read := func(name string) string {
@@ -40,6 +44,9 @@ func examine(root fs.FS) (m machine) {
 		if folder, name := path.Split(line[max(0, strings.Index(line, "/")):]); strings.HasPrefix(name, "libtorch_") {
 			m.library, m.withCUDA = path.Clean(folder), m.withCUDA || strings.HasPrefix(name, "libtorch_cuda")
 		}
+	}
+	if name := processorName.FindStringSubmatch(read("proc/cpuinfo")); name != nil {
+		m.processor = name[1]
 	}
 	const nvidia, display = "0x10de", "0x03"
 	cards, _ := fs.Glob(root, "sys/bus/pci/devices/*")

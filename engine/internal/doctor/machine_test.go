@@ -43,6 +43,7 @@ func TestAGPUIsNeverUnusedInSilence(t *testing.T) {
 	} {
 		root := fstest.MapFS{
 			"proc/self/maps":               {Data: []byte("7e00-7e01 rw-p 0 00:00 0\n" + c.maps)},
+			"proc/cpuinfo":                 {Data: []byte("model\t\t: 1\nmodel name\t: AMD EPYC\nstepping\t: 1\n")},
 			"sys/bus/pci/devices/a/vendor": {Data: []byte("0x10de\n")},
 			"sys/bus/pci/devices/a/class":  {Data: []byte("0x030200\n")},
 			"sys/bus/pci/devices/b/vendor": {Data: []byte("0x10de\n")},
@@ -54,7 +55,7 @@ func TestAGPUIsNeverUnusedInSilence(t *testing.T) {
 		m := examine(root)
 		m.driver, m.driverErr = c.driver, c.driverErr
 		m.environment = func(name string) (string, bool) { value, set := c.environment[name]; return value, set }
-		if m.present() != 1 || m.library != "/opt/torch/lib" || len(m.whyUnused()) != 1 {
+		if m.present() != 1 || m.processor != "AMD EPYC" || m.library != "/opt/torch/lib" || len(m.whyUnused()) != 1 {
 			t.Errorf("%s: got %+v, for the reasons %q", c.want, m, m.whyUnused())
 		}
 		if warning, err := m.onCPU(); (err != nil) != c.refuses || !strings.Contains(fmt.Sprint(warning, err), c.want) {
