@@ -64,11 +64,16 @@ SchedulerParameters=sched_interval=2,batch_sched_delay=0
 SlurmdParameters=config_overrides
 PreemptType=preempt/partition_prio
 PreemptMode=REQUEUE
-NodeName=$host NodeAddr=$address CPUs=2
+GresTypes=gpu
+NodeName=$host NodeAddr=$address CPUs=2 Gres=gpu:2
 PartitionName=normal Nodes=ALL PriorityTier=1 Default=YES
 PartitionName=scavenge Nodes=ALL PriorityTier=1 PreemptMode=CANCEL
 PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
 CONF
+
+# Slurm hands out these two files as GPUs, so that a job can ask for a task on each.
+touch "$dir"/gpu{0,1}
+echo "Name=gpu File=$dir/gpu[0-1]" >"$dir/gres.conf"
 
 start() {
   "$@" >"$dir/$1.log" 2>&1 &

@@ -69,6 +69,9 @@ func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
 	if !signal.Ignored(syscall.SIGHUP) { // It is under nohup.
 		signals = append(signals, syscall.SIGHUP)
 	}
+	if os.Getenv("SLURM_JOB_ID") != "" { // Slurm may send SIGTERM twice, and follows it with SIGKILL anyway.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM)
+	}
 	ctx, release := signal.NotifyContext(ctx, signals...)
 	context.AfterFunc(ctx, release)
 	return ctx, release

@@ -140,6 +140,16 @@ func TestKillingAnyProcessEndsTheRestAndTheRunResumesOnAnyNumber(t *testing.T) {
 	nearAlone(t, dir, steady...)
 }
 
+func TestUnderSlurmASecondSIGTERMDoesNotCutTheSaveShort(t *testing.T) {
+	t.Setenv("SLURM_JOB_ID", "7")
+	dir := workspace(t, kitchen, "sft.pseudo_epochs=1000")
+	p, _ := startTeam(t, dir, 1, 1)
+	p.until(func() bool { return p.Process.Signal(syscall.SIGTERM) != nil })
+	if ended := p.end(nil); history(t, dir).State != run.Halted {
+		t.Error(ended)
+	}
+}
+
 func TestProcessesKeepToLoopbackAndOnlyTheFirstHoldsTheRun(t *testing.T) {
 	dir := workspace(t, kitchen, "sft.pseudo_epochs=1000")
 	p, pids := startTeam(t, dir, 2, 1)

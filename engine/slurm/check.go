@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -129,6 +130,9 @@ func settle(workspace string, r *run.Run, job run.Job) error {
 	return replace(r, job.ID, run.Job{})
 }
 
+// exitReport is what srun adds after a task's own last words.
+var exitReport = regexp.MustCompile(`(?m)^srun: error: .*: Exited with exit code \d+$`)
+
 func lastLine(path string) string {
 	const tailBytes = 1000
 	file, err := os.Open(path)
@@ -139,6 +143,6 @@ func lastLine(path string) string {
 	// A shorter file refuses the seek, and is read from its start.
 	_, _ = file.Seek(-tailBytes, io.SeekEnd)
 	tail, _ := io.ReadAll(io.LimitReader(file, tailBytes))
-	text := strings.TrimSpace(string(tail))
+	text := strings.TrimSpace(exitReport.ReplaceAllString(string(tail), ""))
 	return text[strings.LastIndexByte(text, '\n')+1:]
 }

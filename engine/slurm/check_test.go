@@ -31,6 +31,7 @@ func TestCheckTellsWhatBecameOfEachJob(t *testing.T) {
 		{id: "8", squeue: "FAILED|node7|NonZeroExitCode", attempt: []run.Event{{Kind: run.Failed, Text: "NaN"}}, state: run.Broken, failure: "NaN"},
 		{id: "9", squeue: "FAILED|node7|NonZeroExitCode", log: "libtorch.so: no such file\n", state: run.Broken, failure: "9.log ends: libtorch.so: no such file"},
 		{id: "10", log: strings.Repeat("step\n", 999) + "last words\n\n", state: run.Broken, failure: "10.log ends: last words"},
+		{id: "11", log: "no GPU\nsrun: error: node7: tasks 0-1: Exited with exit code 1\n", state: run.Broken, failure: "11.log ends: no GPU"},
 	}
 	s.ok(os.Mkdir(filepath.Join(s.Workspace, "slurm"), 0o777))
 	var runs []*run.Run

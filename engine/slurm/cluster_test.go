@@ -209,3 +209,28 @@ func TestClusterArrayWaitsForSFTAndOutlivesItsFailure(t *testing.T) {
 		t.Errorf("tune then printed %s", out)
 	}
 }
+
+func TestClusterTwoTasksOutliveEveryInterruption(t *testing.T) {
+	for _, partition := range []string{"normal", "scavenge"} {
+		t.Run(partition, func(t *testing.T) {
+			c := newLive(t, "device=cpu", "slurm.gpus=2", "slurm.partition="+partition, "sft.query_epochs=10000", "slurm.time=10", "slurm.grace_seconds=60")
+			runs, jobs := c.ddro("train", "--slurm", "--run", "sft")
+			sft := runs[0]
+			c.awaitStep(sft, 2)
+			c.exec("sbatch", "--partition=urgent", "--cpus-per-task=2", "--output=/dev/null", "--wrap=true")
+			step := c.expectSaved(sft)
+			c.awaitStep(sft, step)
+			if partition == "normal" {
+				c.exec("scontrol", "update", "JobId="+jobs[0], "TimeLimit=1")
+				step = c.expectSaved(sft)
+				c.exec("scontrol", "update", "JobId="+jobs[0], "TimeLimit=10")
+				c.awaitStep(sft, step)
+			}
+			c.ok(Cancel(t.Context(), sft))
+			h := c.awaitState(sft, run.Halted)
+			if latest, _ := sft.Latest(); latest.Step != h.Step || !strings.HasPrefix(h.Device, "2 × cpu") {
+				t.Errorf("cancelled on %s at step %d, with step %d saved", h.Device, h.Step, latest.Step)
+			}
+		})
+	}
+}

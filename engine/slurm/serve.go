@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"os/signal"
 	"strconv"
 	"strings"
@@ -116,7 +117,7 @@ var errStalled = errors.New("the job is not advancing")
 // afterSIGTERM requeues a job that was pre-empted, overran or lost a node, but not one that was cancelled.
 // SIGKILL follows within seconds, so it does not wait for the save. A stalled job must wait: it gets errStalled.
 func (t *Task) afterSIGTERM(r *run.Run, before *run.History, lostNode bool) error {
-	out, err := command(context.Background(), "", "squeue", "--noheader", "--all", "--states=all", "--jobs="+t.id, "--Format=PreemptTime,Reason")
+	out, err := despiteSIGTERM("squeue", "--noheader", "--all", "--states=all", "--jobs="+t.id, "--Format=PreemptTime,Reason")
 	if err != nil {
 		return err
 	}
@@ -131,8 +132,19 @@ func (t *Task) afterSIGTERM(r *run.Run, before *run.History, lostNode bool) erro
 
 func (t *Task) requeue() error {
 	// Where pre-emption means a requeue, Slurm has made the job pending already.
-	if _, err := command(context.Background(), "", "scontrol", "requeue", t.id); err != nil && !strings.Contains(err.Error(), "pending execution") {
+	if _, err := despiteSIGTERM("scontrol", "requeue", t.id); err != nil && !strings.Contains(err.Error(), "pending execution") {
 		return err
 	}
 	return ErrRequeued
+}
+
+// despiteSIGTERM runs a command again if that has killed it. Slurm sends it to all a job's processes, more than once.
+func despiteSIGTERM(program string, args ...string) (string, error) {
+	for retries := 3; ; retries-- {
+		out, err := command(context.Background(), "", program, args...)
+		var exit *exec.ExitError
+		if retries == 0 || !errors.As(err, &exit) || exit.Sys().(syscall.WaitStatus).Signal() != syscall.SIGTERM {
+			return out, err
+		}
+	}
 }

@@ -46,6 +46,18 @@ func TestAWarnedJobSavesAndRequeues(t *testing.T) {
 	s.expect(r, run.Queued, "job 40_1 pending", "")
 }
 
+func TestAPreemptedJobRequeuesThoughSIGTERMKillsItsCommands(t *testing.T) {
+	s := newSite(t)
+	task, r := s.enter("0")
+	s.answer("squeue.out", "2026-01-02T03:04:05 None\n")
+	s.answer("squeue.signal", "")
+	s.answer("scontrol.signal", "")
+	ctx, terminate := context.WithCancel(t.Context())
+	if err := task.Serve(ctx, r, s.untilStopped(r, 5, terminate)); !errors.Is(err, ErrRequeued) || len(s.calls("scontrol")) != 2 {
+		t.Errorf("got %v, after scontrol %q", err, s.calls("scontrol"))
+	}
+}
+
 func TestAJobThatNeverAdvancesIsNotRequeuedForEver(t *testing.T) {
 	embedded := func(done int) run.Event {
 		return run.Event{Kind: run.Preparing, Stage: "embedding", Done: done, Total: 99}

@@ -10,11 +10,13 @@ import (
 )
 
 // standIn plays each of Slurm's commands. It records its arguments and input, and answers with the
-// file <name>.out, or fails with <name>.err. Left to itself, sbatch counts jobs from 101.
+// file <name>.out, or fails with <name>.err, or after <name>.signal dies of SIGTERM once. Left to itself,
+// sbatch counts jobs from 101.
 const standIn = `#!/bin/sh
 at=$0
 { printf '%s\0' "$@"; printf '\n'; } >>"$at.calls"
 case $at in *sbatch) cat >"$at.input" ;; esac
+if [ -f "$at.signal" ]; then rm "$at.signal"; kill -TERM $$; fi
 if [ -f "$at.err" ]; then cat "$at.err" >&2; exit 1; fi
 case $at in *sbatch) ;; *) if [ -n "$SQUEUE_PARTITION$SLURM_CLUSTERS" ]; then exit; fi ;; esac
 if [ -f "$at.out" ]; then cat "$at.out"; exit; fi
