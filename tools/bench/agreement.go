@@ -9,83 +9,123 @@ import (
 )
 
 const (
-	sameShare     = 0.99
-	mrrTolerance  = 0.003
-	lossTolerance = 1e-3 // relative
+	// Two sides' scores in fp32 may differ by this much. A docid's log-probability sums up to 99 logits of about 50.
+	scoreTolerance = 2e-3
+	// A beam that is cut at a near tie may go on to other docids, so one query in this many may find other documents.
+	queriesADivergence = 20
+	lossTolerance      = 1e-3 // relative
 )
 
-// An agreement says whether the two sides did the same work, and on what evidence.
-type agreement struct {
-	checked, holds bool
-	evidence       string
+// An agreement says whether ours and the peers did the same work in fp32, and on what evidence.
+type agreement interface {
+	holds() bool
+	fmt.Stringer
 }
 
-func (b *bench) agree(c *collection, m measurement, j job) (agreement, error) {
-	switch {
-	case len(m.peer.Seconds) == 0:
-		return agreement{evidence: "no result of the peer's is saved"}, nil
-	case m.trains() && m.scoring == "trie":
-		return agreement{evidence: "the peer has no such loss: its time is that of the vocabulary row"}, nil
-	case m.trains():
-		return sameLosses(m.ours.Losses, m.peer.Losses), nil
-	case m.scoring == "vocabulary":
-		return sameTopTens(m.ours.Rankings, m.peer.Rankings), nil
+func (m measurement) agree() agreement {
+	own, a := m.results[side{ours, fp32}], &scoreAgreement{}
+	for _, s := range m.sides {
+		switch {
+		case s.Engine == ours || s.Precision != fp32 || m.target == 0:
+		case m.trains():
+			return lossAgreement{own.Losses, m.results[s].Losses}
+		default:
+			a.compare(own.Rankings, m.results[s].Rankings)
+		}
 	}
+	if a.rankings == 0 {
+		return nil
+	}
+	return a
+}
 
-	// On the few queries that the peer has time for, one swap moves MRR by more than the tolerance. So ours in
-	// fp32 must give the peer's top tens, and then stands in for it on all the queries where that is wanted.
-	n := len(m.peer.Rankings)
-	ours, peers := mrr(c.studied, m.ours.Rankings[:n]), mrr(c.studied, m.peer.Rankings)
-	holds := math.Abs(ours-peers) <= mrrTolerance
-	standIn := n < len(j.Queries) && (!holds || m.work == workEvaluate && !m.saved)
-	j.Work, j.BestPrecision, j.Profile = workEvaluate, false, ""
-	if !standIn {
-		j.Queries = j.Queries[:n]
-	}
-	exact, err := b.ours(m.name+"-fp32", j)
-	if err != nil {
-		return agreement{}, err
-	}
-	a := sameTopTens(exact.Rankings, m.peer.Rankings)
-	a.evidence = fmt.Sprintf("MRR@10 %.4f against %.4f on %d queries; in fp32, %s", ours, peers, n, a.evidence)
-	if standIn {
-		best := m.ours
-		j.BestPrecision = true
-		if len(best.Rankings) < len(j.Queries) {
-			best, err = b.ours(m.name+"-all", j)
-			if err != nil {
-				return agreement{}, err
+// A lossAgreement has the loss after a step too, which checks the gradients and the optimiser, and is the
+// only one to tell for DDRO, whose first is near ln 2 whatever the model.
+type lossAgreement struct{ ours, peers []float64 }
+
+func (a lossAgreement) holds() bool {
+	return slices.EqualFunc(a.ours, a.peers, func(x, y float64) bool { return math.Abs(x-y) <= lossTolerance*math.Abs(y) })
+}
+
+func (a lossAgreement) String() string {
+	return fmt.Sprintf("a first batch's loss, before and after a step: %.5f against %.5f", a.ours, a.peers)
+}
+
+// A scoreAgreement compares top tens by their scores, so that documents which nearly tie may change places.
+type scoreAgreement struct {
+	rankings, diverged int
+	worst              difference
+	exact              *float64 // the worst's score in fp64
+}
+
+// A difference is between two scores of one document.
+type difference struct {
+	query, doc  int
+	ours, peers float64
+}
+
+func (d difference) size() float64 { return math.Abs(d.ours - d.peers) }
+
+// compare takes in the peer's rankings, which are of the first of our queries.
+func (a *scoreAgreement) compare(own, peers [][]hit) {
+	for query, ranking := range peers {
+		sameScores := slices.EqualFunc(own[query], ranking, func(x, y hit) bool { return math.Abs(x.Score-y.Score) <= scoreTolerance })
+		diverged := len(ranking) != topK || !sameScores
+		for _, theirs := range ranking {
+			at := slices.IndexFunc(own[query], func(h hit) bool { return h.Doc == theirs.Doc })
+			if at < 0 { // which only a tie with the last can excuse
+				diverged = diverged || theirs.Score > ranking[len(ranking)-1].Score+2*scoreTolerance
+			} else if d := (difference{query, theirs.Doc, own[query][at].Score, theirs.Score}); d.size() >= a.worst.size() {
+				a.worst = d
 			}
 		}
-		ours, peers = mrr(c.studied, best.Rankings), mrr(c.studied, exact.Rankings)
-		holds = math.Abs(ours-peers) <= mrrTolerance
-		a.evidence += fmt.Sprintf("; on all %d, MRR@10 %.4f against %.4f for ours in fp32", len(j.Queries), ours, peers)
-	}
-	a.holds = a.holds && (holds || b.quick) // a smoke test has too few queries to judge MRR by
-	return a, nil
-}
-
-func sameTopTens(ours, peers [][]int) agreement {
-	same := 0
-	for i, ranking := range peers {
-		if len(ranking) == topK && slices.Equal(ranking, ours[i]) {
-			same++
+		a.rankings++
+		if diverged {
+			a.diverged++
 		}
 	}
-	return agreement{true, float64(same) >= sameShare*float64(len(peers)), fmt.Sprintf("the same top ten, in order, on %d of %d queries", same, len(peers))}
 }
 
-// sameLosses compares the loss after a step too, which checks the gradients and the optimiser, and is the
-// only one to tell for DDRO, whose first is near ln 2 whatever the model.
-func sameLosses(ours, peers []float64) agreement {
-	near := func(a, b float64) bool { return math.Abs(a-b) <= lossTolerance*math.Abs(b) }
-	return agreement{true, slices.EqualFunc(ours, peers, near), fmt.Sprintf("a first batch's loss, before and after a step: %.5f against %.5f", ours, peers)}
+func (a *scoreAgreement) holds() bool {
+	return a.worst.size() <= scoreTolerance && a.diverged <= a.rankings/queriesADivergence
+}
+
+func (a *scoreAgreement) String() string {
+	text := fmt.Sprintf("%d of %d top tens; the largest difference is %.1e, in a score of %.1f", a.rankings-a.diverged, a.rankings, a.worst.size(), a.worst.ours)
+	if a.exact != nil {
+		text += fmt.Sprintf("; from fp64, ours is %+.1e and the peer's %+.1e", a.worst.ours-*a.exact, a.worst.peers-*a.exact)
+	}
+	return text
+}
+
+// scoreExactly has each row's largest difference scored in fp64, which shows how much of it is each side's rounding.
+func (b *bench) scoreExactly(c *collection, measurements []measurement) error {
+	for _, scoring := range []string{"vocabulary", "trie"} {
+		j := job{side: side{transformers, fp32}, Work: workExact, Docids: c.docids(), Scoring: scoring, Weights: c.weights(scoring)}
+		var asked []measurement
+		for _, m := range measurements {
+			if a, searched := m.agreement.(*scoreAgreement); searched && m.scoring == scoring {
+				j.Queries, j.Docs, asked = append(j.Queries, c.input(c.searched[a.worst.query])), append(j.Docs, a.worst.doc), append(asked, m)
+			}
+		}
+		if len(asked) == 0 || b.skipPeer {
+			continue
+		}
+		r, err := b.spawn(c.kind+"-"+scoring+"-exact", j)
+		if err != nil {
+			return err
+		}
+		for i, m := range asked {
+			m.agreement.(*scoreAgreement).exact = new(r.LogProbs[i] / math.Pow(float64(len(c.table.Docid(j.Docs[i]))), m.penalty))
+		}
+	}
+	return nil
 }
 
 // mrr is over the first queries, as many as there are rankings.
-func mrr(queries []corpus.Query, rankings [][]int) (mean float64) {
+func mrr(queries []corpus.Query, rankings [][]hit) (mean float64) {
 	for i, ranking := range rankings {
-		if at := slices.IndexFunc(ranking, func(doc int) bool { return queries[i].Grade(doc) > 0 }); at >= 0 {
+		if at := slices.IndexFunc(ranking, func(h hit) bool { return queries[i].Grade(h.Doc) > 0 }); at >= 0 {
 			mean += 1 / float64((at+1)*len(rankings))
 		}
 	}

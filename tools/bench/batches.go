@@ -15,14 +15,15 @@ const (
 	negatives = 4
 	// Length is grouped over this many batches, as by transformers' LengthGroupedSampler.
 	groupedBatches = 50
-	keptBatches    = 6
+	keptBatches    = 4
 	firstQueries   = 2
 )
 
 // batches are a training row's data. For SFT, a list has one document.
 type batches struct {
-	First           []train.List // a small one, on which the losses are compared
-	Random, Grouped [][]train.List
+	First   []train.List   // a small one, on which the losses are compared
+	Random  [][]train.List // ours, which pads nothing
+	Grouped [][]train.List // the peer's: the same examples or pairs, by length
 }
 
 func (c *collection) example(query corpus.Query) train.List {
@@ -39,8 +40,8 @@ func (b *bench) batches(c *collection, j job) (made batches, err error) {
 	if err != nil || j.Work == workSFT {
 		return j.Batches, err
 	}
-	j.Work, j.BestPrecision = workReference, true
-	r, err := b.ours(c.kind+"-"+j.Scoring+"-reference", j)
+	j.Work, j.side = workReference, b.usual()
+	r, err := b.spawn(c.kind+"-"+j.Scoring+"-reference", j)
 	if err != nil {
 		return made, err
 	}
@@ -75,7 +76,7 @@ func (c *collection) draw(paired bool, size int) (made batches, err error) {
 	slices.SortStableFunc(units, func(a, b train.List) int {
 		return cmp.Or(c.longestDocid(a)-c.longestDocid(b), len(a.Input)-len(b.Input))
 	})
-	return batches{First: lists[:firstQueries], Random: c.typical(lists, queries), Grouped: c.typical(units, size)}, index.Close()
+	return batches{First: lists[:firstQueries], Random: typical(lists, queries, c.packedSize), Grouped: typical(units, size, c.paddedSize)}, index.Close()
 }
 
 func (c *collection) longestDocid(list train.List) (longest int) {
@@ -85,22 +86,36 @@ func (c *collection) longestDocid(list train.List) (longest int) {
 	return longest
 }
 
-// typical cuts lists into batches, and keeps those whose padded size is nearest the mean, the nearest
-// first. The peer has time for a step or two, and these stand best for an epoch.
-func (c *collection) typical(lists []train.List, size int) [][]train.List {
-	padded := func(batch []train.List) float64 {
-		input, docid := 0, 0
-		for _, list := range batch {
-			input, docid = max(input, len(list.Input)), max(docid, c.longestDocid(list))
-		}
-		return float64(input + 2*docid) // with the head, a docid's token passes through about twice the weights
+// With the head, a docid's token passes through about twice the weights that an input's does.
+const docidWeight = 2
+
+func (c *collection) paddedSize(batch []train.List) float64 {
+	input, docid := 0, 0
+	for _, list := range batch {
+		input, docid = max(input, len(list.Input)), max(docid, c.longestDocid(list))
 	}
-	all, mean := slices.Collect(slices.Chunk(lists, size)), 0.0
+	return float64(input + docidWeight*len(batch[0].Docs)*docid)
+}
+
+func (c *collection) packedSize(batch []train.List) (size float64) {
+	for _, list := range batch {
+		size += float64(len(list.Input))
+		for _, doc := range list.Docs {
+			size += float64(docidWeight * len(c.table.Docid(int(doc))))
+		}
+	}
+	return size
+}
+
+// typical cuts lists into batches, and keeps those whose size is nearest the mean, the nearest first.
+// There is time for a few steps, and these stand best for an epoch.
+func typical(lists []train.List, length int, size func([]train.List) float64) [][]train.List {
+	all, mean := slices.Collect(slices.Chunk(lists, length)), 0.0
 	for _, batch := range all {
-		mean += padded(batch) / float64(len(all))
+		mean += size(batch) / float64(len(all))
 	}
 	slices.SortStableFunc(all, func(a, b []train.List) int {
-		return cmp.Compare(math.Abs(padded(a)-mean), math.Abs(padded(b)-mean))
+		return cmp.Compare(math.Abs(size(a)-mean), math.Abs(size(b)-mean))
 	})
 	return all[:keptBatches]
 }

@@ -32,12 +32,16 @@ type collection struct {
 	kind, dir string
 	tokenizer *text.Tokenizer
 	table     *docid.Table
-	// studied are the training queries of the documents that have the most, in random order. The weights
-	// are trained on them and searched with them: a minute's training could not learn the whole corpus.
+	searched  []corpus.Query // of the test split
+	// studied are the training queries of the documents that the searched ones ask for. The weights are
+	// trained on these alone: a few minutes could not teach a model all of a large corpus.
 	studied []corpus.Query
 }
 
-var folders = map[string]string{"tu": "squad-lead", "pq": "squad-paragraphs"}
+var collections = map[string]struct {
+	folder   string
+	searched int
+}{"tu": {"squad-lead", 1000}, "pq": {"squad-paragraphs", 250}}
 
 func (b *bench) open(kind string) (c *collection, err error) {
 	c = &collection{kind: kind, dir: filepath.Join(b.dir, kind)}
@@ -45,7 +49,7 @@ func (b *bench) open(kind string) (c *collection, err error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Corpus, err = corpus.Open(corpus.Source{Path: filepath.Join(b.data, folders[kind])}, c.cache(), nil)
+	c.Corpus, err = corpus.Open(corpus.Source{Path: filepath.Join(b.data, collections[kind].folder)}, c.cache(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -56,12 +60,15 @@ func (b *bench) open(kind string) (c *collection, err error) {
 		}
 	}
 	c.table, _, err = readDocids(c.docids())
-	c.studied = mostAsked(c.Split(corpus.Train), b.queries)
+	c.searched = shuffled(c.Split(corpus.Test), "searched")[:cmp.Or(b.fewQueries, collections[kind].searched)]
+	c.studied = askingAlike(c.Split(corpus.Train), c.searched)
 	return c, err
 }
 
 func (c *collection) cache() string  { return filepath.Join(c.dir, "cache") }
 func (c *collection) docids() string { return filepath.Join(c.dir, "docids.tsv") }
+
+func (c *collection) weights(scoring string) string { return filepath.Join(c.dir, scoring) }
 
 func (c *collection) vocabulary() int {
 	if c.kind == "pq" {
@@ -99,15 +106,13 @@ func (c *collection) writeDocids() error {
 	return renameio.WriteFile(c.docids(), rows.Bytes(), 0o666)
 }
 
-func mostAsked(queries []corpus.Query, n int) []corpus.Query {
-	doc, asked := func(q corpus.Query) int { return q.Best()[0] }, map[int]int{}
-	for _, query := range queries {
-		asked[doc(query)]++
+// askingAlike gives the queries whose document is that of one of the others.
+func askingAlike(queries, others []corpus.Query) []corpus.Query {
+	asked := map[int]bool{}
+	for _, query := range others {
+		asked[query.Best()[0]] = true
 	}
-	slices.SortStableFunc(queries, func(a, b corpus.Query) int {
-		return cmp.Or(asked[doc(b)]-asked[doc(a)], doc(a)-doc(b))
-	})
-	return shuffled(queries[:n], "studied")
+	return slices.DeleteFunc(slices.Clone(queries), func(q corpus.Query) bool { return !asked[q.Best()[0]] })
 }
 
 func shuffled[T any](values []T, purpose string, indexes ...int) []T {

@@ -58,14 +58,23 @@ func (c *counter) pass(visits []search.Visit) {
 	}
 }
 
+// A countingScorer notes its passes, to be counted when the clock has stopped.
 type countingScorer struct {
 	*policy.Scorer
-	counter *counter
+	passes [][]search.Visit
 }
 
 func (s *countingScorer) Children(visits []search.Visit) ([][]float32, error) {
-	s.counter.pass(visits)
+	s.passes = append(s.passes, visits)
 	return s.Scorer.Children(visits)
+}
+
+func (s *countingScorer) cost(p policy.Policy, inputs [][]int32) cost {
+	c := newCounter(p, inputs)
+	for _, visits := range s.passes {
+		c.pass(visits)
+	}
+	return c.cost
 }
 
 // stepCost is that of a training step, whose backward pass has two products for each of the forward one's.

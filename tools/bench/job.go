@@ -8,9 +8,11 @@ import (
 	"path/filepath"
 	"runtime"
 	"syscall"
+
+	"ddro/engine/tensor"
 )
 
-// The work that a job can ask for. The peer does the first four.
+// The work that a job can ask for. The first four are measured.
 const (
 	workQuery     = "query"
 	workEvaluate  = "evaluate"
@@ -19,21 +21,26 @@ const (
 	workWeights   = "weights"
 	workReference = "reference"
 	workLimits    = "limits"
+	workExport    = "export"
+	workExact     = "exact"
 )
 
 // A job is one measurement, which has a process to itself so that its peak memory is its own.
 type job struct {
+	side
 	Work            string
 	Weights, Docids string // a Hugging Face folder, and a docid table
+	Graphs          string // the folder of ONNX Runtime's
 	Device, Scoring string
 	Threads         int
-	BestPrecision   bool    // ours alone: the peer computes in fp32
 	Profile         string  // ours alone
-	Budget          float64 // seconds
-	Least           int     // the queries, steps or batch sizes to try whatever the budget
+	Budget          float64 // seconds of timed work
+	Least           int     // the queries or steps to time whatever the budget
 
 	Queries [][]int32
+	Docs    []int // workExact: one for each query
 	Beams   int
+	Penalty float64
 
 	Batches          batches
 	BatchSize        int
@@ -43,14 +50,13 @@ type job struct {
 	Vocabulary int    // workWeights: the tokens that the docids need
 }
 
-// A result is what either side makes of a job.
+// A result is what a side makes of a job.
 type result struct {
-	Seconds   []float64 // a query, example or pair, in each timed call
-	Grouped   []float64 // the same for the peer's length-grouped batches
-	Rankings  [][]int
+	Seconds   []float64 // of each query in turn, going round them; or of an example or pair in each step
+	Rankings  [][]hit
 	Losses    []float64 // of the first batch, before and after one step on it
+	LogProbs  []float64 // workExact
 	BestBatch int
-	Tried     []int
 	Cost      cost // ours alone, of one query, example or pair
 	Batches   batches
 	Limits    []limit
@@ -59,32 +65,46 @@ type result struct {
 	PeakMB       float64
 }
 
-// ours does a job in a new process of this program. Its file stays, for a profiler to run again with -job.
-func (b *bench) ours(name string, j job) (result, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return result{}, err
-	}
-	return b.spawn(name, j, self, "-job")
+type hit struct {
+	Doc   int
+	Score float64
 }
 
-func (b *bench) spawn(name string, j job, program string, args ...string) (r result, err error) {
+// allocator gives the peers the settings that ddro gives glibc's allocator, in native/process.cpp.
+var allocator = []string{"MALLOC_ARENA_MAX=1", "MALLOC_MMAP_THRESHOLD_=1073741824", "MALLOC_TRIM_THRESHOLD_=1073741824"}
+
+// spawn does a job in a new process. Its file stays, for a profiler to run again with -job.
+func (b *bench) spawn(name string, j job) (r result, err error) {
 	j.Device, j.Threads = b.device, b.threads
 	in, out := filepath.Join(b.dir, "jobs", name+".json"), filepath.Join(b.dir, "jobs", name+".result.json")
 	if err := writeJSON(in, j); err != nil {
 		return r, err
 	}
-	command := exec.Command(program, append(args, in, out)...)
+	self, err := os.Executable()
+	if err != nil {
+		return r, err
+	}
+	command, advice := exec.Command(self, "-job", in, out), ""
+	if j.Engine != ours {
+		command = exec.Command(b.python, filepath.Join("tools", "bench", "peer.py"), in, out)
+		command.Env = append(os.Environ(), allocator...)
+		advice = `; DDRO_PYTHON must name a Python with tools/bench/requirements.txt, as under "make bench"`
+	}
 	command.Stdout, command.Stderr = os.Stderr, os.Stderr
 	if err := command.Run(); err != nil {
-		return r, fmt.Errorf("%s: %w", command, err)
+		return r, fmt.Errorf("%s: %w%s", command, err, advice)
 	}
-	err = readJSON(out, &r)
+	if err := readJSON(out, &r); err != nil {
+		return r, err
+	}
+	if r.Torch != "" && r.Torch != tensor.Version() {
+		return r, fmt.Errorf("the peer has torch %s, and ours libtorch %s: install torch==%[2]s for %s", r.Torch, tensor.Version(), b.python)
+	}
 	r.PeakMB = float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / (1 << 10)
 	if runtime.GOOS == "darwin" { // which counts bytes
 		r.PeakMB /= 1 << 10
 	}
-	return r, err
+	return r, nil
 }
 
 func readJSON(path string, value any) error {

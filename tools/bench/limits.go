@@ -2,6 +2,7 @@ package main
 
 import (
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"ddro/engine/tensor"
@@ -28,10 +29,15 @@ type limit struct {
 // weightsASecond is the rate at which one-row products get their weights from memory.
 func (l limit) weightsASecond() float64 { return l.GFLOPs[0] * 1e9 / 2 }
 
+// seconds is the least time that some work could take, by its arithmetic or by the weights that it reads.
+func (l limit) seconds(c cost) float64 {
+	return max(c.FLOPs/1e9/slices.Max(l.GFLOPs), c.Weights/l.weightsASecond())
+}
+
 func measureLimits(device tensor.Device, budget float64) ([]limit, error) {
-	limits, kinds := []limit{{Precision: "fp32"}}, []tensor.Type{tensor.Float32, tensor.BFloat16}
-	if device.HasBFloat16() {
-		limits = append(limits, limit{Precision: "bf16"})
+	var limits []limit
+	for _, precision := range precisions(device) {
+		limits = append(limits, limit{Precision: precision})
 	}
 	random := rand.New(rand.NewPCG(0, 0))
 	values := make([]float32, limitIn*limitOut)
@@ -40,7 +46,7 @@ func measureLimits(device tensor.Device, budget float64) ([]limit, error) {
 	}
 	for i := range limits {
 		err := tensor.Run(func() error {
-			kind := kinds[i]
+			kind := types[limits[i].Precision]
 			packed, plain := make([]*tensor.Tensor, limitMatrices), make([]*tensor.Tensor, limitMatrices)
 			for j := range limitMatrices {
 				packed[j] = tensor.Scoped(func() *tensor.Tensor { return device.Floats(values, limitOut, limitIn).Pack(kind) })

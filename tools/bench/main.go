@@ -1,5 +1,5 @@
-// Command bench measures ddro against transformers and TRL on the same weights, and checks that their
-// results agree. It runs from the repository's root, and fails if they do not; a missed target is only reported.
+// Command bench measures ddro against transformers, TRL and ONNX Runtime on the same weights, and checks that
+// their results agree. It runs from the repository's root, and fails if they do not; a missed target is only reported.
 package main
 
 import (
@@ -26,9 +26,11 @@ type bench struct {
 	skipPeer, quick                              bool
 
 	dir, summary, pretrained string
-	queries, batch, least    int
+	hardware                 tensor.Device
+	batch, least             int
+	fewQueries               int             // to search, in place of the collection's number
 	steps                    map[string]int  // that train the weights, by scoring mode
-	measured                 map[string]bool // the peer's results that are this run's
+	measured                 map[string]bool // the peers' results that are this run's
 }
 
 var began = time.Now()
@@ -42,14 +44,14 @@ func main() {
 	flag.StringVar(&b.data, "data", "../shared/data", "the `folder` that holds squad-lead and squad-paragraphs")
 	flag.StringVar(&b.device, "device", "cpu", "cpu or cuda")
 	flag.StringVar(&b.shape, "shape", "small", "small is t5-small, briefly trained; base is t5-base's shape with seeded random weights")
-	flag.IntVar(&b.threads, "threads", runtime.GOMAXPROCS(0), "for both sides")
-	flag.DurationVar(&b.budget, "budget", 10*time.Second, "the peer's time for each row; ours has less")
+	flag.IntVar(&b.threads, "threads", runtime.GOMAXPROCS(0), "for every side")
+	flag.DurationVar(&b.budget, "budget", 2*time.Second, "each side's timed work in a row, if that is more than its few queries or steps")
 	flag.Func("only", "measure the rows whose names match this `regexp`, such as 'tu-.*-trie'", func(pattern string) (err error) {
 		b.only, err = regexp.Compile(pattern)
 		return err
 	})
 	flag.IntVar(&b.longer, "steps", 0, "train the vocabulary weights for this many steps instead, in a folder of their own")
-	flag.BoolVar(&b.skipPeer, "ours", false, "skip the peer, and compare with its saved results")
+	flag.BoolVar(&b.skipPeer, "ours", false, "skip the peers, and compare with their saved results")
 	flag.BoolVar(&b.quick, "quick", false, "a smoke test, with weights of its own")
 	flag.StringVar(&b.profile, "cpuprofile", "", "profile our timed work, into `prefix`-ROW.pprof")
 	flag.StringVar(&b.format, "format", "text", "text or markdown")
@@ -78,15 +80,15 @@ func (b *bench) settle() (err error) {
 	if b.threads < 1 {
 		return fmt.Errorf("-threads is %d, and must be 1 or more", b.threads)
 	}
-	if _, err := tensor.Choose(b.device); err != nil {
+	if b.hardware, err = tensor.Choose(b.device); err != nil {
 		return err
 	}
 	b.dir, b.summary = filepath.Join("bin", "bench", b.shape+"-"+b.device), filepath.Join("bin", "bench.json")
-	b.queries, b.batch, b.least, b.steps = 1000, 64, 3, map[string]int{"trie": 100, "vocabulary": 40}
+	b.batch, b.least, b.steps = 64, 3, map[string]int{"trie": 350, "vocabulary": 200}
 	if b.quick {
 		b.dir += "-quick"
 		b.summary, b.budget = filepath.Join(b.dir, "bench.json"), 0
-		b.queries, b.batch, b.least, b.steps = 12, 4, 1, map[string]int{"trie": 2, "vocabulary": 1}
+		b.fewQueries, b.batch, b.least, b.steps = 4, 4, 1, map[string]int{"trie": 2, "vocabulary": 1}
 	}
 	if b.longer > 0 {
 		b.dir += fmt.Sprint("-", b.longer)
@@ -102,55 +104,66 @@ func (b *bench) settle() (err error) {
 func (b *bench) run() error {
 	var measurements []measurement
 	for _, kind := range []string{"tu", "pq"} {
-		chosen := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return b.only != nil && !b.only.MatchString(kind+"-"+r.name) })
-		if len(chosen) == 0 {
-			continue
-		}
-		c, err := b.open(kind)
+		measured, err := b.measureAll(kind)
 		if err != nil {
 			return err
 		}
-		defer func() { _ = c.Close() }()
-		for _, r := range chosen {
-			m, err := b.measure(c, r)
-			if err != nil {
-				return err
-			}
-			say("  ours %s, the peer %s", b.spell(m, m.ours.Seconds), cmp.Or(b.spell(m, m.peer.Seconds), "unmeasured"))
-			measurements = append(measurements, m)
-		}
+		measurements = append(measurements, measured...)
 	}
 	if len(measurements) == 0 {
 		return fmt.Errorf("no row matches %q: their names are like tu-%s and pq-%s", b.only, rows[0].name, rows[len(rows)-1].name)
 	}
-	machine, err := b.ours(workLimits, job{Work: workLimits, Budget: min(8, b.budget.Seconds())})
+	machine, err := b.spawn(workLimits, job{side: b.usual(), Work: workLimits, Budget: 4 * b.budget.Seconds()})
 	if err != nil {
 		return err
 	}
-	if err := b.report(os.Stdout, measurements, machine.Limits); err != nil {
+	var figures []figure
+	for _, m := range measurements {
+		figures = append(figures, m.figures(machine.Limits)...)
+	}
+	if err := b.report(os.Stdout, measurements, figures, machine.Limits); err != nil {
 		return err
 	}
-	return b.conclude(measurements)
+	return b.conclude(measurements, figures)
+}
+
+// measureAll measures the chosen rows on one collection.
+func (b *bench) measureAll(kind string) (measurements []measurement, err error) {
+	chosen := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return b.only != nil && !b.only.MatchString(kind+"-"+r.name) })
+	if len(chosen) == 0 {
+		return nil, nil
+	}
+	c, err := b.open(kind)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = c.Close() }()
+	for _, r := range chosen {
+		m, err := b.measure(c, r)
+		if err != nil {
+			return nil, err
+		}
+		measurements = append(measurements, m)
+	}
+	return measurements, b.scoreExactly(c, measurements)
 }
 
 // conclude writes the summary of a whole run, and fails if any row's results disagree.
-func (b *bench) conclude(measurements []measurement) error {
-	var figures []figure
-	var disagree []string
-	for _, m := range measurements {
-		figures = append(figures, m.figure())
-		if m.agreement.checked && !m.agreement.holds {
-			disagree = append(disagree, m.name)
-		}
-	}
+func (b *bench) conclude(measurements []measurement, figures []figure) error {
 	if !b.skipPeer && b.only == nil {
 		if err := writeJSON(b.summary, figures); err != nil {
 			return err
 		}
 		say("wrote %s", b.summary)
 	}
+	var disagree []string
+	for _, m := range measurements {
+		if m.agreement != nil && !m.agreement.holds() {
+			disagree = append(disagree, m.name)
+		}
+	}
 	if len(disagree) > 0 {
-		return fmt.Errorf("ours and the peer disagree on %v", disagree)
+		return fmt.Errorf("ours and a peer disagree on %v", disagree)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 
 	"ddro/engine/tensor"
 )
@@ -13,24 +14,32 @@ import (
 // method says what a reader of the figures must know.
 func (b *bench) method(measurements []measurement) []string {
 	notes := []string{fmt.Sprintf("%s, device %s, %d threads, libtorch %s. MB is peak resident memory on the host.", processor(), b.device, b.threads, tensor.Version())}
-	if at := slices.IndexFunc(measurements, func(m measurement) bool { return m.peer.Stack != "" }); at >= 0 {
-		notes = append(notes, fmt.Sprintf("The peer is %s, in fp32. It has %s a row, so it sees the first few of our queries and batches.", measurements[at].peer.Stack, b.budget))
+	var stacks []string
+	for _, m := range measurements {
+		for _, s := range m.sides {
+			if stack := m.results[s].Stack; stack != "" && !slices.Contains(stacks, stack) {
+				stacks = append(stacks, stack)
+			}
+		}
+	}
+	if len(stacks) > 0 {
+		notes = append(notes, "The peers are "+strings.Join(stacks, " and ")+", with our allocator's settings. The queries are of the test split.")
 	}
 	if b.shape == "base" {
 		notes = append(notes, "Weights: t5-base's shape, random, so MRR says nothing and no beam is pruned as a trained model's would be.")
 	} else {
-		notes = append(notes, fmt.Sprintf("Weights: t5-small after %d steps of %d under trie, and %d more under vocabulary, on the very %d queries that are searched: "+
-			"those of the most asked documents. The trie holds the whole corpus.", b.steps["trie"], weightsBatch, b.steps["vocabulary"], b.queries))
+		notes = append(notes, fmt.Sprintf("Weights: t5-small after %d steps of %d under trie, and %d more under vocabulary, on the training queries "+
+			"of the documents that are searched for. The trie holds the whole corpus.", b.steps["trie"], weightsBatch, b.steps["vocabulary"]))
 	}
 	notes = append(notes,
-		fmt.Sprintf("PQ's docids (M %d, K %d) quantise a random projection of tf-idf. Both sides are given tokens.", parts, codes),
-		fmt.Sprintf("Training is examples or pairs a second at batch %d, with no dropout, on batches of typical padded size.", b.batch),
+		fmt.Sprintf("PQ's docids (M %d, K %d) quantise a random projection of tf-idf. All sides are given tokens.", parts, codes),
+		fmt.Sprintf("Training is examples or pairs a second at batch %d, with no dropout, on batches of typical size. The peer's are grouped by length.", b.batch),
 	)
 	if b.skipPeer {
-		notes = append(notes, "* The peer did not run: its figures are saved from an earlier run.")
+		notes = append(notes, "The peers did not run: their figures are saved from an earlier run.")
 	}
 	if b.quick {
-		notes = append(notes, "This was a smoke test: MRR is not judged, and the figures are not to be quoted.")
+		notes = append(notes, "This was a smoke test: the figures are not to be quoted.")
 	}
 	return notes
 }

@@ -11,8 +11,8 @@ import (
 	"ddro/engine/tensor"
 )
 
-// A side is ours, ready for one job.
-type side struct {
+// A worker is ours, ready for one job.
+type worker struct {
 	job
 	policy policy.Policy
 	table  *docid.Table
@@ -41,15 +41,12 @@ func do(j job) (r result, err error) {
 		r.Limits, err = measureLimits(device, j.Budget)
 		return r, err
 	}
-	s := side{job: j, policy: policy.Policy{Renormalised: j.Scoring == "trie"}}
+	s := worker{job: j, policy: policy.Policy{Renormalised: j.Scoring == "trie"}}
 	s.table, s.policy.Trie, err = readDocids(j.Docids)
 	if err != nil {
 		return r, err
 	}
-	options := t5.Options{Device: device, Precision: tensor.Float32, Trainable: j.Work == workSFT || j.Work == workDDRO || j.Work == workWeights}
-	if j.BestPrecision && device.HasBFloat16() {
-		options.Precision = tensor.BFloat16
-	}
+	options := t5.Options{Device: device, Precision: types[j.Precision], Trainable: j.Work == workSFT || j.Work == workDDRO || j.Work == workWeights}
 	if j.Work == workWeights {
 		return r, s.trainWeights(options)
 	}
@@ -69,7 +66,7 @@ func do(j job) (r result, err error) {
 }
 
 // profiled does the timed part of a job.
-func (s side) profiled(work func() error) error {
+func (s worker) profiled(work func() error) error {
 	if s.Profile == "" {
 		return work()
 	}

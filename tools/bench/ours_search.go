@@ -6,54 +6,56 @@ import (
 	"time"
 
 	"ddro/engine/config"
+	"ddro/engine/policy"
 	"ddro/engine/search"
 )
 
-const (
-	topK = 10
-	// Costs are counted on this many queries: a batch of an evaluation, or a few asked one by one.
-	countedBatch, countedAlone = 64, 5
-)
+const topK = 10
 
-// search times the queries one by one until the budget is spent, or all of them as one evaluation.
-func (s side) search() (r result, err error) {
-	ctx, options := context.Background(), search.Options{Beams: config.Beams(s.Beams), K: topK}
+// search goes round the queries, one by one until the budget is spent, or once in the batches of an evaluation.
+func (s worker) search() (r result, err error) {
+	options := search.Options{Beams: config.Beams(s.Beams), K: topK, LengthPenalty: s.Penalty}
 	index := &search.Index{Table: s.table, Trie: s.policy.Trie, Title: s.table.Doc, Piece: func(int32) string { return "" }}
-	size, counted := 1, s.Queries[:min(countedAlone, len(s.Queries))]
+	size := 1
 	if s.Work == workEvaluate {
-		size, counted = len(s.Queries), s.Queries[:min(countedBatch, len(s.Queries))]
+		size, s.Budget = policy.QueriesAtOnce(options), 0
 	}
-	for queries := range slices.Chunk(counted, size) { // this is the warm-up too
-		scorer := &countingScorer{Scorer: s.policy.Scorer(queries), counter: newCounter(s.policy, queries)}
-		_, err := search.Search(ctx, index, scorer, len(queries), options)
-		scorer.Close()
-		if err != nil {
-			return r, err
-		}
-		r.Cost = r.Cost.plus(scorer.counter.cost, 1/float64(len(counted)))
+	batches := slices.Collect(slices.Chunk(s.Queries, size))
+	ask := func(queries [][]int32) ([]search.Answer, *countingScorer, error) {
+		scorer := &countingScorer{Scorer: s.policy.Scorer(queries)}
+		defer scorer.Close()
+		answers, err := search.Search(context.Background(), index, scorer, len(queries), options)
+		return answers, scorer, err
 	}
-
+	if _, _, err := ask(batches[len(batches)-1]); err != nil { // to warm up
+		return r, err
+	}
 	err = s.profiled(func() error {
-		began := time.Now()
-		for queries := range slices.Chunk(s.Queries, size) {
-			if len(r.Rankings) >= s.Least && time.Since(began).Seconds() >= s.Budget {
-				break
-			}
-			start := time.Now()
-			answers, err := s.policy.Search(ctx, index, queries, options, nil)
+		for turn, spent := 0, 0.0; turn < len(batches) || spent < s.Budget; turn++ {
+			queries, start := batches[turn%len(batches)], time.Now()
+			answers, scorer, err := ask(queries)
+			seconds := time.Since(start).Seconds()
 			if err != nil {
 				return err
 			}
-			r.Seconds = append(r.Seconds, time.Since(start).Seconds()/float64(len(queries)))
-			for _, answer := range answers {
-				var docs []int
-				for _, found := range answer.Results {
-					docs = append(docs, found.Index)
-				}
-				r.Rankings = append(r.Rankings, docs)
+			spent += seconds
+			r.Seconds = append(r.Seconds, slices.Repeat([]float64{seconds / float64(len(queries))}, len(queries))...)
+			if turn < len(batches) {
+				r.Rankings = append(r.Rankings, rankings(answers)...)
+				r.Cost = r.Cost.plus(scorer.cost(s.policy, queries), 1/float64(len(s.Queries)))
 			}
 		}
 		return nil
 	})
 	return r, err
+}
+
+func rankings(answers []search.Answer) [][]hit {
+	all := make([][]hit, len(answers))
+	for i, answer := range answers {
+		for _, found := range answer.Results {
+			all[i] = append(all[i], hit{found.Index, found.Score})
+		}
+	}
+	return all
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // batch is one step over all the lists, at the job's rate.
-func (s side) batch(lists []train.List) train.Batch {
+func (s worker) batch(lists []train.List) train.Batch {
 	if s.Work == workDDRO {
 		settings := config.DDRO{Beta: s.Beta, Objective: "pairwise", Batch: train.Pairs(lists), Epochs: 1, LearningRate: s.Rate}
 		return train.NewPreference(lists, s.table, settings, 0).Batch(0)
@@ -28,8 +28,8 @@ func (s side) batch(lists []train.List) train.Batch {
 	return batch
 }
 
-// train takes two steps on the first batch, which also warm up, and then times steps until the budget is spent.
-func (s side) train() (r result, err error) {
+// train takes two steps on the first batch, warms up on a whole one, and then times steps until the budget is spent.
+func (s worker) train() (r result, err error) {
 	optimiser := train.Optimiser{Policy: s.policy, Clip: s.Clip}
 	for step := range 2 {
 		values, err := optimiser.Step(step+1, s.batch(s.Batches.First))
@@ -38,11 +38,14 @@ func (s side) train() (r result, err error) {
 		}
 		r.Losses = append(r.Losses, values[run.Loss])
 	}
+	if _, err := optimiser.Step(3, s.batch(s.Batches.Random[0])); err != nil {
+		return r, err
+	}
 	err = s.profiled(func() error {
 		began := time.Now()
 		for step := 0; step < s.Least || time.Since(began).Seconds() < s.Budget; step++ {
 			start := time.Now()
-			if _, err := optimiser.Step(step+3, s.batch(s.Batches.Random[step%len(s.Batches.Random)])); err != nil {
+			if _, err := optimiser.Step(step+4, s.batch(s.Batches.Random[step%len(s.Batches.Random)])); err != nil {
 				return err
 			}
 			r.Seconds = append(r.Seconds, time.Since(start).Seconds()/float64(s.BatchSize))
@@ -56,7 +59,7 @@ func (s side) train() (r result, err error) {
 }
 
 // reference fills in the batches' reference log-probabilities, which both sides are then given.
-func (s side) reference() (result, error) {
+func (s worker) reference() (result, error) {
 	for _, lists := range slices.Concat([][]train.List{s.Batches.First}, s.Batches.Random, s.Batches.Grouped) {
 		scores, err := train.Score(context.Background(), s.policy, lists, nil)
 		if err != nil {
@@ -70,7 +73,7 @@ func (s side) reference() (result, error) {
 }
 
 // trainWeights takes one SFT step on each batch, at a rate that falls to zero, and saves the model.
-func (s side) trainWeights(options t5.Options) (err error) {
+func (s worker) trainWeights(options t5.Options) (err error) {
 	var model *t5.Model
 	if s.Start == "" {
 		model, err = t5.New(baseShape(), options, 0)
@@ -92,7 +95,7 @@ func (s side) trainWeights(options t5.Options) (err error) {
 		if err != nil {
 			return err
 		}
-		if (step+1)%20 == 0 {
+		if (step+1)%50 == 0 {
 			fmt.Fprintf(os.Stderr, "  step %d of %d: loss %.3f\n", step+1, len(s.Batches.Random), values[run.Loss])
 		}
 	}

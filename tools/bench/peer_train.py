@@ -1,4 +1,6 @@
-"""Training steps as the trainers of transformers and TRL take them, without their logging and checkpoints."""
+"""Training steps as the trainers of transformers and TRL take them, without their logging and checkpoints.
+
+The batches are grouped by length, and bf16 is autocast, as under the trainers' `bf16=True`."""
 
 import tempfile
 import time
@@ -6,11 +8,9 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from datasets import Dataset
 from torch.nn.functional import pad
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoTokenizer
-from trl import DPOConfig, DPOTrainer
 
 PAD, IGNORED = 0, -100
 
@@ -31,16 +31,18 @@ def supervised(model: Any, docids: list[Tokens]) -> Loss:
     return loss
 
 
-class TokenisedDPO(DPOTrainer):
-    """PQ's codes have no text, so the pairs come as tokens."""
-
-    def _prepare_dataset(self, dataset: Any, *_: Any) -> Any:
-        return dataset
-
-
 def preference(model: Any, docids: list[Tokens], job: dict[str, Any]) -> tuple[Loss, Loss]:
     """Gives TRL's loss as it is, and as it must be to be compared: for an encoder-decoder model TRL
     leaves the batch's last column out of its sums, so the second adds a column of padding."""
+    from datasets import Dataset
+    from trl import DPOConfig, DPOTrainer  # which takes seconds
+
+    class TokenisedDPO(DPOTrainer):
+        """PQ's codes have no text, so the pairs come as tokens."""
+
+        def _prepare_dataset(self, dataset: Any, *_: Any) -> Any:
+            return dataset
+
     with tempfile.TemporaryDirectory() as folder:
         settings = DPOConfig(
             folder,
@@ -78,23 +80,21 @@ def measure(model: Any, docids: list[Tokens], job: dict[str, Any]) -> dict[str, 
     timed, compared = preference(model, docids, job) if job["Work"] == "ddro" else (supervised(model, docids),) * 2
     optimiser = torch.optim.AdamW(model.train().parameters(), lr=job["Rate"], weight_decay=0.0, fused=True)
 
-    def step(loss: torch.Tensor) -> float:
+    def step(objective: Loss, batch: Batch) -> float:
+        with torch.autocast(job["Device"], torch.bfloat16, enabled=job["Precision"] == "bf16"):
+            loss = objective(batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), job["Clip"])
         optimiser.step()
         optimiser.zero_grad()
         return loss.item()
 
-    def steps(batches: list[Batch]) -> list[float]:
-        seconds: list[float] = []
-        for batch in batches:
-            if seconds and sum(seconds) + seconds[-1] / 2 >= job["Budget"]:
-                break
-            start = time.perf_counter()
-            step(timed(batch))
-            seconds.append((time.perf_counter() - start) / job["BatchSize"])
-        return seconds
-
-    batches = job["Batches"]
-    losses = [step(compared(batches["First"])) for _ in range(2)]
-    return {"Losses": losses, "Seconds": steps(batches["Random"]), "Grouped": steps(batches["Grouped"])}
+    losses = [step(compared, job["Batches"]["First"]) for _ in range(2)]
+    batches = job["Batches"]["Grouped"]
+    step(timed, batches[0])  # which makes the heap grow
+    seconds: list[float] = []  # of whole steps, as the budget is
+    while len(seconds) < job["Least"] or sum(seconds) < job["Budget"]:
+        start = time.perf_counter()
+        step(timed, batches[len(seconds) % len(batches)])
+        seconds.append(time.perf_counter() - start)
+    return {"Losses": losses, "Seconds": [whole / job["BatchSize"] for whole in seconds]}

@@ -5,28 +5,32 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-
-	"ddro/engine/tensor"
 )
 
-// A row is one comparison. Under `trie` ours computes at its best precision; the peer is always in fp32.
+// A row is one piece of work, which several sides do.
 type row struct {
 	name          string
 	work, scoring string
 	beams         int
-	target        float64
+	penalty       float64
+	queries       int     // that are asked one by one
+	target        float64 // times the fastest peer; 0 where the peer does other work
 }
 
 var rows = []row{
-	{"query-10-vocabulary", workQuery, "vocabulary", 10, 3},
-	{"query-100-vocabulary", workQuery, "vocabulary", 100, 8},
-	{"query-10-trie", workQuery, "trie", 10, 20},
-	{"query-100-trie", workQuery, "trie", 100, 20},
-	{"evaluate-trie", workEvaluate, "trie", 10, 20},
-	{"sft-vocabulary", workSFT, "vocabulary", 0, 2},
-	{"ddro-vocabulary", workDDRO, "vocabulary", 0, 3},
-	{"sft-trie", workSFT, "trie", 0, 10},
-	{"ddro-trie", workDDRO, "trie", 0, 10},
+	{"query-10-vocabulary", workQuery, "vocabulary", 10, 0, 20, 3},
+	{"query-10-vocabulary-penalty", workQuery, "vocabulary", 10, 1, 20, 3},
+	{"query-100-vocabulary", workQuery, "vocabulary", 100, 0, 10, 8},
+	{"query-100-vocabulary-penalty", workQuery, "vocabulary", 100, 1, 10, 8},
+	{"query-10-trie", workQuery, "trie", 10, 0, 20, 3},
+	{"query-10-trie-penalty", workQuery, "trie", 10, 1, 20, 3},
+	{"query-100-trie", workQuery, "trie", 100, 0, 10, 8},
+	{"query-100-trie-penalty", workQuery, "trie", 100, 1, 10, 8},
+	{"evaluate-trie", workEvaluate, "trie", 10, 0, 0, 3},
+	{"sft-vocabulary", workSFT, "vocabulary", 0, 0, 0, 1.3},
+	{"ddro-vocabulary", workDDRO, "vocabulary", 0, 0, 0, 3},
+	{"sft-trie", workSFT, "trie", 0, 0, 0, 0},
+	{"ddro-trie", workDDRO, "trie", 0, 0, 0, 0},
 }
 
 func (r row) trains() bool { return r.work == workSFT || r.work == workDDRO }
@@ -34,40 +38,54 @@ func (r row) trains() bool { return r.work == workSFT || r.work == workDDRO }
 // A measurement is a row on one collection.
 type measurement struct {
 	row
-	ours, peer result
-	saved      bool // the peer's result is an earlier run's
-	agreement  agreement
+	sides     []side // that have results
+	results   map[side]result
+	quality   map[side]float64 // MRR@10, of those that ranked all the searched queries
+	agreement agreement        // nil if no peer did the same work
 }
 
-// Ours has this share of the peer's budget.
-const ourShare = 0.3
-
-func (b *bench) measure(c *collection, r row) (m measurement, err error) {
-	m.row, m.name = r, c.kind+"-"+r.name
-	j, err := b.job(c, r)
-	if err != nil {
-		return m, err
-	}
+func (b *bench) measure(c *collection, r row) (measurement, error) {
+	m := measurement{row: r, results: map[side]result{}, quality: map[side]float64{}}
+	m.name = c.kind + "-" + r.name
 	say("%s", m.name)
-	m.peer, m.saved, err = b.peer(c, r)
-	if err != nil {
-		return m, err
+	for _, s := range b.sides(r) {
+		do := b.peer
+		if s.Engine == ours {
+			do = b.do
+		}
+		got, err := do(c, r, s)
+		if err != nil {
+			return m, err
+		}
+		if len(got.Seconds) == 0 {
+			continue
+		}
+		m.sides, m.results[s] = append(m.sides, s), got
+		if len(got.Rankings) == len(c.searched) {
+			m.quality[s] = mrr(c.searched, got.Rankings)
+		}
+		say("  %s: %s", s, m.spell(s))
 	}
-	j.Budget, j.Least = j.Budget*ourShare, max(j.Least, len(m.peer.Rankings))
-	if b.profile != "" {
-		j.Profile = b.profile + "-" + m.name + ".pprof"
-	}
-	m.ours, err = b.ours(m.name, j)
-	if err != nil {
-		return m, err
-	}
-	m.agreement, err = b.agree(c, m, j)
-	return m, err
+	m.agreement = m.agree()
+	return m, nil
 }
 
-func (b *bench) job(c *collection, r row) (j job, err error) {
+// do has one side do a row.
+func (b *bench) do(c *collection, r row, s side) (result, error) {
+	j, err := b.job(c, r, s)
+	if err != nil {
+		return result{}, err
+	}
+	name := fmt.Sprint(c.kind, "-", r.name, "-", s)
+	if b.profile != "" {
+		j.Profile = b.profile + "-" + name + ".pprof"
+	}
+	return b.spawn(name, j)
+}
+
+func (b *bench) job(c *collection, r row, s side) (j job, err error) {
 	j = job{
-		Work: r.work, Docids: c.docids(), Scoring: r.scoring, BestPrecision: r.scoring == "trie", Beams: r.beams,
+		side: s, Work: r.work, Docids: c.docids(), Scoring: r.scoring, Beams: r.beams, Penalty: r.penalty,
 		Budget: b.budget.Seconds(), Least: b.least, BatchSize: b.batch, Rate: 1e-5, Clip: 1, Beta: 0.4,
 	}
 	j.Weights, err = b.weights(c, r.scoring)
@@ -78,36 +96,38 @@ func (b *bench) job(c *collection, r row) (j job, err error) {
 		j.Batches, err = b.batches(c, j)
 		return j, err
 	}
-	for _, query := range c.studied {
+	for _, query := range c.searched {
 		j.Queries = append(j.Queries, c.input(query))
 	}
-	return j, nil
+	if r.work == workQuery {
+		j.Queries = j.Queries[:min(r.queries, len(j.Queries))]
+		j.Least = len(j.Queries)
+	}
+	switch s.Engine {
+	case transformers: // which would take a minute over them all
+		j.Least = min(2, b.least)
+	case onnxRuntime:
+		j.Graphs, err = b.graphs(c, j)
+	}
+	return j, err
 }
 
-// peer gives the peer's result, which is kept with the weights. It is empty under -ours if there is none.
-func (b *bench) peer(c *collection, r row) (peer result, saved bool, err error) {
-	if r.trains() { // it has one way to train, which serves for both of ours
+// peer gives a peer's result, which is kept with the weights. It is empty under -ours if there is none.
+func (b *bench) peer(c *collection, r row, s side) (got result, err error) {
+	if r.trains() { // it has one way to train, which stands beside both of ours
 		r.scoring, r.name = "vocabulary", r.work+"-vocabulary"
 	}
-	path := filepath.Join(c.dir, r.scoring, fmt.Sprintf("peer-%s-%d-threads.json", r.name, b.threads))
+	path := filepath.Join(c.weights(r.scoring), fmt.Sprintf("%s-%s-%d-threads.json", r.name, s, b.threads))
 	if b.skipPeer || b.measured[path] {
-		err = readJSON(path, &peer)
-		if errors.Is(err, fs.ErrNotExist) {
-			return peer, false, nil
+		if err := readJSON(path, &got); !errors.Is(err, fs.ErrNotExist) {
+			return got, err
 		}
-		return peer, b.skipPeer, err
+		return got, nil
 	}
-	j, err := b.job(c, r)
+	got, err = b.do(c, r, s)
 	if err != nil {
-		return peer, false, err
-	}
-	peer, err = b.spawn(c.kind+"-"+r.name+"-peer", j, b.python, filepath.Join("tools", "bench", "peer.py"))
-	if err != nil {
-		return peer, false, fmt.Errorf("%w; DDRO_PYTHON must name a Python with tools/bench/requirements.txt, as under \"make bench\"", err)
-	}
-	if peer.Torch != tensor.Version() {
-		return peer, false, fmt.Errorf("the peer has torch %s, and ours libtorch %s: install torch==%[2]s for %s", peer.Torch, tensor.Version(), b.python)
+		return got, err
 	}
 	b.measured[path] = true
-	return peer, false, writeJSON(path, peer)
+	return got, writeJSON(path, got)
 }

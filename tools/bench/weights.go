@@ -16,13 +16,13 @@ const (
 // weights gives the folder of a scoring mode's model, which it trains if it is absent. The `vocabulary`
 // model goes on from the `trie` one, which has learnt to tell the documents apart at a fraction of the cost.
 func (b *bench) weights(c *collection, scoring string) (dir string, err error) {
-	dir = filepath.Join(c.dir, scoring)
+	dir = c.weights(scoring)
 	if _, err := os.Stat(dir); err == nil {
 		return dir, nil
 	}
 	j := job{
-		Work: workWeights, Weights: dir + ".partial", Start: b.pretrained, Docids: c.docids(), Vocabulary: c.vocabulary(),
-		Scoring: scoring, BestPrecision: true, Rate: weightsRate, Clip: 1,
+		side: b.usual(), Work: workWeights, Weights: dir + ".partial", Start: b.pretrained, Docids: c.docids(), Vocabulary: c.vocabulary(),
+		Scoring: scoring, Rate: weightsRate, Clip: 1,
 	}
 	if b.shape == "base" {
 		j.Start = ""
@@ -44,8 +44,22 @@ func (b *bench) weights(c *collection, scoring string) (dir string, err error) {
 	if err := c.tokenizer.Save(j.Weights); err != nil {
 		return "", err
 	}
-	if _, err := b.ours(c.kind+"-"+scoring+"-weights", j); err != nil {
+	if _, err := b.spawn(c.kind+"-"+scoring+"-weights", j); err != nil {
 		return "", err
 	}
 	return dir, os.Rename(j.Weights, dir)
+}
+
+// graphs gives the folder of a job's model as ONNX, which it exports if it is absent.
+func (b *bench) graphs(c *collection, j job) (dir string, err error) {
+	dir = filepath.Join(j.Weights, "onnx")
+	if _, err := os.Stat(dir); err == nil {
+		return dir, nil
+	}
+	say("exporting the %s %s weights to ONNX, once", c.kind, j.Scoring)
+	j.side, j.Work, j.Graphs = side{transformers, fp32}, workExport, dir+".partial"
+	if _, err := b.spawn(c.kind+"-"+j.Scoring+"-export", j); err != nil {
+		return "", err
+	}
+	return dir, os.Rename(j.Graphs, dir)
 }

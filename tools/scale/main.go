@@ -7,11 +7,11 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,14 +28,13 @@ var changes []string // from -set
 
 func main() {
 	sizes := flag.String("documents", "3200,32000,320000", "the corpora's `sizes`")
-	parent := flag.String("dir", "", "the `folder` to work in, with 25 KB free for each document (default: the temporary one)")
+	parent := flag.String("dir", "", "a `folder` in which to keep the corpora and workspaces, 40 KB a document; a later run there only times the queries")
 	format := flag.String("format", "text", "text or markdown")
-	keep := flag.Bool("keep", false, "leave the corpora and workspaces, to be profiled")
 	flag.Func("set", "change a setting of the tiny preset, as `key=value`; repeatable", func(setting string) error {
 		changes = append(changes, setting)
 		return nil
 	})
-	stage := flag.String("stage", "", "do one stage (prepare, train or query) in -dir, a size's folder that -keep has left")
+	stage := flag.String("stage", "", "do one stage (prepare or query) in -dir, the folder of one size")
 	started := flag.Int64("started", time.Now().UnixNano(), "when -stage's process was started, in Unix `nanoseconds`")
 	flag.Parse()
 
@@ -49,7 +48,7 @@ func main() {
 	} else if *stage != "" {
 		err = fmt.Errorf("there is no stage %q", *stage)
 	} else {
-		err = compare(*sizes, *parent, *format, *keep)
+		err = compare(*sizes, *parent, *format)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "scale:", err)
@@ -57,7 +56,7 @@ func main() {
 	}
 }
 
-func compare(list, parent, format string, keep bool) (err error) {
+func compare(list, root, format string) (err error) {
 	if !slices.Contains(table.Formats, format) {
 		return fmt.Errorf("-format is %q, and must be one of %v", format, table.Formats)
 	}
@@ -71,11 +70,10 @@ func compare(list, parent, format string, keep bool) (err error) {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	root, err := os.MkdirTemp(parent, "ddro-scale-")
-	if err != nil {
-		return err
-	}
-	if !keep {
+	if root == "" {
+		if root, err = os.MkdirTemp("", "ddro-scale-"); err != nil {
+			return err
+		}
 		defer func() { err = errors.Join(err, os.RemoveAll(root)) }()
 	}
 	var all []figures
@@ -91,33 +89,43 @@ func compare(list, parent, format string, keep bool) (err error) {
 	return report(sizes, all).Write(os.Stdout, format)
 }
 
-func measure(ctx context.Context, dir string, size int) (figures, error) {
+// measure prepares a corpus of some size, unless an earlier run has, and times its queries.
+func measure(ctx context.Context, dir string, size int) (f figures, err error) {
+	saved := filepath.Join(dir, "prepared.json")
+	prepared, err := os.ReadFile(saved)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err := generate(filepath.Join(dir, "data"), size); err != nil {
+			return nil, err
+		}
+		if prepared, err = spawn(ctx, "prepare", dir); err == nil {
+			err = os.WriteFile(saved, prepared, 0o666)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	queried, err := spawn(ctx, "query", dir)
+	if err != nil {
+		return nil, err
+	}
+	err = errors.Join(json.Unmarshal(prepared, &f), json.Unmarshal(queried, &f))
+	return f, err
+}
+
+// spawn does a stage in a new process, and gives its figures as JSON.
+func spawn(ctx context.Context, stage, dir string) ([]byte, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	if err := generate(filepath.Join(dir, "data"), size); err != nil {
-		return nil, err
+	command := exec.CommandContext(ctx, self, "-stage", stage, "-dir", dir, "-started", fmt.Sprint(time.Now().UnixNano()))
+	for _, setting := range changes {
+		command.Args = append(command.Args, "-set", setting)
 	}
-	f := figures{}
-	for _, stage := range []string{"prepare", "train", "query"} {
-		command := exec.CommandContext(ctx, self, "-stage", stage, "-dir", dir, "-started", fmt.Sprint(time.Now().UnixNano()))
-		for _, setting := range changes {
-			command.Args = append(command.Args, "-set", setting)
-		}
-		command.Stderr = os.Stderr
-		output, err := command.Output()
-		if err == nil {
-			err = json.Unmarshal(output, &f)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s, on %d documents: %w", stage, size, err)
-		}
-		peak := float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-		if runtime.GOOS != "darwin" { // which counts bytes, not KB
-			peak *= 1 << 10
-		}
-		f[stage+" memory"] = peak / 1e9
+	command.Stderr = os.Stderr
+	output, err := command.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%s, in %s: %w", stage, dir, err)
 	}
-	return f, nil
+	return output, nil
 }
