@@ -21,6 +21,7 @@ type Trie struct {
 	nodes  []node  // ends with a sentinel, which closes the last node's children
 	order  []int32 // documents by docid, so that those beneath a node are adjacent
 	leaves []Node
+	uneven bool // docids differ in length
 }
 
 type node struct {
@@ -69,7 +70,8 @@ func NewTrie(table *Table) (*Trie, error) {
 		}
 		leaves[doc] = path[length]
 	}
-	return &Trie{nodes: nodes, order: order, leaves: leaves}, nil
+	uneven := slices.ContainsFunc(order, func(doc int32) bool { return nodes[leaves[doc]].depth != nodes[Root].longest })
+	return &Trie{nodes: nodes, order: order, leaves: leaves, uneven: uneven}, nil
 }
 
 // levels returns how many tokens each docid, in sorted order, shares with the
@@ -119,6 +121,9 @@ func (t *Trie) Depth(n Node) int { return int(t.nodes[n].depth) }
 
 // Longest returns the whole length of the longest docid that passes through n.
 func (t *Trie) Longest(n Node) int { return int(t.nodes[n].longest) }
+
+// OneLength reports whether all docids are equally long, as PQ's are.
+func (t *Trie) OneLength() bool { return !t.uneven }
 
 // Docs returns the table indexes of the documents beneath n, ordered by docid
 // and then by descending document id. The caller must not change them.

@@ -10,8 +10,8 @@ import (
 
 // A beam is one query's beam search. It keeps, finishes and stops as Hugging Face's generate does.
 //
-// Without a length penalty, or with a guide, it also drops any prefix that cannot reach the top k. That
-// changes no result: scores only fall, so such a prefix could only displace others lower still.
+// Where it is bounded, it also drops any prefix that cannot reach the top k. That changes no
+// result: scores only fall, so such a prefix could only displace others lower still.
 type beam struct {
 	walk
 	query   int
@@ -24,7 +24,7 @@ func (s *scores) beamSearch(ctx context.Context, queries []int, options Options)
 	for i, query := range queries {
 		beams[i] = newBeam(query, math.Inf(-1), options)
 	}
-	if int(options.Beams) >= 2*options.K && options.LengthPenalty == 0 && !s.scorer.Renormalised() {
+	if int(options.Beams) >= 2*options.K && s.bounded(options) && !s.scorer.Renormalised() {
 		if err := s.estimateFloor(ctx, beams, options); err != nil {
 			return nil, err
 		}
@@ -37,6 +37,23 @@ func (s *scores) beamSearch(ctx context.Context, queries []int, options Options)
 		walks[i] = b.walk
 	}
 	return walks, nil
+}
+
+// bounded reports whether a beam ranks its prefixes by the best that each could score. A length penalty
+// spoils that, unless a guided search ranks by it or all docids have one length.
+func (s *scores) bounded(options Options) bool {
+	return options.LengthPenalty == 0 || s.guided() || s.index.Trie.OneLength()
+}
+
+// kth is the kth finished docid's score, in the terms in which prefixes are ranked: without a guide, unpenalised.
+func (b *beam) kth(s *scores, k int) float64 {
+	switch {
+	case len(b.finished) < k:
+		return math.Inf(-1)
+	case s.guided():
+		return b.finished[k-1].score
+	}
+	return b.finished[k-1].total
 }
 
 func newBeam(query int, floor float64, options Options) *beam {
@@ -112,10 +129,10 @@ func (b *beam) step(s *scores, candidates []hypothesis, options Options) {
 	b.trace.cut(cut)
 	slices.SortFunc(b.finished, byScore)
 	b.finished = b.finished[:min(width, len(b.finished))]
-	if options.LengthPenalty != 0 && !s.guided() {
-		b.stopEarly(length, options)
+	if s.bounded(options) {
+		b.bound(s, options)
 	} else {
-		b.bound(options)
+		b.stopEarly(length, options)
 	}
 }
 
@@ -135,10 +152,8 @@ func (b *beam) stopEarly(length int, options Options) {
 }
 
 // bound ends the prefixes that can no longer matter.
-func (b *beam) bound(options Options) {
-	if k := min(options.K, int(options.Beams)); len(b.finished) >= k {
-		b.floor = max(b.floor, b.finished[k-1].score)
-	}
+func (b *beam) bound(s *scores, options Options) {
+	b.floor = max(b.floor, b.kth(s, min(options.K, int(options.Beams))))
 	for n := len(b.running); n > 0 && b.running[n-1].score < b.floor; n-- {
 		b.trace.bound(b.running[n-1].branch, b.floor-b.running[n-1].score)
 		b.running = b.running[:n-1]

@@ -17,12 +17,6 @@ func (s *scores) estimateFloor(ctx context.Context, beams []*beam, options Optio
 	options.Trace = false
 	narrow := options
 	narrow.Beams = config.Beams(options.K)
-	kth := func(b *beam) float64 {
-		if len(b.finished) < options.K {
-			return math.Inf(-1)
-		}
-		return b.finished[options.K-1].score
-	}
 
 	trials := make([]*beam, len(beams))
 	for i, b := range beams {
@@ -33,14 +27,14 @@ func (s *scores) estimateFloor(ctx context.Context, beams []*beam, options Optio
 	}
 	guesses := make([]float64, len(beams))
 	for i, b := range beams {
-		guesses[i] = kth(trials[i])
+		guesses[i] = trials[i].kth(s, options.K)
 		trials[i] = newBeam(b.query, guesses[i], options)
 	}
 	if err := s.advance(ctx, trials, options); err != nil {
 		return err
 	}
 	for i, b := range beams {
-		if floor := kth(trials[i]); floor >= guesses[i] {
+		if floor := trials[i].kth(s, options.K); floor >= guesses[i] {
 			b.floor = floor
 		}
 	}

@@ -76,8 +76,9 @@ func newIndex(t fataler, docids [][]int32) *Index {
 func drawWorld(t *rapid.T) (*Index, *dice, Options) {
 	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "docids"), 0))
 	docids := make([][]int32, 2+random.IntN(70))
+	length := rapid.SampledFrom([]int{0, 0, 4}).Draw(t, "one length")
 	for i := range docids {
-		for range 1 + random.IntN(5) {
+		for range cmp.Or(length, 1+random.IntN(5)) {
 			docids[i] = append(docids[i], 2+random.Int32N(4))
 		}
 		docids[i] = append(docids[i], eos)
