@@ -41,7 +41,8 @@ type collection struct {
 var collections = map[string]struct {
 	folder   string
 	searched int
-}{"tu": {"squad-lead", 1000}, "pq": {"squad-paragraphs", 250}}
+	steps    int // that train its weights under `trie`
+}{"tu": {"squad-lead", 1000, 350}, "pq": {"squad-paragraphs", 250, 120}}
 
 func (b *bench) open(kind string) (c *collection, err error) {
 	c = &collection{kind: kind, dir: filepath.Join(b.dir, kind)}

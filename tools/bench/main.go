@@ -23,13 +23,12 @@ type bench struct {
 	threads, longer                              int
 	budget                                       time.Duration
 	only                                         *regexp.Regexp // nil for every row
-	skipPeer, quick                              bool
+	skipPeer, quick, prepareOnly                 bool
 
 	dir, summary, pretrained string
 	hardware                 tensor.Device
 	batch, least             int
 	fewQueries               int             // to search, in place of the collection's number
-	steps                    map[string]int  // that train the weights, by scoring mode
 	measured                 map[string]bool // the peers' results that are this run's
 }
 
@@ -52,6 +51,7 @@ func main() {
 	})
 	flag.IntVar(&b.longer, "steps", 0, "train the vocabulary weights for this many steps instead, in a folder of their own")
 	flag.BoolVar(&b.skipPeer, "ours", false, "skip the peers, and compare with their saved results")
+	flag.BoolVar(&b.prepareOnly, "prepare", false, "make the rows' weights, batches and graphs, and measure nothing")
 	flag.BoolVar(&b.quick, "quick", false, "a smoke test, with weights of its own")
 	flag.StringVar(&b.profile, "cpuprofile", "", "profile our timed work, into `prefix`-ROW.pprof")
 	flag.StringVar(&b.format, "format", "text", "text or markdown")
@@ -84,18 +84,15 @@ func (b *bench) settle() (err error) {
 		return err
 	}
 	b.dir, b.summary = filepath.Join("bin", "bench", b.shape+"-"+b.device), filepath.Join("bin", "bench.json")
-	b.batch, b.least, b.steps = 64, 3, map[string]int{"trie": 350, "vocabulary": 200}
+	b.batch, b.least = 64, 3
 	if b.quick {
 		b.dir += "-quick"
 		b.summary, b.budget = filepath.Join(b.dir, "bench.json"), 0
-		b.fewQueries, b.batch, b.least, b.steps = 4, 4, 1, map[string]int{"trie": 2, "vocabulary": 1}
+		b.fewQueries, b.batch, b.least = 4, 4, 1
 	}
 	if b.longer > 0 {
 		b.dir += fmt.Sprint("-", b.longer)
-		b.summary, b.steps["vocabulary"] = filepath.Join(b.dir, "bench.json"), b.longer
-	}
-	if b.shape == "base" {
-		b.steps = nil
+		b.summary = filepath.Join(b.dir, "bench.json")
 	}
 	b.pretrained, err = hub.Model(context.Background(), "google-t5/t5-small", nil)
 	return err
@@ -109,6 +106,9 @@ func (b *bench) run() error {
 			return err
 		}
 		measurements = append(measurements, measured...)
+	}
+	if b.prepareOnly {
+		return nil
 	}
 	if len(measurements) == 0 {
 		return fmt.Errorf("no row matches %q: their names are like tu-%s and pq-%s", b.only, rows[0].name, rows[len(rows)-1].name)
@@ -138,6 +138,9 @@ func (b *bench) measureAll(kind string) (measurements []measurement, err error) 
 		return nil, err
 	}
 	defer func() { _ = c.Close() }()
+	if b.prepareOnly {
+		return nil, b.prepare(c, chosen)
+	}
 	for _, r := range chosen {
 		m, err := b.measure(c, r)
 		if err != nil {

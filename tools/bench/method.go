@@ -28,8 +28,9 @@ func (b *bench) method(measurements []measurement) []string {
 	if b.shape == "base" {
 		notes = append(notes, "Weights: t5-base's shape, random, so MRR says nothing and no beam is pruned as a trained model's would be.")
 	} else {
-		notes = append(notes, fmt.Sprintf("Weights: t5-small after %d steps of %d under trie, and %d more under vocabulary, on the training queries "+
-			"of the documents that are searched for. The trie holds the whole corpus.", b.steps["trie"], weightsBatch, b.steps["vocabulary"]))
+		notes = append(notes, fmt.Sprintf("Weights: t5-small after %d (TU) or %d (PQ) steps of %d under trie, and %d more under vocabulary, on the training queries "+
+			"of the documents that are searched for. The trie holds the whole corpus.",
+			b.steps("tu", "trie"), b.steps("pq", "trie"), weightsBatch, b.steps("tu", "vocabulary")))
 	}
 	notes = append(notes,
 		fmt.Sprintf("PQ's docids (M %d, K %d) quantise a random projection of tf-idf. All sides are given tokens.", parts, codes),

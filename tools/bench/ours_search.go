@@ -18,7 +18,7 @@ func (s worker) search() (r result, err error) {
 	index := &search.Index{Table: s.table, Trie: s.policy.Trie, Title: s.table.Doc, Piece: func(int32) string { return "" }}
 	size := 1
 	if s.Work == workEvaluate {
-		size, s.Budget = policy.QueriesAtOnce(options), 0
+		size, s.Budget = policy.QueriesAtOnce(s.policy.Model.Device, options), 0
 	}
 	batches := slices.Collect(slices.Chunk(s.Queries, size))
 	ask := func(queries [][]int32) ([]search.Answer, *countingScorer, error) {

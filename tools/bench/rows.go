@@ -70,6 +70,18 @@ func (b *bench) measure(c *collection, r row) (measurement, error) {
 	return m, nil
 }
 
+// prepare makes all that some rows' jobs need and keep.
+func (b *bench) prepare(c *collection, chosen []row) error {
+	for _, r := range chosen {
+		for _, s := range b.sides(r) {
+			if _, err := b.job(c, r, s); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // do has one side do a row.
 func (b *bench) do(c *collection, r row, s side) (result, error) {
 	j, err := b.job(c, r, s)

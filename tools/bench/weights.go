@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,7 +12,22 @@ import (
 const (
 	weightsBatch = 32
 	weightsRate  = 1e-3
+
+	vocabularySteps = 40
 )
+
+// steps is the number that train a collection's weights in a scoring mode.
+func (b *bench) steps(kind, scoring string) int {
+	switch {
+	case b.shape == "base":
+		return 0
+	case b.quick:
+		return 2
+	case scoring == "trie":
+		return collections[kind].steps
+	}
+	return cmp.Or(b.longer, vocabularySteps)
+}
 
 // weights gives the folder of a scoring mode's model, which it trains if it is absent. The `vocabulary`
 // model goes on from the `trie` one, which has learnt to tell the documents apart at a fraction of the cost.
@@ -33,14 +49,14 @@ func (b *bench) weights(c *collection, scoring string) (dir string, err error) {
 		}
 	}
 	var examples []train.List
-	for epoch, wanted := 0, b.steps[scoring]*weightsBatch; len(examples) < wanted; epoch++ {
+	for epoch, wanted := 0, b.steps(c.kind, scoring)*weightsBatch; len(examples) < wanted; epoch++ {
 		for _, query := range shuffled(c.studied, scoring, epoch)[:min(len(c.studied), wanted-len(examples))] {
 			examples = append(examples, c.example(query))
 		}
 	}
 	j.Batches.Random = slices.Collect(slices.Chunk(examples, weightsBatch))
 
-	say("making the %s %s weights: %d steps, once", c.kind, scoring, b.steps[scoring])
+	say("making the %s %s weights: %d steps, once", c.kind, scoring, b.steps(c.kind, scoring))
 	if err := c.tokenizer.Save(j.Weights); err != nil {
 		return "", err
 	}
