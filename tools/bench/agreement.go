@@ -87,7 +87,8 @@ func (a *scoreAgreement) compare(own, peers [][]hit) {
 }
 
 func (a *scoreAgreement) holds() bool {
-	return a.worst.size() <= scoreTolerance && a.diverged <= a.rankings/queriesADivergence
+	rounding := a.exact == nil || math.Abs(a.worst.ours-*a.exact) <= scoreTolerance
+	return rounding && a.worst.size() <= scoreTolerance && a.diverged <= a.rankings/queriesADivergence
 }
 
 func (a *scoreAgreement) String() string {

@@ -54,6 +54,16 @@ func TestOneQueryInTwentyMayFindOtherDocuments(t *testing.T) {
 	}
 }
 
+func TestOurScoreMustBeNearThatInFP64(t *testing.T) {
+	var a scoreAgreement
+	a.compare([][]hit{ten()}, [][]hit{ten()})
+	for off, want := range map[float64]bool{1e-4: true, 1e-2: false} {
+		if a.exact = new(a.worst.ours + off); a.holds() != want {
+			t.Errorf("%g from it: %v", off, &a)
+		}
+	}
+}
+
 func TestLossesMustMatchAfterTheStepToo(t *testing.T) {
 	peers := []float64{0.6931, 0.52}
 	if !(lossAgreement{[]float64{0.6931, 0.5201}, peers}).holds() || (lossAgreement{[]float64{0.6931, 0.53}, peers}).holds() {

@@ -73,6 +73,9 @@ type hit struct {
 // allocator gives the peers the settings that ddro gives glibc's allocator, in native/process.cpp.
 var allocator = []string{"MALLOC_ARENA_MAX=1", "MALLOC_MMAP_THRESHOLD_=1073741824", "MALLOC_TRIM_THRESHOLD_=1073741824"}
 
+// hugePages gives the search peers what ddro's packed weights have, in native/kernel.cpp.
+const hugePages = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1"
+
 // spawn does a job in a new process. Its file stays, for a profiler to run again with -job.
 func (b *bench) spawn(name string, j job) (r result, err error) {
 	j.Device, j.Threads = b.device, b.threads
@@ -88,6 +91,9 @@ func (b *bench) spawn(name string, j job) (r result, err error) {
 	if j.Engine != ours {
 		command = exec.Command(b.python, filepath.Join("tools", "bench", "peer.py"), in, out)
 		command.Env = append(os.Environ(), allocator...)
+		if j.Work == workQuery || j.Work == workEvaluate {
+			command.Env = append(command.Env, hugePages)
+		}
 		advice = `; DDRO_PYTHON must name a Python with tools/bench/requirements.txt, as under "make bench"`
 	}
 	command.Stdout, command.Stderr = os.Stderr, os.Stderr

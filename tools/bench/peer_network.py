@@ -115,7 +115,8 @@ def export(model: Any, job: dict[str, Any]) -> dict[str, Any]:
         path = folder / f"{name}-fp32.onnx"
         names = {"input_names": list(takes), "output_names": list(gives), "dynamic_axes": takes | gives}
         torch.onnx.export(module, example, path, dynamo=False, opset_version=17, **names)
-        quantize_dynamic(path, folder / f"{name}-int8.onnx", op_types_to_quantize=["MatMul"], per_channel=True)
+        # Without VNNI, sums of the full range saturate.
+        quantize_dynamic(path, folder / f"{name}-int8.onnx", op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
 
     write("encoder", encoder, (inputs,), {"tokens": {0: "queries", 1: "input"}}, memory_axes)
     takes = {"tokens": {0: "queries", 1: "beams"}, "parents": {0: "rows"}} | memory_axes | cache_axes
