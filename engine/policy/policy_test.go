@@ -159,11 +159,18 @@ func TestWideAndExactSearchEqualBruteForce(t *testing.T) {
 	})
 }
 
-func TestBFloat16IsNearFloat32(t *testing.T) {
-	eachCase(t, tensor.BFloat16, func(t *testing.T, s setting, want reference) {
-		tensortest.Near(t, "log-probabilities", s.scoreAll(t), slices.Concat(want.LogProbs...), 0.5)
-		for query, got := range s.search(t, s.queries, search.Options{Beams: 40, K: 1}) {
-			tensortest.Near(t, "best score", got.Scores, []float32{slices.Max(want.LogProbs[query])}, 0.2)
-		}
-	})
+func TestInt8IsNearFloat32(t *testing.T) {
+	if !tensortest.Device(t).HasInt8() {
+		t.Skip("int8 needs the fused kernels")
+	}
+	eachCase(t, tensor.Int8, nearFloat32)
+}
+
+func TestBFloat16IsNearFloat32(t *testing.T) { eachCase(t, tensor.BFloat16, nearFloat32) }
+
+func nearFloat32(t *testing.T, s setting, want reference) {
+	tensortest.Near(t, "log-probabilities", s.scoreAll(t), slices.Concat(want.LogProbs...), 0.5)
+	for query, got := range s.search(t, s.queries, search.Options{Beams: 40, K: 1}) {
+		tensortest.Near(t, "best score", got.Scores, []float32{slices.Max(want.LogProbs[query])}, 0.2)
+	}
 }

@@ -20,6 +20,13 @@ type columns func(child docid.Node) int
 
 // read gives the picks' log-probabilities, as a vector. The states have a row for each visit.
 func (p Policy) read(states *tensor.Tensor, visits []search.Visit, picks []pick) *tensor.Tensor {
+	index := make([]int64, len(picks))
+	if !p.Renormalised {
+		for i, pick := range picks {
+			index[i] = int64(pick.row*p.Model.Vocabulary + int(p.Trie.Token(pick.child)))
+		}
+		return p.Model.Logits(states).PickLogSoftmax(index)
+	}
 	var (
 		tables []*tensor.Tensor
 		size   int
@@ -46,14 +53,9 @@ func (p Policy) read(states *tensor.Tensor, visits []search.Visit, picks []pick)
 		}
 		tables = append(tables, logits.LogSoftmax().Reshape(-1))
 	}
-	if p.Renormalised {
-		// The root has far more children than any other node, so it has a table to itself.
-		add(func(node docid.Node) bool { return node == docid.Root }, p.rootLogits)
-		add(func(node docid.Node) bool { return node != docid.Root }, p.childLogits)
-	} else {
-		add(func(docid.Node) bool { return true }, p.allLogits)
-	}
-	index := make([]int64, len(picks))
+	// The root has far more children than any other node, so it has a table to itself.
+	add(func(node docid.Node) bool { return node == docid.Root }, p.rootLogits)
+	add(func(node docid.Node) bool { return node != docid.Root }, p.childLogits)
 	for i, pick := range picks {
 		index[i] = int64(starts[pick.row] + layouts[pick.row](pick.child))
 	}
@@ -66,6 +68,11 @@ func (p Policy) readAll(states *tensor.Tensor, visits []search.Visit) *tensor.Te
 		logits, _ := p.rootLogits(states, nil) // whose columns are those children already
 		return logits.LogSoftmax().Reshape(-1)
 	}
+	if p.Renormalised {
+		if logProbs := p.choices(states, visits); logProbs != nil {
+			return logProbs
+		}
+	}
 	var picks []pick
 	for row, visit := range visits {
 		for child, end := p.Trie.Children(visit.Node); child < end; child++ {
@@ -75,8 +82,17 @@ func (p Policy) readAll(states *tensor.Tensor, visits []search.Visit) *tensor.Te
 	return p.read(states, visits, picks)
 }
 
-func (p Policy) allLogits(states *tensor.Tensor, _ []docid.Node) (*tensor.Tensor, columns) {
-	return p.Model.Logits(states), func(child docid.Node) int { return int(p.Trie.Token(child)) }
+// choices multiplies each state by its own node's children alone. It is nil where the device cannot.
+func (p Policy) choices(states *tensor.Tensor, visits []search.Visit) *tensor.Tensor {
+	var tokens []int64
+	starts := []int64{0}
+	for _, visit := range visits {
+		for child, end := p.Trie.Children(visit.Node); child < end; child++ {
+			tokens = append(tokens, int64(p.Trie.Token(child)))
+		}
+		starts = append(starts, int64(len(tokens)))
+	}
+	return p.Model.Choices(states, tokens, starts)
 }
 
 func (p Policy) rootLogits(states *tensor.Tensor, _ []docid.Node) (*tensor.Tensor, columns) {

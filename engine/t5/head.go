@@ -17,10 +17,19 @@ func (m *Model) LogitsOf(states *tensor.Tensor, tokens []int64) *tensor.Tensor {
 	return m.scale(states).Linear(m.head.LookUp(m.Device.Ints(tokens)), tensor.Float32)
 }
 
+// Choices is the log-softmax of each state's own tokens, as in tensor.Choices, and likewise may be nil.
+func (m *Model) Choices(states *tensor.Tensor, tokens, starts []int64) *tensor.Tensor {
+	return m.scale(states).Choices(m.head.Tensor, tokens, starts)
+}
+
 // LogitsOfSet is LogitsOf for tokens that every query needs. The key stands for them, so that a model
 // which is not training gathers their rows once.
 func (m *Model) LogitsOfSet(states *tensor.Tensor, key any, tokens func() []int64) *tensor.Tensor {
-	return m.project(states, key, tensor.Float32, func() *tensor.Tensor { return m.head.LookUp(m.Device.Ints(tokens())) })
+	precision := tensor.Float32
+	if m.Precision == tensor.Int8 {
+		precision = tensor.Int8
+	}
+	return m.project(states, key, precision, func() *tensor.Tensor { return m.head.LookUp(m.Device.Ints(tokens())) })
 }
 
 func (m *Model) project(states *tensor.Tensor, key any, precision tensor.Type, rows func() *tensor.Tensor) *tensor.Tensor {

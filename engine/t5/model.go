@@ -14,7 +14,7 @@ const Start = 0
 // Options say where and how a model computes.
 type Options struct {
 	Device         tensor.Device
-	Precision      tensor.Type // of the matrix products: Float32 or BFloat16
+	Precision      tensor.Type // of the matrix products: Float32, BFloat16, or Int8 in a model that does not train
 	Trainable      bool        // keep fp32 weights that gather gradients
 	EmbeddingsOnly bool        // of a trainable model: no other weight gathers any
 	HoldsLengths   bool        // nor do the lengths of a bag of words
@@ -74,7 +74,7 @@ func (a attention) forward(m *Model, x *tensor.Tensor, pattern tensor.Pattern, k
 	return tensor.Scoped(func() *tensor.Tensor {
 		h := a.norm.forward(m, x)
 		mixed := pattern.Attend(m.linear(h, a.query), keysValues(h), m.Dropout)
-		return x.Add(m.linear(mixed, a.output).Dropout(m.Dropout))
+		return x.AddLinear(mixed, a.output.Tensor, m.Precision, m.Dropout)
 	})
 }
 
@@ -84,13 +84,13 @@ func (f feedForward) forward(m *Model, x *tensor.Tensor) *tensor.Tensor {
 	}
 	return tensor.Scoped(func() *tensor.Tensor {
 		h := f.norm.forward(m, x)
-		inner := m.linear(h, f.up)
+		var inner *tensor.Tensor
 		if f.gate == nil {
-			inner = inner.ReLU()
+			inner = h.LinearReLU(f.up.Tensor, m.Precision)
 		} else {
-			inner = inner.Mul(m.linear(h, f.gate).GELU())
+			inner = m.linear(h, f.up).Mul(m.linear(h, f.gate).GELU())
 		}
-		return x.Add(m.linear(inner.Dropout(m.Dropout), f.down).Dropout(m.Dropout))
+		return x.AddLinear(inner.Dropout(m.Dropout), f.down.Tensor, m.Precision, m.Dropout)
 	})
 }
 

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/sugarme/gotch/libtch"
-	"golang.org/x/sys/cpu"
 
 	"ddro/engine/tensor/internal/native"
 )
@@ -25,9 +24,6 @@ func (t *Tensor) Tanh() *Tensor { return t.unary(libtch.AtgTanh) }
 func (t *Tensor) UnitRows() *Tensor {
 	return t.Mul(t.Mul(t).Sum(1).Shift(1e-24).unary(libtch.AtgRsqrt).Reshape(-1, 1))
 }
-
-// With only AVX2, a kernel of our own for fp32 is a sixth faster than the one that Linear calls.
-var ownProductsPay = !cpu.X86.HasAVX512F
 
 // Affine is Linear plus a bias.
 func (t *Tensor) Affine(weight, bias *Tensor, precision Type) *Tensor {

@@ -1,11 +1,15 @@
 package tensor
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"ddro/engine/tensor/internal/native"
 )
 
 // bothWays runs a layer and its gradients through the fused kernels and through libtorch's operations.
@@ -74,10 +78,74 @@ func TestTiledProductsAreLibtorchs(t *testing.T) {
 		if CPU.HasBFloat16() && rapid.Bool().Draw(t, "bf16") {
 			precision, tolerance = BFloat16, 1e-2 // libtorch rounds the result too
 		}
-		bothWays(t, tolerance, [][2]int{{rows, in}, {out, in}}, func(x []*Tensor) *Tensor {
-			packed := x[1].Detach().Pack(precision)
-			fixed := x[0].Detach().Linear(packed, precision).Add(x[0].Detach().Linear(packed.Unpack(), precision))
-			return x[0].Linear(x[1], precision).Add(fixed)
+		drawLoops(t)
+		bothWays(t, tolerance, [][2]int{{rows, in}, {out, in}, {rows, out}}, func(x []*Tensor) *Tensor {
+			input, packed := x[0].Detach(), x[1].Detach().Pack(precision)
+			fixed := input.LinearReLU(packed, precision).AddLinear(input, packed, precision, 0).Add(input.Linear(packed.Unpack(), precision))
+			// ReLU's gradient is left out where rounding could turn it on or off.
+			clear := input.Linear(x[1].Detach(), Float32).Abs().Greater(CPU.Floats([]float32{0.1})).To(Float32)
+			return x[2].AddLinear(x[0], x[1], precision, 0).Add(x[0].LinearReLU(x[1], precision).Mul(clear)).Add(fixed)
+		})
+	})
+}
+
+// drawLoops has half the cases take our loop, and half oneDNN's.
+func drawLoops(t *rapid.T) {
+	t.Cleanup(func() { native.ChooseLoops(ownProductsPay) })
+	native.ChooseLoops(rapid.Bool().Draw(t, "our loop"))
+}
+
+// Weights that are already whole multiples of their blocks' scales lose nothing, and the other factor little.
+func TestInt8ProductsAreExactOnWhatInt8Holds(t *testing.T) {
+	needKernels(t)
+	rapid.Check(t, func(t *rapid.T) {
+		rows, in, out := size(t, "rows"), size(t, "in"), size(t, "out")
+		whole := func(rows int) *Tensor {
+			random, values, scale := rand.New(rand.NewPCG(uint64(rows), 0)), make([]float32, rows*in), float32(0)
+			for i := range values {
+				values[i] = scale * float32(random.IntN(255)-127)
+				if i%in%256 == 0 {
+					scale = random.Float32() / 127 * float32(random.IntN(4)) // which may be 0
+					values[i] = -127 * scale
+				}
+			}
+			return CPU.Floats(values, rows, in)
+		}
+		bothWays(t, 1e-4, [][2]int{{rows, out}, {rows, in}}, func(x []*Tensor) *Tensor {
+			input, weight := x[1].Detach(), whole(out)
+			if fusing {
+				weight = weight.Pack(Int8)
+			}
+			fixed := x[0].Detach().AddLinear(input, weight, Float32, 0).Add(input.LinearReLU(weight, Float32))
+			return fixed.Add(x[0].Add(x[1].Total()).Scale(0))
+		})
+	})
+}
+
+func TestPickedLogProbabilitiesAreLibtorchs(t *testing.T) {
+	needKernels(t)
+	rapid.Check(t, func(t *rapid.T) {
+		rows, width := size(t, "rows"), size(t, "width")
+		places := rapid.SliceOfN(rapid.Int64Range(0, int64(rows*width-1)), 1, 50).Draw(t, "places")
+		bothWays(t, 1e-5, [][2]int{{rows, width}}, func(x []*Tensor) *Tensor {
+			return x[0].Scale(30).PickLogSoftmax(places).Reshape(1, -1)
+		})
+	})
+}
+
+func TestChoicesAreEachRowsOwnSoftmax(t *testing.T) {
+	needKernels(t)
+	rapid.Check(t, func(t *rapid.T) {
+		own, width := rapid.SliceOfN(rapid.SliceOfN(rapid.Int64Range(0, 99), 1, 150), 1, 9).Draw(t, "tokens"), size(t, "width")
+		bothWays(t, 1e-5, [][2]int{{len(own), width}, {100, width}, {1, 1}}, func(x []*Tensor) *Tensor {
+			tracking = false
+			defer func() { tracking = true }()
+			states, table, starts, each := x[0].Detach(), x[1].Detach(), []int64{0}, []*Tensor{}
+			for row, tokens := range own {
+				starts = append(starts, starts[row]+int64(len(tokens)))
+				each = append(each, states.Narrow(0, row, 1).Linear(table.Rows(CPU.Ints(tokens)), Float32).LogSoftmax().Reshape(-1))
+			}
+			return cmp.Or(states.Choices(table, slices.Concat(own...), starts), Concat(each...)).Reshape(1, -1).Add(x[2])
 		})
 	})
 }

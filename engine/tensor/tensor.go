@@ -12,6 +12,7 @@ import (
 type Type int32
 
 const (
+	Int8     Type = 1 // of packed weights alone
 	int32s   Type = 3
 	Int64    Type = 4
 	Float16  Type = 5
@@ -28,7 +29,7 @@ func (t Type) size() int {
 		return 8
 	case Float32, int32s:
 		return 4
-	case Bool:
+	case Bool, Int8:
 		return 1
 	default:
 		return 2

@@ -47,19 +47,25 @@ func measureLimits(device tensor.Device, budget float64) ([]limit, error) {
 	for i := range limits {
 		err := tensor.Run(func() error {
 			kind := types[limits[i].Precision]
-			packed, plain := make([]*tensor.Tensor, limitMatrices), make([]*tensor.Tensor, limitMatrices)
-			for j := range limitMatrices {
-				packed[j] = tensor.Scoped(func() *tensor.Tensor { return device.Floats(values, limitOut, limitIn).Pack(kind) })
-				plain[j] = tensor.Scoped(func() *tensor.Tensor { return device.Floats(values, limitOut, limitIn).To(kind).Permute(1, 0) })
+			weights := func(form func(*tensor.Tensor) *tensor.Tensor) []*tensor.Tensor {
+				all := make([]*tensor.Tensor, limitMatrices)
+				for j := range all {
+					all[j] = tensor.Scoped(func() *tensor.Tensor { return form(device.Floats(values, limitOut, limitIn)) })
+				}
+				return all
 			}
-			share := budget / float64(2*len(limits)*len(limitRows))
+			packed, share := weights(func(w *tensor.Tensor) *tensor.Tensor { return w.Pack(kind) }), budget/float64(2*len(limits)*len(limitRows))
+			var plain []*tensor.Tensor
+			if kind != tensor.Int8 { // which libtorch's product does not take
+				plain = weights(func(w *tensor.Tensor) *tensor.Tensor { return w.To(kind).Permute(1, 0) })
+			}
 			for _, rows := range limitRows {
-				x := device.Floats(values[:rows*limitIn], rows, limitIn)
-				ours := quickestPass(packed, func(weight *tensor.Tensor) *tensor.Tensor { return x.Linear(weight, kind) }, share)
-				libtorch := quickestPass(plain, x.To(kind).MatMul, share)
-				gflop := float64(2*rows*limitIn*limitOut*limitMatrices) / 1e9
-				limits[i].GFLOPs = append(limits[i].GFLOPs, gflop/min(ours, libtorch))
-				limits[i].Libtorch = append(limits[i].Libtorch, gflop/libtorch)
+				x, gflop := device.Floats(values[:rows*limitIn], rows, limitIn), float64(2*rows*limitIn*limitOut*limitMatrices)/1e9
+				own, libtorch := gflop/quickestPass(packed, func(weight *tensor.Tensor) *tensor.Tensor { return x.Linear(weight, kind) }, share), 0.0
+				if plain != nil {
+					libtorch = gflop / quickestPass(plain, x.To(kind).MatMul, share)
+				}
+				limits[i].GFLOPs, limits[i].Libtorch = append(limits[i].GFLOPs, max(own, libtorch)), append(limits[i].Libtorch, libtorch)
 			}
 			return nil
 		})

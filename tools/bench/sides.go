@@ -22,7 +22,7 @@ type side struct{ Engine, Precision string }
 func (s side) String() string { return s.Engine + "-" + s.Precision }
 
 var (
-	types  = map[string]tensor.Type{fp32: tensor.Float32, bf16: tensor.BFloat16}
+	types  = map[string]tensor.Type{fp32: tensor.Float32, bf16: tensor.BFloat16, i8: tensor.Int8}
 	widths = map[string]float64{fp32: 4, bf16: 2, i8: 1} // of a weight, in bytes
 )
 
@@ -31,6 +31,9 @@ func precisions(device tensor.Device) []string {
 	all := []string{fp32}
 	if device.HasBFloat16() {
 		all = append(all, bf16)
+	}
+	if device.HasInt8() {
+		all = append(all, i8)
 	}
 	return all
 }

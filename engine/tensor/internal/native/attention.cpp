@@ -27,21 +27,6 @@ struct Shape {
   uint32_t seed;
 };
 
-// e^x for x ≤ 0, to fp32's precision, in a form that vectorises.
-INLINE float exponential(float x) {
-  uint32_t magnitude;
-  __builtin_memcpy(&magnitude, &x, 4);
-  magnitude = std::min(magnitude, 0xc2200000u); // no lower than -40, which keeps products clear of slow subnormals
-  __builtin_memcpy(&x, &magnitude, 4);
-  int32_t n = static_cast<int32_t>(x * 1.44269504f - 0.5f);
-  float r = x - n * 0.693359375f + n * 2.12194440e-4f;
-  float series = 1 + r * (1 + r * (1 / 2.f + r * (1 / 6.f + r * (1 / 24.f + r * (1 / 120.f + r * (1 / 720.f + r / 5040.f))))));
-  int32_t bits = (n + 127) << 23;
-  float power;
-  __builtin_memcpy(&power, &bits, 4);
-  return series * power;
-}
-
 template <int Size> INLINE void forward(Links l, int64_t group, Shape s, Head h, float *__restrict weights) {
   int64_t inner = s.heads * s.size, first = l.groups[group], end = l.groups[group + 1];
   for (int64_t q = first; q < end; q++) {

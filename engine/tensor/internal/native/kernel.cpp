@@ -1,9 +1,13 @@
 #include <atomic>
+#include <memory>
 #include <mutex>
+
+#include <sys/mman.h>
 
 #include <ATen/CPUGeneratorImpl.h>
 #include <ATen/Parallel.h>
 #include <ATen/TensorIterator.h>
+#include <ATen/ops/from_blob.h>
 #include <torch/csrc/autograd/custom_function.h>
 
 #include "kernel.h"
@@ -53,6 +57,27 @@ at::Tensor *attach(at::Tensor output, std::vector<at::Tensor> inputs, Backward b
   step->output = std::move(output);
   step->backward = std::move(backward);
   return new at::Tensor(Attached::apply(at::TensorList(inputs), step));
+}
+
+// Weights are cut one after another from a mapping, which lasts as long as any of them.
+at::Tensor lasting(at::IntArrayRef shape, at::ScalarType type) {
+  constexpr size_t kPage = 2 << 20, kLeast = 8 * kPage;
+  static std::weak_ptr<void> latest;
+  static uintptr_t next, end;
+  size_t bytes = c10::multiply_integers(shape) * c10::elementSize(type); // a multiple of a cache line
+  std::shared_ptr<void> mapping = latest.lock();
+  if (!mapping || next + bytes > end) {
+    size_t size = std::max(bytes, kLeast) + kPage;
+    void *start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED) throw std::bad_alloc();
+    latest = mapping = std::shared_ptr<void>(start, [size](void *p) { munmap(p, size); });
+#ifdef MADV_HUGEPAGE
+    madvise(start, size, MADV_HUGEPAGE);
+#endif
+    next = (reinterpret_cast<uintptr_t>(start) + kPage - 1) / kPage * kPage, end = reinterpret_cast<uintptr_t>(start) + size;
+  }
+  next += bytes;
+  return at::from_blob(reinterpret_cast<void *>(next - bytes), shape, [mapping](void *) {}, at::TensorOptions(type));
 }
 
 uint32_t draw_seed() {

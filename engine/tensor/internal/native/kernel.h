@@ -4,6 +4,7 @@
 #define __builtin_shufflevector(a, b, ...) __builtin_shuffle(a, b, decltype(a < b){__VA_ARGS__})
 #endif
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <vector>
@@ -31,6 +32,9 @@ using Backward = std::function<std::vector<at::Tensor>(const at::Tensor &gradien
 // Gives an output its place in the autograd graph, if gradients are being recorded.
 at::Tensor *attach(at::Tensor output, std::vector<at::Tensor> inputs, Backward backward);
 
+// Memory for a packed weight, in huge pages where the system has them, so that reading it takes few walks of the page table.
+at::Tensor lasting(at::IntArrayRef shape, at::ScalarType type);
+
 // Draws from libtorch's generator, so that seeding it seeds these kernels too.
 uint32_t draw_seed();
 
@@ -45,6 +49,21 @@ INLINE float kept(uint32_t seed, uint32_t i, float share) {
   x = (x ^ (x >> 15)) * 0x846ca68bu;
   int32_t keep = static_cast<int32_t>(x >> 8) >= static_cast<int32_t>(share * (1 << 24));
   return keep * (1 / (1 - share));
+}
+
+// e^x for x ≤ 0, to fp32's precision, in a form that vectorises.
+INLINE float exponential(float x) {
+  uint32_t magnitude;
+  __builtin_memcpy(&magnitude, &x, 4);
+  magnitude = std::min(magnitude, 0xc2200000u); // no lower than -40, which keeps products clear of slow subnormals
+  __builtin_memcpy(&x, &magnitude, 4);
+  int32_t n = static_cast<int32_t>(x * 1.44269504f - 0.5f);
+  float r = x - n * 0.693359375f + n * 2.12194440e-4f;
+  float series = 1 + r * (1 + r * (1 / 2.f + r * (1 / 6.f + r * (1 / 24.f + r * (1 / 120.f + r * (1 / 720.f + r / 5040.f))))));
+  int32_t bits = (n + 127) << 23;
+  float power;
+  __builtin_memcpy(&power, &bits, 4);
+  return series * power;
 }
 
 INLINE float dot(const float *a, const float *b, int64_t n) {

@@ -15,19 +15,42 @@ func flag(on bool) C.int {
 	return 0
 }
 
-// Linear is x·weightᵀ, with the factors rounded to bf16 if asked.
-func Linear(x, weight Handle, bf16 bool) (Handle, string) {
-	return result(func(out *Handle) *C.char { return C.ddro_linear(out, x, weight, flag(bf16)) })
+// ChooseLoops says whether fp32 products take our own AVX2 loop, or oneDNN's.
+func ChooseLoops(own bool) { C.ddro_choose_loops(flag(own)) }
+
+// A Finish is done to a product as it is written: the Addend, if any, is added, and then ReLU is taken if asked.
+type Finish struct {
+	Addend  Handle
+	Rectify bool
 }
 
-// Pack lays a weight out for LinearPacked.
-func Pack(weight Handle, bf16 bool) (Handle, string) {
-	return result(func(out *Handle) *C.char { return C.ddro_pack(out, weight, flag(bf16)) })
+// Linear is x·weightᵀ, with the factors rounded to bf16 if asked.
+func Linear(x, weight Handle, bf16 bool, f Finish) (Handle, string) {
+	return result(func(out *Handle) *C.char { return C.ddro_linear(out, x, weight, flag(bf16), f.Addend, flag(f.Rectify)) })
+}
+
+// Pack lays a weight out for LinearPacked, in elements of 4, 2 or 1 bytes: fp32, bf16 or int8.
+func Pack(weight Handle, bytes int) (Handle, string) {
+	return result(func(out *Handle) *C.char { return C.ddro_pack(out, weight, C.int(bytes)) })
 }
 
 // LinearPacked is Linear, with no gradient, for a packed weight that had this many rows.
-func LinearPacked(x, packed Handle, rows int) (Handle, string) {
-	return result(func(out *Handle) *C.char { return C.ddro_linear_packed(out, x, packed, C.int64_t(rows)) })
+func LinearPacked(x, packed Handle, rows int, f Finish) (Handle, string) {
+	return result(func(out *Handle) *C.char {
+		return C.ddro_linear_packed(out, x, packed, C.int64_t(rows), f.Addend, flag(f.Rectify))
+	})
+}
+
+// PickLogSoftmax gives some elements of the rows' log-softmax, by their places in the whole.
+func PickLogSoftmax(logits, index Handle) (Handle, string) {
+	return result(func(out *Handle) *C.char { return C.ddro_pick_log_softmax(out, logits, index) })
+}
+
+// Choices gives each state's log-softmax over its own rows of a table: for state i, tokens[starts[i]:starts[i+1]].
+func Choices(states, table Handle, tokens, starts []int64) (Handle, string) {
+	return result(func(out *Handle) *C.char {
+		return C.ddro_choices(out, states, table, (*C.int64_t)(&tokens[0]), (*C.int64_t)(&starts[0]))
+	})
 }
 
 // Attend takes links as attention.cpp describes them.

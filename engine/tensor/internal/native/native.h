@@ -18,9 +18,12 @@ char *ddro_adamw(void **norm, void **weights, void **means, void **squares, cons
                  int64_t step, double decay, double clip, double epsilon);
 
 // Fused kernels, for fp32 tensors on the CPU.
-char *ddro_linear(void **out, void *x, void *weight, int bf16);
-char *ddro_pack(void **out, void *weight, int bf16);
-char *ddro_linear_packed(void **out, void *x, void *packed, int64_t columns);
+void ddro_choose_loops(int own_fp32);
+char *ddro_linear(void **out, void *x, void *weight, int bf16, void *addend, int rectify);
+char *ddro_pack(void **out, void *weight, int bytes);
+char *ddro_linear_packed(void **out, void *x, void *packed, int64_t columns, void *addend, int rectify);
+char *ddro_pick_log_softmax(void **out, void *logits, void *index);
+char *ddro_choices(void **out, void *states, void *table, const int64_t *tokens, const int64_t *starts);
 char *ddro_attend(void **out, void *queries, void *keys_values, void *table, void *links, int64_t groups, double dropout);
 char *ddro_rms_norm(void **out, void *x, void *weight, double epsilon);
 char *ddro_dropout(void **out, void *x, double share);
