@@ -13,9 +13,8 @@ import (
 )
 
 const (
-	wordsADocument = 1000
-	distinctWords  = 1_000_000
-	distinctSites  = 50_000
+	distinctWords = 1_000_000
+	distinctSites = 50_000
 	// Every size has queries for this many documents, so that the same brief training suits them all.
 	askedDocuments = 200
 )
@@ -35,7 +34,7 @@ func spell(rank uint64) string {
 
 // generate writes a collection in the BEIR layout. Its words follow Zipf's law; those of titles, which are
 // also the ends of the URLs, leave out the commonest.
-func generate(dir string, documents int) (err error) {
+func generate(dir string, documents, wordsADocument int) (err error) {
 	if err := os.MkdirAll(filepath.Join(dir, "qrels"), 0o777); err != nil {
 		return err
 	}

@@ -24,7 +24,10 @@ import (
 // A query's cost is compared with that on this many documents, which squad-lead has.
 const baseline = 490
 
-var changes []string // from -set
+var (
+	changes []string // from -set
+	length  = flag.Int("words", 1000, "in each document")
+)
 
 func main() {
 	sizes := flag.String("documents", "3200,32000,320000", "the corpora's `sizes`")
@@ -60,6 +63,9 @@ func compare(list, root, format string) (err error) {
 	if !slices.Contains(table.Formats, format) {
 		return fmt.Errorf("-format is %q, and must be one of %v", format, table.Formats)
 	}
+	if *length < 10 {
+		return fmt.Errorf("-words is %d, and must be 10 or more", *length)
+	}
 	sizes := []int{baseline}
 	for field := range strings.SplitSeq(list, ",") {
 		size, err := strconv.Atoi(strings.TrimSpace(field))
@@ -94,7 +100,7 @@ func measure(ctx context.Context, dir string, size int) (f figures, err error) {
 	saved := filepath.Join(dir, "prepared.json")
 	prepared, err := os.ReadFile(saved)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err := generate(filepath.Join(dir, "data"), size); err != nil {
+		if err := generate(filepath.Join(dir, "data"), size, *length); err != nil {
 			return nil, err
 		}
 		if prepared, err = spawn(ctx, "prepare", dir); err == nil {

@@ -33,7 +33,7 @@ var lines = []struct {
 
 func report(sizes []int, all []figures) table.Table {
 	t := table.Table{
-		Caption: fmt.Sprintf("Generated corpora of %d words a document, the tiny preset, %d threads", wordsADocument, runtime.GOMAXPROCS(0)),
+		Caption: fmt.Sprintf("Generated corpora of %d words a document, the tiny preset, %d threads", *length, runtime.GOMAXPROCS(0)),
 		Header:  []string{"Documents"},
 		Notes: []string{
 			"Memory is resident, and includes the pages of mapped files. Files are read from the page cache.",
