@@ -47,14 +47,13 @@ libtorch_under() {
 }
 
 fetch_conda() {
-  local client build='cpu_generic*' headers=''
+  local client build='cpu_generic*'
   for client in micromamba mamba conda ''; do
     if have "$client"; then break; fi
   done
   [ -n "$client" ] || return 1
   if wants_cuda; then
     build='cuda*'
-    headers='cuda-crt cuda-cudart-dev libcublas-dev libcusolver-dev libcusparse-dev' # which NCCL's binding includes
     # The solver offers a CUDA build only where it finds a driver, or is told of one.
     have nvidia-smi || export CONDA_OVERRIDE_CUDA=${CONDA_OVERRIDE_CUDA:-12.9}
   elif [ "$(uname -sm)" = "Linux x86_64" ]; then
@@ -62,9 +61,12 @@ fetch_conda() {
   fi
   say "fetching libtorch $torch_version ($build) from conda-forge with $client, into $1"
   rm -rf "$1"
-  # shellcheck disable=SC2086 # one word a package
-  "$client" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge \
-    "libtorch=$torch_version=$build" $headers >&2
+  local into=(--yes --quiet --prefix "$1" --override-channels --channel conda-forge)
+  "$client" create "${into[@]}" "libtorch=$torch_version=$build" >&2 || return 1
+  if wants_cuda; then
+    "$client" install "${into[@]}" cuda-crt cuda-cudart-dev libcublas-dev libcusolver-dev libcusparse-dev >&2 ||
+      say "going on without CUDA's headers, which only NCCL's binding includes"
+  fi
 }
 
 fetch_pip() {
