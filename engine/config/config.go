@@ -20,7 +20,7 @@ type Config struct {
 	Preset    string `toml:"preset" shapes:"nothing" one:"tiny small paper demo" help:"The preset that supplies any setting left out of this file."`
 	Seed      int    `toml:"seed" shapes:"docids:pq,rq,cluster sft ddro" min:"0" help:"All randomness in training derives from this."`
 	Language  string `toml:"language" shapes:"docids sft ddro" one:"english none arabic danish dutch finnish french german hungarian irish italian norwegian portuguese romanian russian spanish swedish tamil turkish" help:"The Snowball stemmer of BM25, terms and a model from scratch. Thai, Chinese, Japanese and Korean need no setting."`
-	Device    string `toml:"device" shapes:"nothing" one:"auto cpu cuda" help:"auto takes CUDA when libtorch has it, else the CPU."`
+	Device    string `toml:"device" shapes:"nothing" one:"auto cpu cuda" help:"auto takes CUDA when libtorch has it, else the CPU; it refuses to train beside a broken CUDA."`
 	Threads   int    `toml:"threads" shapes:"nothing" min:"0" max:"1024" help:"CPU threads for tensor work; 0 takes every core, or an equal share where there are several processes."`
 	Precision string `toml:"precision" shapes:"nothing" one:"auto fp32 bf16" help:"Of the matrix products; weights are kept in fp32. auto takes bf16 where the hardware has it."`
 
