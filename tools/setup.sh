@@ -62,10 +62,10 @@ fetch_conda() {
   say "fetching libtorch $torch_version ($build) from conda-forge with $client, into $1"
   rm -rf "$1"
   # Both calls name the build, or else the solver may swap it for a CPU one to suit the headers.
-  local libtorch=(--yes --quiet --prefix "$1" --override-channels --channel conda-forge "libtorch=$torch_version=$build")
-  "$client" create "${libtorch[@]}" >&2 || return 1
+  local request=(--yes --quiet --prefix "$1" --override-channels --channel conda-forge "libtorch=$torch_version=$build")
+  "$client" create "${request[@]}" >&2 || return 1
   if wants_cuda; then
-    "$client" install "${libtorch[@]}" cuda-crt cuda-cudart-dev libcublas-dev libcusolver-dev libcusparse-dev >&2 ||
+    "$client" install "${request[@]}" cuda-crt cuda-cudart-dev libcublas-dev libcusolver-dev libcusparse-dev >&2 ||
       say "going on without CUDA's headers, which only NCCL's binding includes"
   fi
 }
