@@ -85,8 +85,8 @@ INLINE float dot(const float *a, const float *b, int64_t n) {
 
 // to += factor·from
 INLINE void add_scaled(float *to, const float *from, float factor, int64_t n) {
-  typedef float Lanes __attribute__((vector_size(64), aligned(4)));
+  typedef float Lanes __attribute__((vector_size(32), aligned(4)));
   int64_t i = 0;
-  for (; i + 16 <= n; i += 16) *reinterpret_cast<Lanes *>(to + i) += factor * *reinterpret_cast<const Lanes *>(from + i);
+  for (; i + 8 <= n; i += 8) *reinterpret_cast<Lanes *>(to + i) += factor * *reinterpret_cast<const Lanes *>(from + i);
   for (; i < n; i++) to[i] += factor * from[i];
 }

@@ -3,28 +3,30 @@
 
 // A head's row, which stays in registers if its size is known when this is compiled. 0 is any size.
 template <int Size> struct Row {
-  typedef float Lanes __attribute__((vector_size(64), aligned(4)));
-  Lanes lanes[Size / 16];
+  // No wider than AVX2's registers: GCC would take wider ones through memory there.
+  typedef float Lanes __attribute__((vector_size(32), aligned(4)));
+  Lanes lanes[Size / 8];
 
   METHOD Row(float *from, int64_t) {
-    for (int i = 0; i < Size / 16; i++) lanes[i] = reinterpret_cast<const Lanes *>(from)[i];
+    for (int i = 0; i < Size / 8; i++) lanes[i] = reinterpret_cast<const Lanes *>(from)[i];
   }
   METHOD float times(const float *other) const {
-    Lanes s = lanes[0] * *reinterpret_cast<const Lanes *>(other);
-    for (int i = 1; i < Size / 16; i++) s += lanes[i] * reinterpret_cast<const Lanes *>(other)[i];
-    s += __builtin_shufflevector(s, s, 8, 9, 10, 11, 12, 13, 14, 15, 0, 1, 2, 3, 4, 5, 6, 7);
-    s += __builtin_shufflevector(s, s, 4, 5, 6, 7, 0, 1, 2, 3, 12, 13, 14, 15, 8, 9, 10, 11);
-    s += __builtin_shufflevector(s, s, 2, 3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13);
+    const Lanes *with = reinterpret_cast<const Lanes *>(other);
+    Lanes even = lanes[0] * with[0], odd = lanes[1] * with[1];
+    for (int i = 2; i < Size / 8; i += 2) even += lanes[i] * with[i], odd += lanes[i + 1] * with[i + 1];
+    Lanes s = even + odd;
+    s += __builtin_shufflevector(s, s, 4, 5, 6, 7, 0, 1, 2, 3);
+    s += __builtin_shufflevector(s, s, 2, 3, 0, 1, 6, 7, 4, 5);
     return s[0] + s[1];
   }
   METHOD void add(const float *other, float factor) {
-    for (int i = 0; i < Size / 16; i++) lanes[i] += factor * reinterpret_cast<const Lanes *>(other)[i];
+    for (int i = 0; i < Size / 8; i++) lanes[i] += factor * reinterpret_cast<const Lanes *>(other)[i];
   }
   METHOD void add_to(float *other, float factor) const {
-    for (int i = 0; i < Size / 16; i++) reinterpret_cast<Lanes *>(other)[i] += factor * lanes[i];
+    for (int i = 0; i < Size / 8; i++) reinterpret_cast<Lanes *>(other)[i] += factor * lanes[i];
   }
   METHOD void store(float *to) const {
-    for (int i = 0; i < Size / 16; i++) reinterpret_cast<Lanes *>(to)[i] = lanes[i];
+    for (int i = 0; i < Size / 8; i++) reinterpret_cast<Lanes *>(to)[i] = lanes[i];
   }
 };
 
