@@ -20,8 +20,8 @@ type row struct {
 var rows = []row{
 	{"query-10-vocabulary", workQuery, "vocabulary", 10, 0, 20, 3},
 	{"query-10-vocabulary-penalty", workQuery, "vocabulary", 10, 1, 20, 3},
-	{"query-100-vocabulary", workQuery, "vocabulary", 100, 0, 10, 8},
-	{"query-100-vocabulary-penalty", workQuery, "vocabulary", 100, 1, 10, 8},
+	{"query-100-vocabulary", workQuery, "vocabulary", 100, 0, 5, 8},
+	{"query-100-vocabulary-penalty", workQuery, "vocabulary", 100, 1, 5, 8},
 	{"query-10-trie", workQuery, "trie", 10, 0, 20, 3},
 	{"query-10-trie-penalty", workQuery, "trie", 10, 1, 20, 3},
 	{"query-100-trie", workQuery, "trie", 100, 0, 10, 8},
