@@ -3,9 +3,12 @@
 import time
 from collections.abc import Callable
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 PAD, EOS, TOP = 0, 1, 10
+BATCHES = (4, 8, 16, 32, 64)
+SLOWEST_BATCH = 5  # seconds; no larger one is tried
 
 Tokens = list[int]
 Ranking = list[dict[str, float]]  # of job.go's hit
@@ -47,21 +50,22 @@ def one_by_one(search: Search, job: dict[str, Any]) -> dict[str, Any]:
 
 
 def in_batches(search: Search, job: dict[str, Any]) -> dict[str, Any]:
-    """Doubles the batch while that pays, and then goes through the queries at the best size until the budget is spent."""
-    queries = job["Queries"]
+    """Tries each size of batch on the same first queries, and then goes through all of them at the best."""
 
-    def timed(batch: list[Tokens]) -> tuple[float, list[Ranking]]:
-        start = time.perf_counter()
-        found = search(batch)
-        return (time.perf_counter() - start) / len(batch), found
+    def timed(queries: list[Tokens], size: int) -> dict[str, Any]:
+        """Stops when the budget is spent."""
+        seconds: list[float] = []
+        rankings: list[Ranking] = []
+        while len(rankings) < len(queries) and (not seconds or sum(seconds) < job["Budget"]):
+            start = time.perf_counter()
+            found = search(queries[len(rankings) :][:size])
+            seconds += [(time.perf_counter() - start) / len(found)] * len(found)
+            rankings += found
+        return {"Seconds": seconds, "Rankings": rankings, "BestBatch": size}
 
-    size, best = 4, timed(queries[:4])[0]
-    while 2 * size <= len(queries) and (each := timed(queries[: 2 * size])[0]) < best:
-        size, best = 2 * size, each
-    seconds: list[float] = []
-    rankings: list[Ranking] = []
-    while len(rankings) < len(queries) and (not seconds or sum(seconds) < job["Budget"]):
-        each, found = timed(queries[len(rankings) :][:size])
-        seconds += [each] * len(found)
-        rankings += found
-    return {"Seconds": seconds, "Rankings": rankings, "BestBatch": size}
+    each: dict[int, float] = {}
+    for size in BATCHES:
+        each[size] = fmean(timed(job["Queries"][: BATCHES[-1]], size)["Seconds"])
+        if size * each[size] > SLOWEST_BATCH:
+            break
+    return timed(job["Queries"], min(each, key=each.__getitem__))
