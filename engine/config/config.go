@@ -159,6 +159,7 @@ type Train struct {
 type Search struct {
 	Beams         Beams   `toml:"beams" help:"The beam width, 1 to 1000, or \"exact\" for best-first search."`
 	LengthPenalty float64 `toml:"length_penalty" shapes:"sft ddro" min:"0" max:"4" help:"A finished score is divided by the docid's length to this power, in dev checks too."`
+	Precision     string  `toml:"precision" one:"auto int8" help:"auto follows precision. int8 rounds a model's weights as it is loaded, for faster search on an x86 CPU; dev checks do not use it."`
 }
 
 // BM25 is the baseline, and the source of hard negatives.

@@ -16,7 +16,7 @@ var official = []string{
 	"sft.indexing_epochs=10", "sft.pseudo_epochs=20", "sft.query_epochs=10", "sft.learning_rate=1e-3", "sft.batch=128", "sft.epsilon=1e-8",
 	"ddro.objective=pairwise", "ddro.negatives_from=bm25", "ddro.negatives=32", "ddro.beta=0.4", "ddro.learning_rate=1e-6",
 	"ddro.batch=64", "ddro.epochs=2", "ddro.warmup=1000", "ddro.clip=0.5", "ddro.patience=1",
-	"search.beams=15", "search.length_penalty=1",
+	"search.beams=15", "search.length_penalty=1", "search.precision=auto",
 }
 
 // Whatever the recipe does not name must be off, so a trick that tiny gains cannot slip into paper.

@@ -2,6 +2,7 @@
 package models
 
 import (
+	"errors"
 	"fmt"
 	"sync/atomic"
 
@@ -26,6 +27,19 @@ func Compute(c config.Config) (t5.Options, error) {
 		options.Precision = tensor.BFloat16
 	}
 	return options, err
+}
+
+// ForSearch is Compute for a model that only answers queries.
+func ForSearch(c config.Config) (t5.Options, error) {
+	options, err := Compute(c)
+	if err != nil || c.Search.Precision != "int8" {
+		return options, err
+	}
+	if !options.Device.HasInt8() {
+		return options, errors.New(`search.precision = "int8" needs ddro's own kernels, which run with device = "cpu" on x86 with AVX2; set it to "auto" here`)
+	}
+	options.Precision = tensor.Int8
+	return options, nil
 }
 
 // Hardware says where and how models compute, as in "cpu bf16".

@@ -71,6 +71,9 @@ func (m *Model) Describe(depth int) (settings string, step *int) {
 	if options.LengthPenalty != 0 {
 		settings += fmt.Sprintf(", length penalty %g", options.LengthPenalty)
 	}
+	if m.Settings.Search.Precision == "int8" {
+		settings += ", int8"
+	}
 	if best, saved := m.Run.Best(); saved {
 		step = &best.Step
 	}
@@ -179,7 +182,7 @@ func (m *Model) Unload() { m.Pool.unload(m.Run.ID) }
 func (m *Model) acquire(ctx context.Context) (l *loaded, err error) {
 	c := m.Settings
 	err = m.Run.LoadBest(func(best run.Checkpoint) error {
-		key := fmt.Sprint(m.Run.Created.UnixNano(), best.Dir, c.Device, c.Precision, c.Model)
+		key := fmt.Sprint(m.Run.Created.UnixNano(), best.Dir, c.Device, c.Precision, c.Search.Precision, c.Model)
 		l, err = m.Pool.acquire(key, func() (*loaded, error) { return m.load(ctx, best) })
 		return err
 	})
@@ -191,7 +194,7 @@ func (m *Model) load(ctx context.Context, checkpoint run.Checkpoint) (*loaded, e
 	if err != nil {
 		return nil, err
 	}
-	options, err := models.Compute(m.Settings)
+	options, err := models.ForSearch(m.Settings)
 	if err != nil {
 		return nil, err
 	}
