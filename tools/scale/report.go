@@ -21,7 +21,7 @@ var lines = []struct {
 	{"All of these, processor s", "prepare", "%.1f", 0},
 	{"All of these, elapsed s", "elapsed", "%.1f", 0},
 	{"Their peak memory, GB", "train memory", "%.2f", 0},
-	{"The width that init chose", "width", "%.0f", 0},
+	{"The model's width", "width", "%.0f", 0},
 	{"Dev MRR@10", "MRR", "%.3f", 0},
 	{"Start, reopen and answer a query, s", "reopen", "%.2f", 2},
 	{"Its peak memory, GB", "query memory", "%.2f", 0},
