@@ -168,11 +168,11 @@ func BenchmarkFirstStart(b *testing.B) {
 
 		c.enter("4")
 		c.shows("New trials")
-		c.enter("b0.4 1.6 6.4 12.8 51.2\r")
+		c.enter("b0.1 0.4 1.6 25.6 100\r")
 		c.shows("r runs 5 trials")
 		start = time.Now()
 		c.enter("r")
-		reach("trial-s", `β 0\.4 +\.\d{3}.* \d+/\d+/\d+`)
+		reach("trial-s", `β 0\.1 +\.\d{3}.* \d+/\d+/\d+`)
 		reach("five-trials-s", "all tried")
 		_, _ = c.Process.Signal(syscall.SIGTERM), c.Wait()
 	}

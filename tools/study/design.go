@@ -92,9 +92,8 @@ var experiments = []experiment{
 		change("terms+dense, residual", "ddro.teacher=terms+dense"),
 		taught("rerank:bm25", "rerank.depth=5", "ddro.negatives=4", "ddro.batch=1024"),
 	}},
-	{name: "small-demo", caption: "The small preset", preset: "small", seeds: 3, arms: []arm{{name: "DDRO", control: []string{"0.1"}}}},
+	{name: "small-demo", caption: "The small preset", preset: "small", seeds: 1, arms: []arm{{name: "DDRO", control: []string{"0.1"}}}},
 	{name: "small-lead", caption: "The small preset", preset: "small", collection: "squad-lead", seeds: 3, arms: []arm{{name: "DDRO", control: []string{"0.1"}}}},
-	{name: "small-cranfield", caption: "The small preset", preset: "small", collection: "cranfield", seeds: 3, arms: []arm{{name: "DDRO", control: []string{"0.003"}}}},
 	{name: "paper-tu", caption: "The paper's regime, TU docids", seeds: 1, set: regime, arms: paper},
 	{name: "paper-pq", caption: "The paper's regime, PQ docids", seeds: 1, set: with(regime, "docid.kind=pq"), arms: paper},
 	{

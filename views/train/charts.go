@@ -159,8 +159,10 @@ func (p *Pane) chartBox(of panel, w int) layout.Box {
 		switch {
 		case len(c.Lines) > 0:
 			return layout.Empty(w, h, "", "No numbers in view.")
-		case !r.Active():
+		case r.Interrupted():
 			return layout.Empty(w, h, "", "Nothing was logged; `r` trains.")
+		case !r.Active():
+			return layout.Empty(w, h, "", "This run has no such curve.")
 		case of.dev:
 			return layout.Empty(w, h, "", "Waiting for a dev check…")
 		}

@@ -79,7 +79,7 @@ func (d *Diagnosis) Try(ctx context.Context, report progress.Reporter) error {
 			reference = o
 		}
 		trial := judge(o, reference, a.precision, err)
-		trial.Device = a.Device.String()
+		trial.Device = a.String()
 		d.Trials = append(d.Trials, trial)
 		if trial.Fault != "" && d.Fault == "" {
 			d.Fault = fmt.Sprintf("%s %s failed: %s", trial.Device, trial.Precision, trial.Fault)
