@@ -159,7 +159,7 @@ func BenchmarkFirstStart(b *testing.B) {
 			seconds[name] += time.Since(start).Seconds()
 		}
 		reach("screen-s", "1 Train")
-		c.shows(" left")
+		c.shows("control") // the runs are listed, so the workspace is open
 		c.enter("2largest moon")
 		reach("searchable-s", `(?s)sft step \d.*#1`) // step 0 is the start from the content, which ranks
 		reach("stepped-s", `(?s)sft step [1-9].*#1`)
