@@ -200,6 +200,7 @@ func TestBestCheckpoint(t *testing.T) {
 		"a peak":                 {false, mrrs(0.9, 0.3, 0.6, 0.5, 0.55), 6, nil},
 		"a tie":                  {false, mrrs(0, 1, 1, 1, 0.9), 9, nil},
 		"a tie, with dev losses": {true, withLosses(mrrs(1, 1, 1, 1, 1), 0.7, 0.5, 0.4, 0.45, 0.6), 6, nil},
+		"an early dip":           {true, mrrs(0.9, 0.89, 0.9, 0.9, 0.91), 12, nil},
 		"step 0 of a reference":  {true, mrrs(0.9, 0.899, 0.6, 0.5, 0.89), 0, []string{"below the reference's: 0.600 against 0.900"}},
 		"no dev queries":         {true, nil, 12, nil},
 		"chance":                 {false, mrrs(0, 0.01, 0.07, 0.08, 0.06), 9, []string{"at chance: dev MRR@10 is 0.070, not clearly above the 0.073"}},

@@ -27,6 +27,7 @@ type watchState struct {
 const (
 	losingNats = 0.1   // a tenth of the probability gone
 	fallenMRR  = 0.005 // less than this is noise
+	dipMRR     = 0.02  // while the learning rate is high, a sound run may dip this far
 )
 
 func (w Watch) stepped(s *watchState, values map[string]float64) string {
@@ -56,11 +57,12 @@ func (w Watch) checked(s *watchState, step, steps int, mrr float64) string {
 		chance += 1 / float64((rank+1)*w.Documents)
 	}
 	luck := 2 * math.Sqrt(chance*(1-chance)/float64(w.DevQueries))
+	late, fall := 2*step >= steps, s.Reference-mrr
 	switch {
-	case !s.Chance && 2*step >= steps && mrr <= chance+luck && chance+luck < 1: // or else no score could be above it
+	case !s.Chance && late && mrr <= chance+luck && chance+luck < 1: // or else no score could be above it
 		s.Chance = true
 		return fmt.Sprintf("The model is at chance: dev MRR@10 is %.3f, not clearly above the %.3f of guessing. Train for longer, or check the learning rate and the qrels.", mrr, chance)
-	case !s.Fallen && mrr < s.Reference-fallenMRR:
+	case !s.Fallen && (fall > dipMRR || late && fall > fallenMRR):
 		s.Fallen = true
 		return fmt.Sprintf("Dev MRR@10 has fallen below the reference's: %.3f against %.3f. The best checkpoint is kept.", mrr, s.Reference)
 	}

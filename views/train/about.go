@@ -67,14 +67,14 @@ func (p *Pane) aboutLines(w int) []string {
 	if len(r.Plan) > 1 {
 		lines = append(lines, stages(r))
 	}
-	for _, warning := range p.warnings(r) {
-		say(theme.Warn, "!", warning)
-	}
 	if r.Outdated != "" {
 		say(theme.Warn, "!", r.Outdated)
 	}
 	if r.Outdated != "" && r.Today() && p.canUpdate() {
 		lines = append(lines, layout.Advice("  Press `u` to update the runs.", w)...)
+	}
+	for _, warning := range p.warnings(r) {
+		say(theme.Warn, "!", warning)
 	}
 	if p.world.Caveat != "" {
 		say(theme.Dim, "i", p.world.Caveat)
