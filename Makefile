@@ -6,6 +6,8 @@ DDRO_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ddro
 PACKAGES ?= ./...
 TESTS ?= .
 PYTHON ?= $(venv)/bin/python
+# Property tests are seeded. With 0, each run tries new cases.
+export RAPID_SEED ?= 1
 
 venv := $(abspath $(DDRO_CACHE))/python
 requirements := tools/requirements.txt

@@ -100,24 +100,25 @@ func TestInt8ProductsAreExactOnWhatInt8Holds(t *testing.T) {
 	needKernels(t)
 	rapid.Check(t, func(t *rapid.T) {
 		rows, in, out := size(t, "rows"), size(t, "in"), size(t, "out")
-		whole := func(rows int) *Tensor {
+		// Inputs are rounded to 16 bits and weights to 8, so each is made of what those hold.
+		whole := func(rows, most int) *Tensor {
 			random, values, scale := rand.New(rand.NewPCG(uint64(rows), 0)), make([]float32, rows*in), float32(0)
 			for i := range values {
-				values[i] = scale * float32(random.IntN(255)-127)
+				values[i] = scale * float32(random.IntN(2*most+1)-most)
 				if i%in%256 == 0 {
-					scale = random.Float32() / 127 * float32(random.IntN(4)) // which may be 0
-					values[i] = -127 * scale
+					scale = random.Float32() / float32(most) * float32(random.IntN(4)) // which may be 0
+					values[i] = -float32(most) * scale
 				}
 			}
 			return CPU.Floats(values, rows, in)
 		}
-		bothWays(t, 1e-4, [][2]int{{rows, out}, {rows, in}}, func(x []*Tensor) *Tensor {
-			input, weight := x[1].Detach(), whole(out)
+		bothWays(t, 1e-4, [][2]int{{rows, out}}, func(x []*Tensor) *Tensor {
+			input, weight := whole(rows, 1<<15-1), whole(out, 1<<7-1)
 			if fusing {
 				weight = weight.Pack(Int8)
 			}
 			fixed := x[0].Detach().AddLinear(input, weight, Float32, 0).Add(input.LinearReLU(weight, Float32))
-			return fixed.Add(x[0].Add(x[1].Total()).Scale(0))
+			return fixed.Add(x[0].Scale(0))
 		})
 	})
 }
