@@ -42,6 +42,8 @@ pure:
 race: setup
 	go test -race -timeout 30m -run '$(TESTS)' $(PACKAGES)
 
+# A cached finding holds its file's full path, where its nolint comment is looked for. So checkouts cannot share a cache.
+lint: export GOLANGCI_LINT_CACHE = $(abspath $(DDRO_CACHE))/lint$(CURDIR)
 lint: setup
 	golangci-lint run --build-tags hub,interop,slurm ./...
 	shellcheck .ci/run $(call sources,'*.sh')
