@@ -1,8 +1,9 @@
 // Package coverage measures how much of a query any one document holds, and so whether a collection seems
-// to answer it. It needs no model and no list of stop words.
+// to answer it. It needs no model.
 //
 // A document holds the words of its title, its text and its training queries. A word weighs its idf times
 // its necessity: the share of the training queries with that word whose answer holds it apart from them.
+// Until those queries say otherwise, a function word has almost none.
 package coverage
 
 import (
@@ -13,16 +14,20 @@ import (
 	"ddro/engine/bm25"
 )
 
+// Version rises when the same collection would give other measures.
+const Version = 2
+
 // An Index is safe for concurrent use.
 type Index struct {
 	documents int
 	text      *bm25.Index
 	training  Training
+	function  analysis.FunctionWords
 }
 
 // New takes the documents' BM25 index, which must stay open, and what CountTraining made with it.
-func New(text *bm25.Index, documents int, training Training) *Index {
-	return &Index{documents, text, training}
+func New(text *bm25.Index, documents int, training Training, language string) *Index {
+	return &Index{documents, text, training, analysis.FunctionWordsOf(language)}
 }
 
 // A term is a word's number in the BM25 index or, if no document has the word, its spelling.
@@ -52,10 +57,13 @@ func (x *Index) postings(t term) (p postings) {
 // A word is one of a query's.
 type word struct {
 	term
-	text   string
-	inText postings
+	text       string
+	isFunction bool
+	inText     postings
 	usage
 }
+
+func (w word) isContent() bool { return !w.isFunction }
 
 func (w word) holders() int { return len(w.inText.Docs) + w.Lent }
 
@@ -97,7 +105,7 @@ func (x *Index) words(text string) (words []word) {
 		}
 		if !met[t] {
 			met[t] = true
-			words = append(words, word{t, string(letters), x.postings(t), x.training.Terms[t]})
+			words = append(words, word{t, string(letters), x.function.Has(letters), x.postings(t), x.training.Terms[t]})
 		}
 	}
 	return words
@@ -105,8 +113,11 @@ func (x *Index) words(text string) (words []word) {
 
 func (x *Index) weight(w word) float64 {
 	idf := math.Log((float64(x.documents) + 1) / (float64(w.holders()) + 0.5))
-	return idf * x.training.necessity(w.term)
+	return idf * x.training.necessity(w)
 }
+
+// rare is about the weight of a word that only one document has.
+func (x *Index) rare() float64 { return math.Log(float64(x.documents)) }
 
 // weigh gives, for each document, the weight of the words that it holds, and its score: the same sum, with
 // each word's weight scaled by BM25's saturation of its count.
@@ -127,6 +138,12 @@ func (x *Index) Knows(text string) bool {
 	return !slices.ContainsFunc(x.words(text), func(w word) bool { return w.holders() == 0 })
 }
 
+// IsFunction reports whether a text has only words such as "how" and "do", which say nothing of a subject.
+func (x *Index) IsFunction(text string) bool {
+	words := x.words(text)
+	return len(words) > 0 && !slices.ContainsFunc(words, word.isContent)
+}
+
 // Shares reports whether two texts have a term in common.
 func (x *Index) Shares(a, b string) bool {
 	others := x.words(b)
@@ -135,11 +152,11 @@ func (x *Index) Shares(a, b string) bool {
 	})
 }
 
-// Touches reports whether a document's own text has a word of the query that most others lack: at most a
-// quarter of the documents have it.
+// Touches reports whether a document's own text has a content word of the query that most others lack: at most
+// a quarter of the documents have it.
 func (x *Index) Touches(query string, doc int) bool {
 	return slices.ContainsFunc(x.words(query), func(w word) bool {
-		return len(w.inText.Docs) <= max(x.documents/4, 2) && w.inText.has(doc)
+		return w.isContent() && len(w.inText.Docs) <= max(x.documents/4, 2) && w.inText.has(doc)
 	})
 }
 

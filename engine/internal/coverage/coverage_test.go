@@ -19,6 +19,11 @@ func asking(text string, doc int) corpus.Query {
 
 func index(t *testing.T, texts []string, training ...corpus.Query) *Index {
 	t.Helper()
+	return indexIn(t, "none", texts, training...)
+}
+
+func indexIn(t *testing.T, language string, texts []string, training ...corpus.Query) *Index {
+	t.Helper()
 	var docs []corpus.Document
 	for i, text := range texts {
 		docs = append(docs, corpus.Document{ID: fmt.Sprint(i), Text: text})
@@ -32,7 +37,7 @@ func index(t *testing.T, texts []string, training ...corpus.Query) *Index {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = text.Close() })
-	return New(text, len(docs), CountTraining(text, training))
+	return New(text, len(docs), CountTraining(text, training), language)
 }
 
 var rivers = []string{"thames capital of england", "loire of france", "wine of france", "nile of egypt"}
@@ -42,8 +47,21 @@ func TestAWorkedExample(t *testing.T) {
 	// The Thames has the first two, once each, in 4 words where the mean is 3.25.
 	const held, whole, saturation = 1.2040 + 0.1054, 1.2040 + 0.1054 + 0.6931, 1 / (1 + 1.2*(0.25+0.75*4/3.25))
 	m := index(t, rivers).Match("Capital of France?")
-	if math.Abs(m.Held-held) > 1e-3 || math.Abs(m.Surplus-(held*saturation-whole/4)) > 1e-3 || !slices.Equal(m.Missing, []string{"france"}) || m.Unknown != nil {
+	if math.Abs(m.Held-held) > 1e-3 || math.Abs(m.Surplus-(held*saturation-0.35*whole+0.05*3*math.Log(4))) > 1e-3 || !slices.Equal(m.Missing, []string{"france"}) || m.Unknown != nil {
 		t.Errorf("got %+v", m)
+	}
+}
+
+func TestFunctionWordsSayNothingOfASubject(t *testing.T) {
+	for language, question := range map[string]string{"english": "how do I make %s", "german": "wie können wir %s machen", "french": "ou est le %s"} {
+		x := indexIn(t, language, append([]string{"how wie est"}, rivers...))
+		usual := x.Thresholds(nil)
+		if m := x.Match(fmt.Sprintf(question, "wine")); m.Unanswered(usual) {
+			t.Errorf("in %s, wine is %+v", language, m)
+		}
+		if m := x.Match(fmt.Sprintf(question, "beer")); !m.Unanswered(usual) || !slices.Equal(m.Unknown, []string{"beer"}) || x.Touches(question, 0) {
+			t.Errorf("in %s, beer is %+v", language, m)
+		}
 	}
 }
 

@@ -35,10 +35,10 @@ func TestRates(t *testing.T) {
 		}
 		t.Cleanup(func() { _ = text.Close() })
 		for _, judged := range []bool{true, false} {
-			x := New(text, c.Len(), Training{})
+			x := New(text, c.Len(), Training{}, "english")
 			threshold := x.Thresholds(nil)
 			if judged {
-				x = New(text, c.Len(), CountTraining(text, c.Split(corpus.Train)))
+				x = New(text, c.Len(), CountTraining(text, c.Split(corpus.Train)), "english")
 				threshold = x.Thresholds(c.Split(corpus.Dev))
 			}
 			dev, test := percent(x, threshold, c.Split(corpus.Dev)), percent(x, threshold, c.Split(corpus.Test))
@@ -52,7 +52,10 @@ func TestRates(t *testing.T) {
 				}
 			}
 			t.Log(line)
-			if judged && (dev >= 5 || others <= 70) {
+			if i == 0 && judged && !x.Match("capital of france").Unanswered(threshold) {
+				t.Error("the demo seems to know the capital of France")
+			}
+			if judged && (dev >= 5 || others <= 75) {
 				t.Errorf("%s: the notice is on %.1f%% of dev, and on %.1f%% of the others", folders[i], dev, others)
 			}
 		}
@@ -84,7 +87,7 @@ func BenchmarkMatch(b *testing.B) {
 		b.Fatal(err)
 	}
 	b.Cleanup(func() { _ = text.Close() })
-	x := New(text, c.Len(), CountTraining(text, c.Split(corpus.Train)))
+	x := New(text, c.Len(), CountTraining(text, c.Split(corpus.Train)), "english")
 	for b.Loop() {
 		x.Match("which moon has lakes of methane")
 	}

@@ -11,7 +11,7 @@ import (
 const (
 	// falseAlarms is the share of answerable queries that may seem unanswered, and heldAlarms the part of it
 	// that goes to Match.Held.
-	falseAlarms, heldAlarms = 0.045, 0.015
+	falseAlarms, heldAlarms = 0.045, 0.005
 	// sampled is the most queries that thresholds are fitted to.
 	sampled = 2000
 )
@@ -19,7 +19,7 @@ const (
 // Thresholds are the least of each measure of a Match at which a query seems answered.
 type Thresholds struct{ Surplus, Held float64 }
 
-// Unanswered reports whether nothing seems to answer the query. It is always so if no word of it is known.
+// Unanswered reports whether nothing seems to answer the query. It is always so if no content word of it is known.
 func (m Match) Unanswered(t Thresholds) bool {
 	return math.IsInf(m.Held, -1) || m.Surplus < t.Surplus || m.Held < t.Held
 }
@@ -34,17 +34,21 @@ func (x *Index) Thresholds(heldOut []corpus.Query) Thresholds {
 			matches = append(matches, x.Match(heldOut[i].Text))
 		}
 	}
-	// The weight of a word that only one document has is about ln documents.
-	rare := math.Log(float64(x.documents))
+	rare := x.rare()
 	t := Thresholds{Surplus: -rare / 4, Held: rare / 2}
 	// Judged queries that copy their documents must not set a bar that no typed one meets.
 	strictest := Thresholds{Surplus: rare / 4, Held: rare}
 
 	// A new query falls below the nth lowest of m with a chance of n / (m + 1).
 	alarms, forHeld := int(falseAlarms*float64(len(matches)+1)), int(heldAlarms*float64(len(matches)+1))
-	if alarms == 0 {
+	// Queries with no known word get the notice at any threshold, and say nothing of where it belongs.
+	all := len(matches)
+	matches = slices.DeleteFunc(matches, func(m Match) bool { return math.IsInf(m.Held, -1) })
+	alarms -= all - len(matches)
+	if alarms <= 0 {
 		return t
 	}
+	forHeld = min(forHeld, alarms)
 	slices.SortFunc(matches, func(a, b Match) int { return cmp.Compare(a.Held, b.Held) })
 	if forHeld == 0 {
 		t.Held = min(matches[0].Held, t.Held)

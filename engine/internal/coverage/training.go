@@ -9,8 +9,12 @@ import (
 	"ddro/engine/corpus"
 )
 
-// A word's necessity is pulled towards the mean of all words by this many imagined queries.
-const pull = 3
+const (
+	// A word's necessity is pulled towards the mean of all words by this many imagined queries.
+	pull = 3
+	// A function word's is pulled towards this instead.
+	functionNecessity = 0.1
+)
 
 // Training is what the training queries tell of their words. It is plain data, so that it can be cached.
 type Training struct {
@@ -67,8 +71,11 @@ func countUsage(inText postings, answers [][]int) usage {
 	return u
 }
 
-// necessity is 1 for every term if there are no training queries.
-func (t Training) necessity(of term) float64 {
-	mean, u := float64(t.Found+1)/float64(t.Asked+1), t.Terms[of]
-	return (float64(u.Found) + pull*mean) / (float64(u.Asked) + pull)
+// necessity is 1 for every content word if there are no training queries.
+func (t Training) necessity(w word) float64 {
+	usual := float64(t.Found+1) / float64(t.Asked+1)
+	if w.isFunction {
+		usual = functionNecessity
+	}
+	return (float64(w.Found) + pull*usual) / (float64(w.Asked) + pull)
 }

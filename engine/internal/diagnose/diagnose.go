@@ -42,7 +42,9 @@ type lexicon struct {
 }
 
 // wordsKey identifies how text is cut into terms, and how BM25 scores them.
-func wordsKey(c config.Config) string { return cache.Key(c.BM25, c.Stemmer(), analysis.Version) }
+func wordsKey(c config.Config) string {
+	return cache.Key(c.BM25, c.Stemmer(), c.Language, analysis.Version, coverage.Version)
+}
 
 func (d *Diagnoser) lexicon(report progress.Reporter) (*lexicon, error) {
 	today := d.Today()
@@ -58,7 +60,7 @@ func (d *Diagnoser) lexicon(report progress.Reporter) (*lexicon, error) {
 		if err != nil {
 			return nil, err
 		}
-		l := &lexicon{Index: coverage.New(index, d.Corpus.Len(), training), bm25: index, textless: workdir.Textless(today)}
+		l := &lexicon{Index: coverage.New(index, d.Corpus.Len(), training, today.Language), bm25: index, textless: workdir.Textless(today)}
 		l.thresholds, err = cache.Value(d.Cache, "thresholds", key, func() (coverage.Thresholds, error) {
 			return l.Thresholds(d.realQueries(corpus.Dev)), nil
 		})

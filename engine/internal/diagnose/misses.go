@@ -133,7 +133,7 @@ func (s survey) askModel(ctx context.Context, e *evidence) (err error) {
 		return err
 	}
 	return retriever.ModelOf(s.model).Probe(ctx, func(p retriever.Probe) error {
-		e.unknown = read(p, e.query.Text, s.words.inCollection).UnknownWords()
+		e.unknown = slices.DeleteFunc(read(p, e.query.Text, s.words.inCollection).UnknownWords(), s.words.IsFunction)
 		if len(e.above) > 0 && hasBranches(p.Index(), e.verdict) {
 			e.fork = p.Index().Fork(e.doc, e.above[0])
 		}

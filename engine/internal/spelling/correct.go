@@ -20,6 +20,8 @@ const (
 type Collection interface {
 	// Knows reports whether some document has the word, in any of its forms.
 	Knows(word string) bool
+	// IsFunction reports whether it is a word such as "what", which is no slip even where no document has it.
+	IsFunction(word string) bool
 	// Shares reports whether two words are forms of one.
 	Shares(a, b string) bool
 	// Fit gives a measure of how well a word goes with a query.
@@ -42,7 +44,7 @@ func (d Dictionary) Correct(query string, collection Collection) diagnosis.Corre
 	for _, span := range typedWord.FindAllStringIndex(query, -1) {
 		typed := query[span[0]:span[1]]
 		word, single := analysed(typed)
-		if _, listed := d.find(word); !single || listed || !spellable(word) || lookUps == mostLookUps {
+		if _, listed := d.find(word); !single || listed || !spellable(word) || collection.IsFunction(word) || lookUps == mostLookUps {
 			continue
 		}
 		lookUps++
