@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +22,18 @@ func TestAModelStartsFromAnEncoder(t *testing.T) {
 		if got := searched(t, w, "sft", query.Text).Results[0]; got.Index != query.Best()[0] {
 			t.Errorf("%s found %s", query.ID, got.Doc)
 		}
+	}
+	grown := addComet(t, w)
+	updates, err := grown.Updating().Plan("sft")
+	orFail(t, err)
+	embedded := func() int {
+		files, _ := filepath.Glob(filepath.Join(w.dir.Cache(), "words", "*"))
+		return len(files)
+	}
+	before := embedded()
+	orFail(t, grown.Training().Train(t.Context(), updates, nil))
+	if got := searched(t, grown, "sft", "comet with a tail").Results[0]; got.Doc != "D4" || embedded() == before {
+		t.Errorf("after an update, %s is first, and the files of embedded words went from %d to %d", got.Doc, before, embedded())
 	}
 	with, err := w.systems.docids(t.Context(), "sft")
 	orFail(t, err)

@@ -17,6 +17,11 @@ func withComet(t *testing.T) *Workspace {
 	runs, err := w.Pipeline()
 	orFail(t, err)
 	orFail(t, w.Training().Train(t.Context(), runs[:1], nil))
+	return addComet(t, w)
+}
+
+func addComet(t *testing.T, w *Workspace) *Workspace {
+	t.Helper()
 	file := filepath.Join(w.dir.Resolve(w.Config().Data.Path), "corpus.jsonl")
 	whole, err := os.ReadFile(file)
 	orFail(t, err)

@@ -79,3 +79,19 @@ func TestSmoothingAddsTheNeighbours(t *testing.T) {
 		t.Errorf("got %v, want %v", rows.Values, want)
 	}
 }
+
+func TestRegressFindsTheMap(t *testing.T) {
+	random, want := rand.New(rand.NewPCG(1, 2)), Vectors{3, []float32{1, 2, 0, -3, 0, 0.5}}
+	x, y := newVectors(50, 3), newVectors(50, 2)
+	for i := range x.Len() {
+		shared := random.NormFloat64()
+		for j := range x.Length {
+			x.At(i)[j] = float32(shared + random.NormFloat64())
+		}
+		y.At(i)[0], y.At(i)[1] = dot(x.At(i), want.At(0)), dot(x.At(i), want.At(1))
+	}
+	got, err := Regress(x, y)
+	if err != nil || !slices.EqualFunc(got.Values, want.Values, func(a, b float32) bool { return math.Abs(float64(a-b)) < 0.01 }) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}

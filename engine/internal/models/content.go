@@ -28,6 +28,14 @@ type Content struct {
 	Note      func(text string) error // is told what was chosen on dev
 }
 
+// meaningWidth is how many of a vector's values, the last, come from the encoder.
+func (from Content) meaningWidth(m config.Model, length int) int {
+	if from.Encoder == nil {
+		return 0
+	}
+	return min(m.EncoderWidth, from.Encoder.Width, length/2)
+}
+
 // FromContent makes a model that already ranks much as the words of the `terms` scorer do: it counts
 // what each word says for each docid token, and fits vectors of the model's width to that table. An
 // encoder's vectors take part of the width.
@@ -37,10 +45,7 @@ func FromContent(ctx context.Context, from Content, docids *prepared.Docids, c c
 	byToken, rowOf := poolByToken(byTerm.Transpose(), docids.Trie)
 
 	shape, random := Shape(c.Model, docids.Vocabulary), train.Random(c.Seed, "weights")
-	meaningWidth := 0
-	if from.Encoder != nil {
-		meaningWidth = min(c.Model.EncoderWidth, from.Encoder.Width, shape.BagLength()/2)
-	}
+	meaningWidth := from.meaningWidth(c.Model, shape.BagLength())
 	outputs, inputs, err := lowrank.Factorise(ctx, byToken, shape.BagLength()-meaningWidth, random, from.Report.Task("fitting word vectors", lowrank.Rounds))
 	if err != nil {
 		return nil, err
@@ -132,12 +137,8 @@ func tokenTerms(docids *prepared.Docids, c *corpus.Corpus, stemmer analysis.Stem
 	return termOf, len(numbers)
 }
 
-// poolByToken gives a row to each token that the trie offers as one of several: a soft maximum of the
-// rows of the documents that it leads to. A branch is as good as the best document beneath it.
-func poolByToken(byDoc sparse.Matrix, trie *docid.Trie) (byToken sparse.Matrix, rowOf map[int32]int) {
-	// At 1 the pool is exact for a query of one word. Longer ones match several words of one document.
-	const sharpness = 2.5
-	var nodesOf [][]docid.Node
+// choices gives a row to each token that the trie offers as one of several, and lists each row's nodes.
+func choices(trie *docid.Trie) (nodesOf [][]docid.Node, rowOf map[int32]int) {
 	rowOf = map[int32]int{}
 	for node := docid.Root + 1; int(node) < trie.Len(); node++ {
 		if first, end := trie.Children(trie.Parent(node)); end-first == 1 {
@@ -149,6 +150,15 @@ func poolByToken(byDoc sparse.Matrix, trie *docid.Trie) (byToken sparse.Matrix, 
 		}
 		nodesOf[rowOf[token]] = append(nodesOf[rowOf[token]], node)
 	}
+	return nodesOf, rowOf
+}
+
+// poolByToken fills the row of each of the trie's choices with a soft maximum of the rows of the documents
+// that it leads to. A branch is as good as the best document beneath it.
+func poolByToken(byDoc sparse.Matrix, trie *docid.Trie) (byToken sparse.Matrix, rowOf map[int32]int) {
+	// At 1 the pool is exact for a query of one word. Longer ones match several words of one document.
+	const sharpness = 2.5
+	nodesOf, rowOf := choices(trie)
 	pooled := sparse.NewBuilder(byDoc.Width)
 	for _, nodes := range nodesOf {
 		documents := 0.0

@@ -33,11 +33,13 @@ func Refit(ctx context.Context, model *t5.Model, from Content, docids *prepared.
 	if err != nil {
 		return err
 	}
-	outputs := lowrank.Vectors{Length: model.BagLength(), Values: make([]float32, now.Rows()*model.BagLength())}
+	meaningWidth := from.meaningWidth(c.Model, model.BagLength())
+	lexical := model.BagLength() - meaningWidth
+	outputs := lowrank.Vectors{Length: lexical, Values: make([]float32, now.Rows()*lexical)}
 	for token, row := range rowOf {
 		copy(outputs.At(row), bag.Output(int(token)))
 	}
-	known := termVectors(bag, termOf[:min(firstNew, len(termOf))], byTerm, model.BagLength())
+	known := termVectors(bag, termOf[:min(firstNew, len(termOf))], byTerm, lexical)
 	inputs := lowrank.Vectors{Length: known.Length, Values: slices.Clone(known.Values)}
 	if err := lowrank.Adjust(ctx, outputs, inputs, before, now, random); err != nil {
 		return err
@@ -48,10 +50,18 @@ func Refit(ctx context.Context, model *t5.Model, from Content, docids *prepared.
 		smoothed.Values = slices.Clone(outputs.Values)
 		lowrank.Smooth(smoothed, now, c.Model.Smoothing)
 	}
+	starts := inputs
+	if meaningWidth > 0 {
+		meantInputs, meantOutputs, err := meaningEditor{bag, lexical, meaningWidth}.refit(*from.Encoder, docids, termOf, byTerm.Rows(), counts.IDF, rowOf, fresh, firstNew)
+		if err != nil {
+			return err
+		}
+		starts, outputs, smoothed = sideBySide(inputs, meantInputs, 1), sideBySide(outputs, meantOutputs, 1), sideBySide(smoothed, meantOutputs, 1)
+	}
 	for token := firstNew; token < model.Vocabulary; token++ {
 		bag.SetOutput(token, nil)
 		if token < len(termOf) {
-			bag.StartInput(token, inputs.At(int(termOf[token])))
+			bag.StartInput(token, starts.At(int(termOf[token])))
 		} else {
 			bag.StartInput(token, nil)
 		}
@@ -69,7 +79,7 @@ func Refit(ctx context.Context, model *t5.Model, from Content, docids *prepared.
 			continue
 		}
 		vector := bag.Input(token) // words of one stem have drifted apart in training, and stay so
-		for i := range vector {
+		for i := range is {
 			vector[i] += is[i] - was[i]
 		}
 		bag.MoveInput(token, vector)
@@ -86,7 +96,7 @@ func termVectors(bag *t5.BagEditor, termOf []int32, byTerm sparse.Matrix, length
 		}
 		counts[term]++
 		mean := vectors.At(int(term))
-		for i, value := range bag.Input(token) {
+		for i, value := range bag.Input(token)[:length] {
 			mean[i] += (value - mean[i]) / counts[term]
 		}
 	}
@@ -95,23 +105,9 @@ func termVectors(bag *t5.BagEditor, termOf []int32, byTerm sparse.Matrix, length
 
 // poolWithout is poolByToken as if the fresh documents were not there, with its rows numbered by rowOf.
 func poolWithout(fresh []bool, byDoc sparse.Matrix, table *docid.Table, rowOf map[int32]int) (sparse.Matrix, error) {
-	ids, docids := make([]string, table.Len()), make([][]int32, table.Len())
-	for doc := range ids {
-		ids[doc] = table.Doc(doc)
-		if !fresh[doc] {
-			docids[doc] = table.Docid(doc)
-		}
-	}
 	renumbered := sparse.Matrix{Width: byDoc.Width, Ends: make([]int, len(rowOf))}
-	if !slices.Contains(fresh, false) {
-		return renumbered, nil
-	}
-	kept, err := docid.NewPartialTable(ids, docids)
-	if err != nil {
-		return renumbered, err
-	}
-	trie, err := docid.NewTrie(kept)
-	if err != nil {
+	trie, err := trieWithout(fresh, table)
+	if trie == nil {
 		return renumbered, err
 	}
 	pooled, keptRowOf := poolByToken(byDoc, trie)
@@ -127,4 +123,23 @@ func poolWithout(fresh []bool, byDoc sparse.Matrix, table *docid.Table, rowOf ma
 		renumbered.Ends[row] = len(renumbered.Columns)
 	}
 	return renumbered, nil
+}
+
+// trieWithout gives nil if every document is fresh.
+func trieWithout(fresh []bool, table *docid.Table) (*docid.Trie, error) {
+	if !slices.Contains(fresh, false) {
+		return nil, nil
+	}
+	ids, docids := make([]string, table.Len()), make([][]int32, table.Len())
+	for doc := range ids {
+		ids[doc] = table.Doc(doc)
+		if !fresh[doc] {
+			docids[doc] = table.Docid(doc)
+		}
+	}
+	kept, err := docid.NewPartialTable(ids, docids)
+	if err != nil {
+		return nil, err
+	}
+	return docid.NewTrie(kept)
 }

@@ -109,6 +109,14 @@ func (a *attempt) grow(ctx context.Context, old *run.Run, content models.Content
 	if err != nil {
 		return nil, err
 	}
+	if m := a.run.Settings.Model; m.FromContent() && m.Encoder != "" {
+		encoder, done, err := a.openEncoder(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer done()
+		content.Encoder = encoder
+	}
 	model, err := a.loadEarlier(ctx, old)
 	if err != nil {
 		return nil, err
