@@ -23,6 +23,7 @@ type Encoders struct {
 
 	indexes       memo.Map[string, *vectorIndex]
 	crossEncoders memo.Map[string, *sentence.CrossEncoder]
+	reranked      memo.Map[string, *cache.Journal[[]float32]] // by cross-encoder
 }
 
 // identify names the content of a model without fetching it. A hub model's changes when it is first

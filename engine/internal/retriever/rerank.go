@@ -87,16 +87,21 @@ func (r reranker) Score(ctx context.Context, query corpus.Query, docs []int) ([]
 	for i, doc := range docs {
 		texts[i] = models.Texts(r.Corpus, doc, doc+1)[0]
 	}
-	score := func() ([]float64, error) {
-		scores, err := model.Score(ctx, query.Text, texts)
-		return widen(scores), err
-	}
+	score := func() ([]float32, error) { return model.Score(ctx, query.Text, texts) }
 	if isTyped(query) { // its time is shown, and it may never come again
-		return score()
+		scores, err := score()
+		return widen(scores), err
 	}
 	key, err := r.modelKey()
 	if err != nil {
 		return nil, err
 	}
-	return cache.Value(r.Dir.Cache(), "reranked", cache.Key(key, query.Text, docs, texts), score)
+	journal, err := r.Encoders.reranked.Get(key, func() (*cache.Journal[[]float32], error) {
+		return cache.OpenJournal[[]float32](r.Dir.Cache(), "reranked", key), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	scores, err := journal.Value(cache.Key(query.Text, texts), score)
+	return widen(scores), err
 }
