@@ -18,6 +18,8 @@ import (
 type Options struct {
 	Dir string   // "" for the workspace here, else the demo's
 	Set []string // key=value settings that override ddro.toml's
+	// Typed is what was read from the terminal before the workbench took it.
+	Typed string
 }
 
 var errNoTerminal = errors.New("the workbench needs a terminal, and there is none here. " +

@@ -107,6 +107,9 @@ func (m *model) hints() []button {
 		return []button{hint("j k", "move", ""), hint("enter", m.dialog.Verb(), ""), hint("esc", "close", "")}
 	}
 	last := []button{hint("?", "help", "f1"), hint("q", "quit", "ctrl+c")}
+	if !m.world.Open && m.typingAhead() {
+		return []button{hint("f1", "help", "f1"), hint("ctrl+c", "quit", "ctrl+c")}
+	}
 	if !m.world.Open {
 		return last
 	}

@@ -1,7 +1,9 @@
 package app
 
 import (
+	"slices"
 	"strconv"
+	"unicode"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -69,6 +71,10 @@ func (m *model) press(key, text string) {
 		m.resolve(m.dialog.Press(key, text))
 		return
 	}
+	if !m.world.Open && m.waitsForWorkspace(key) {
+		m.early = append(m.early, keypress{key, text})
+		return
+	}
 	var intent views.Intent
 	taken := false
 	if m.world.Open {
@@ -78,6 +84,45 @@ func (m *model) press(key, text string) {
 		intent, _ = views.Dispatch(m.keys(), "", key)
 	}
 	m.carryOut(m.tab, intent)
+}
+
+type keypress struct{ key, text string }
+
+// typingAhead reports whether, while the workspace opens, a letter may be meant for a text box.
+func (m *model) typingAhead() bool { return len(m.early) > 0 || m.pane().Typing() != nil }
+
+// waitsForWorkspace reports whether a key's meaning depends on a pane, or on a key that is waiting.
+func (m *model) waitsForWorkspace(key string) bool {
+	if slices.Contains([]string{"ctrl+c", "ctrl+z", "f1"}, key) {
+		return false
+	}
+	return m.typingAhead() || !slices.ContainsFunc(m.keys(), func(b views.Binding) bool { return b.When == nil && slices.Contains(b.Keys, key) })
+}
+
+// pressTyped takes text that the terminal collected as lines. It stops at any other key, such as an arrow.
+func (m *model) pressTyped(typed string) {
+	for _, r := range typed {
+		switch {
+		case r == '\n' || r == '\r':
+			m.press("enter", "")
+		case unicode.IsControl(r):
+			return
+		default:
+			m.press(string(r), string(r))
+		}
+	}
+}
+
+// pressEarlyKeys presses those that were kept for the workspace.
+func (m *model) pressEarlyKeys() {
+	early, help := m.early, m.dialog
+	m.early, m.dialog = nil, nil // they were not meant for the help, if f1 has opened that since
+	for _, k := range early {
+		m.press(k.key, k.text)
+	}
+	if m.dialog == nil {
+		m.dialog = help
+	}
 }
 
 func (m *model) mouse(e tea.MouseMsg) {

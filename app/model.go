@@ -29,6 +29,7 @@ type model struct {
 	detach   func() // ends the watching of that workspace
 	opening  engine.Progress
 	world    views.World
+	early    []keypress // typed before the workspace opened, and kept for it
 
 	panes  []views.Pane // one for each of tabs
 	zoomed []bool
@@ -63,7 +64,13 @@ type posted func()
 func (m *model) post(f func()) { m.send(posted(f)) }
 
 // Init opens the workspace while the first screen is shown.
-func (m *model) Init() tea.Cmd { return m.open }
+func (m *model) Init() tea.Cmd {
+	m.pressTyped(m.options.Typed)
+	if m.quitting {
+		return tea.Quit
+	}
+	return m.open
+}
 
 // Update takes a key, the mouse, a new size or posted work.
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {

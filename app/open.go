@@ -33,6 +33,7 @@ func (m *model) open() tea.Msg {
 		if demo {
 			m.startDemo()
 		}
+		m.pressEarlyKeys()
 	})
 }
 

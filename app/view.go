@@ -40,7 +40,11 @@ func (m *model) body() []string {
 	}
 	waiting := layout.Box{Title: tabs[m.tab].name, Draw: func(w, h int) []string {
 		task := cmp.Or(m.opening.Task, "opening the workspace")
-		return layout.Loading(w, h, strings.ToUpper(task[:1])+task[1:], m.opening.Done, m.opening.Total, "`?` lists the keys, and `q` quits.")
+		hint := "`?` lists the keys, and `q` quits."
+		if m.typingAhead() {
+			hint = "What you type is kept until then. `ctrl+c` quits."
+		}
+		return layout.Loading(w, h, strings.ToUpper(task[:1])+task[1:], m.opening.Done, m.opening.Total, hint)
 	}}
 	return layout.Place(layout.Leaf(waiting), m.w, m.h-2, "").Lines("")
 }

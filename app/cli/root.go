@@ -49,8 +49,8 @@ func (c *call) openTUI(ctx context.Context) error {
 	if c.json {
 		return wrong("--json needs a command, such as eval or search")
 	}
-	quiet.Ask()
+	typed := quiet.Ask()
 	ctx, release := untilSignal(ctx)
 	defer release()
-	return app.Run(ctx, app.Options{Dir: c.dir, Set: c.set})
+	return app.Run(ctx, app.Options{Dir: c.dir, Set: c.set, Typed: typed})
 }
