@@ -23,6 +23,9 @@ func TestTeachingFromExplore(t *testing.T) {
 	s.enter("esc")
 	s.until("Explore searches with taught", func() bool { return strings.Contains(s.text(), "taught · ") })
 	s.settle()
+	s.enter("u") // feedback is for the model, whatever guides it
+	s.shows("taught+terms · ")
+	s.settle()
 	s.enter("t", "l")
 	s.shows("Choose one to undo it")
 	s.enter("enter")

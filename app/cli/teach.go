@@ -26,7 +26,7 @@ run, which is then called "taught". It reports each document's new rank, and the
 dev queries that got better or worse. With no query it teaches the file as it stands.`,
 		Example: `  ddro teach "which moon has lakes" --doc titan
   ddro teach "which moon has lakes" --doc titan --over europa --run sft
-  ddro teach "which moon has lakes" --wrong lake-baikal`,
+  ddro teach "which moon has lakes" --wrong callisto`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		Args: func(_ *cobra.Command, args []string) error {
 			said.Query = strings.Join(args, " ")

@@ -19,10 +19,14 @@ func name(r ranking.Row) string { return theme.Bold.Paint(layout.Cut(r.Name(), l
 // Menu offers what can be said of a lookup's chosen document.
 func (s *Screen) Menu(l *ranking.Lookup) views.Menu {
 	chosen, _ := l.Chosen()
-	menu := views.Menu{Title: "Teach " + table.Plain(l.Shown.System), Text: "A copy of the run learns this, and is called taught."}
+	system, text := l.Shown.System, "A copy of the run learns this, and is called taught."
+	if r, _ := s.World.Find(system); r.Guide != "" {
+		system, text = r.Alone, text+" It learns, and then searches, without the guide."
+	}
+	menu := views.Menu{Title: "Teach " + table.Plain(system), Text: text}
 	say := func(doc, over ranking.Row) func() views.Intent {
 		return func() views.Intent {
-			return s.start(l.Query, Teach{System: l.Shown.System, Query: l.Shown.Query, Doc: doc.Doc, Over: over.Doc, Beams: l.Shown.Beams})
+			return s.start(l.Query, Teach{System: system, Query: l.Shown.Query, Doc: doc.Doc, Over: over.Doc, Beams: l.Shown.Beams})
 		}
 	}
 	add := func(key, label, aside string, do func() views.Intent) {
@@ -43,7 +47,7 @@ func (s *Screen) Menu(l *ranking.Lookup) views.Menu {
 		add("r", name(relevant)+" is the answer", "judged relevant", say(relevant, ranking.Row{}))
 	}
 	add("l", "List the feedback, or undo some", "", func() views.Intent {
-		s.query, s.asked = l.Query, Teach{System: l.Shown.System, Query: l.Shown.Query, Beams: l.Shown.Beams}
+		s.query, s.asked = l.Query, Teach{System: system, Query: l.Shown.Query, Beams: l.Shown.Beams}
 		return List{}
 	})
 	return menu

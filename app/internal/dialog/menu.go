@@ -33,7 +33,7 @@ func Menu(asked views.Menu) Dialog {
 
 func (d *menu) Verb() string { return "choose" }
 
-func (d *menu) Box(w, _ int) layout.Box {
+func (d *menu) Box(w, h int) layout.Box {
 	w = min(w, d.width)
 	var head []string
 	if d.Text != "" {
@@ -46,7 +46,7 @@ func (d *menu) Box(w, _ int) layout.Box {
 		head = append(head, "")
 	}
 	box := layout.Box{Title: d.Title, Size: len(head) + len(d.Items), Weight: w}
-	if d.Filter {
+	if d.Filter || box.Size+2 > h {
 		box.Bottom = d.cursor.Position(len(d.shown))
 	}
 	keyed := slices.ContainsFunc(d.Items, func(item views.Item) bool { return item.Key != "" })
