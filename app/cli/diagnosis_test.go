@@ -56,6 +56,12 @@ func TestSearchCorrectsOnlyWhenAsked(t *testing.T) {
 	if got.Corrected == nil || got.Corrected.Query != "colander pasta" || got.Notice != "" || !slices.Equal(got.Results, want.Results) {
 		t.Errorf("corrected: %+v", got)
 	}
+	file := filepath.Join(t.TempDir(), "queries.tsv")
+	write(t, file, "slip\tcolandor pas\nright\tcolander pasta\n")
+	batch := decode[struct{ Queries []rankedQuery }](t, "-C", dir, "search", "--queries", file, "--correct").Queries
+	if batch[0].Corrected == nil || batch[0].Query != "colandor pas" || batch[1].Corrected != nil || batch[0].Results[0].Doc != want.Results[0].Doc {
+		t.Errorf("corrected in a batch: %+v", batch)
+	}
 }
 
 func TestMissesAreThoseThatEvalCounts(t *testing.T) {

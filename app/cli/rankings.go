@@ -6,6 +6,7 @@ import (
 	"io"
 	"strconv"
 
+	"ddro/engine/diagnosis"
 	"ddro/engine/search"
 	"ddro/eval"
 	"ddro/internal/table"
@@ -16,9 +17,10 @@ const trecFormat = "trec"
 
 // A rankedQuery is one query's part of what search --queries and rerank print.
 type rankedQuery struct {
-	ID      string `json:"id"`
-	Query   string `json:"query"`
-	Results []hit  `json:"results"`
+	ID        string                `json:"id"`
+	Query     string                `json:"query"`
+	Corrected *diagnosis.Correction `json:"corrected,omitempty"`
+	Results   []hit                 `json:"results"`
 }
 
 type hit struct {

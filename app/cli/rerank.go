@@ -91,7 +91,7 @@ func (f rerankFlags) rerank(ctx context.Context, c *call, w *engine.Workspace, p
 	ranked, candidates, unscored := make([]rankedQuery, len(queries)), 0, 0
 	for i, query := range queries {
 		hits, last := reorder(w.Corpus(), lists[i].Docs, scores[i])
-		ranked[i], candidates, unscored = rankedQuery{query.ID, query.Text, hits}, candidates+len(hits), unscored+last
+		ranked[i], candidates, unscored = rankedQuery{ID: query.ID, Query: query.Text, Results: hits}, candidates+len(hits), unscored+last
 	}
 	if unscored == candidates {
 		return fmt.Errorf("%s can score none of the run's documents: their ids look like %.40q, and the corpus's like %.40q", system, lists[0].Docs[0], w.Corpus().ID(0))

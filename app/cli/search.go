@@ -70,7 +70,7 @@ func searchCommand(c *call) *cobra.Command {
 	q.add(c, cmd, engine.Baselines()...)
 	cmd.Flags().BoolVar(&correct, "correct", false, "spell and complete words as the corpus has them")
 	choiceFlag(cmd, &format, "format", "the table's format, or a TREC run", slices.Concat(table.Formats, []string{trecFormat})...)
-	addBatch(c, cmd, &q, &format)
+	addBatch(c, cmd, &q, &format, &correct)
 	return cmd
 }
 

@@ -11,11 +11,12 @@ import (
 	"ddro/engine"
 	"ddro/engine/config"
 	"ddro/engine/corpus"
+	"ddro/engine/diagnosis"
 	"ddro/eval"
 )
 
 // addBatch lets search take a file of queries, and write a TREC run.
-func addBatch(c *call, cmd *cobra.Command, q *queryFlags, format *string) {
+func addBatch(c *call, cmd *cobra.Command, q *queryFlags, format *string, correct *bool) {
 	var file string
 	cmd.Flags().StringVar(&file, "queries", "", "rank every query of this `file`; - is standard input")
 	checkOne, searchOne := cmd.Args, cmd.RunE
@@ -42,25 +43,29 @@ func addBatch(c *call, cmd *cobra.Command, q *queryFlags, format *string) {
 				return err
 			}
 		}
+		var corrections map[string]*diagnosis.Correction
+		if *correct {
+			corrections, err = correctAll(ctx, c, w, queries)
+			if err != nil {
+				return err
+			}
+		}
 		options := engine.BatchOptions{K: q.k}
 		if q.beams.Beams != 0 || one.Beams < config.Beams(q.k) { // the caller wants this width, whatever -k is
 			options.Beams = one.Beams
 		}
-		return c.searchAll(ctx, w, system, queries, options, *format)
+		return c.searchAll(ctx, w, system, queries, corrections, options, *format)
 	})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if file == "" && (*format != trecFormat || c.json) {
 			return searchOne(cmd, args)
-		}
-		if cmd.Flags().Changed("correct") {
-			return wrong("--correct shows what it changes in one query, so it goes with neither --queries nor --format trec")
 		}
 		return searchMany(cmd, args)
 	}
 }
 
 // searchAll writes a TREC run as it goes, so that its memory does not grow with the queries.
-func (c *call) searchAll(ctx context.Context, w *engine.Workspace, system string, queries []corpus.Query, options engine.BatchOptions, format string) error {
+func (c *call) searchAll(ctx context.Context, w *engine.Workspace, system string, queries []corpus.Query, corrections map[string]*diagnosis.Correction, options engine.BatchOptions, format string) error {
 	const queriesAtOnce = 512
 	streams := format == trecFormat && !c.json
 	if streams {
@@ -80,13 +85,16 @@ func (c *call) searchAll(ctx context.Context, w *engine.Workspace, system string
 		texts := make([]string, len(batch))
 		for i, query := range batch {
 			texts[i] = query.Text
+			if correction := corrections[query.Text]; correction != nil {
+				texts[i] = correction.Query
+			}
 		}
 		results, err := w.SearchAll(ctx, system, texts, options)
 		if err != nil {
 			return err
 		}
 		for i, query := range batch {
-			ranked = append(ranked, rankedQuery{query.ID, query.Text, hitsOf(results[i])})
+			ranked = append(ranked, rankedQuery{ID: query.ID, Query: query.Text, Corrected: corrections[query.Text], Results: hitsOf(results[i])})
 			if len(results[i]) == 0 {
 				unanswered++
 			}
