@@ -20,8 +20,13 @@ func ParseMetrics(spellings ...string) ([]string, error) {
 		return slices.Clone(Metrics), nil
 	}
 	var names []string
+	var m metric
 	for _, spelling := range spellings {
-		m, err := parseMetric(spelling)
+		if _, err := strconv.Atoi(spelling); err == nil && names != nil && m.k != uncut { // trec_eval's P.5,10
+			spelling = measures[m.measure].name + "@" + spelling
+		}
+		var err error
+		m, err = parseMetric(spelling)
 		if err != nil {
 			return nil, err
 		}

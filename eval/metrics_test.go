@@ -21,6 +21,7 @@ func TestOtherToolsSpellings(t *testing.T) {
 			t.Errorf("%q gives %q, %v; want %s", spellings, got, err, want)
 		}
 	}
+	contains(t, fmt.Sprint(ParseMetrics("ndcg_cut.5", "10", "map")), "[nDCG@5 nDCG@10 MAP] <nil>")
 	for _, spelling := range []string{"ndcg_cut", "recall", "MRR@", "P@x", "P_0"} {
 		_, err := ParseMetrics(spelling)
 		contains(t, fmt.Sprint(err), "needs a cut-off")

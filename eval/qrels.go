@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"ddro/eval/internal/columns"
+	"ddro/internal/tabular"
 )
 
 // Qrels holds relevance judgements: query id → document id → grade.
@@ -17,8 +18,9 @@ type Qrels map[string]map[string]int
 
 var gradeColumn = &columns.Column{
 	Name:    "grade",
-	Headers: []string{"relevance", "rel", "grade", "label", "judgement", "judgment", "relevancy", "relevant", "rating", "score"},
+	Headers: []string{"relevance", "rel", "grade", "label", "judgement", "judgment", "relevancy", "relevant", "isrelevant", "rating", "score"},
 	Whole:   true,
+	Truth:   true,
 }
 
 var qrelsFile = columns.Kind{
@@ -29,6 +31,12 @@ var qrelsFile = columns.Kind{
 	},
 	Columns: []*columns.Column{gradeColumn},
 	Advice:  `write each judgement as "query 0 document grade" or "query document grade", with whole grades, and tabs if ids have spaces`,
+	IsSheet: IsQrelsSheet,
+}
+
+// IsQrelsSheet reports whether a workbook's sheet of this name is the one that ReadQrels takes.
+func IsQrelsSheet(name string) bool {
+	return tabular.Find([]string{name}, "qrels", "judgments", "judgements") == 0
 }
 
 // ReadQrels reads judgements in the form of TREC and MS MARCO (query, unused, document, grade), of

@@ -75,9 +75,13 @@ func (f *inventory) groupBySplit(paths []string) map[string][]string {
 	return bySplit
 }
 
-// qrelsBySplit allows a split one file, or one series of Parquet shards.
+// qrelsBySplit allows a split one file, or one series of Parquet shards. A lone file that is named for
+// no split has that of the queries, as TREC's 2019qrels-pass.txt beside test2019-queries.tsv.
 func (f *inventory) qrelsBySplit(report *Report) (map[string][]string, error) {
 	bySplit := f.groupBySplit(f.qrels)
+	if len(f.qrels) == 1 && bySplit[""] != nil && len(f.groupBySplit(f.queries)) == 1 {
+		bySplit = map[string][]string{f.splitOf(f.queries[0]): f.qrels}
+	}
 	if len(bySplit) > 1 {
 		for _, path := range bySplit[""] {
 			report.note("%s was not read, since its name has none of train, dev and test.", path)

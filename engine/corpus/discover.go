@@ -7,13 +7,15 @@ import (
 	"slices"
 
 	"ddro/engine/corpus/internal/layouts"
+	"ddro/eval"
+	"ddro/internal/tabular"
 )
 
 // inventory is the files of a collection, by absolute path.
 type inventory struct {
 	root, folder              string // the folder that the user named, and the one in it that holds the collection
 	documents, queries, qrels []string
-	examples                  []string // where there are no qrels, files that may hold queries with their judgments
+	examples                  []string // for splits that have no qrels, files that may hold queries with their judgments
 	textFolder                string   // set where each file under it is one document
 	notes                     []string
 }
@@ -51,10 +53,24 @@ func discover(source Source) (inventory, error) {
 		f.root = folder
 		return f, err
 	}
-	if err == nil && len(f.qrels) == 0 {
+	if err != nil {
+		return f, err
+	}
+	switch {
+	case len(f.qrels) > 0:
+		f.findOtherSplits(beside)
+	case len(f.documents) == 1 && len(f.examples) == 0 && holdsAllThree(f.documents[0]):
+		f.queries, f.qrels = f.documents, f.documents
+	default:
 		f.findExamples(beside)
 	}
-	return f, err
+	return f, nil
+}
+
+// holdsAllThree reports whether a workbook has sheets of queries and of qrels beside its documents.
+func holdsAllThree(path string) bool {
+	sheets := tabular.Sheets(path)
+	return slices.ContainsFunc(sheets, layouts.IsQueriesSheet) && slices.ContainsFunc(sheets, eval.IsQrelsSheet)
 }
 
 // findJudging finds the queries and the qrels.
@@ -112,8 +128,9 @@ func (f *inventory) findUnusual(beside []string) {
 	if len(qrels) == 0 && slices.ContainsFunc(queries, isTable) {
 		// Hugging Face keeps a dataset's default part, which for MTEB is the qrels, in data/ or at the top.
 		isDefault := func(path string) bool { return plainName(path) == "data" || plainName(path) == "default" }
-		isBareSplit := func(path string) bool { return isTable(path) && len(nameWords(path)) == 1 && f.splitOf(path) != "" }
-		qrels = keep(slices.Concat(beside, listAll(keep(beside, isDefault))), isBareSplit)
+		isBareSplit := func(path string) bool { return isTable(path) && len(nameWords(path)) <= 1 && f.splitOf(path) != "" }
+		inside := listAll(keep(beside, isDefault))
+		qrels = keep(slices.Concat(beside, inside, listAll(keep(inside, isSplitFolder))), isBareSplit)
 		qrels = keep(qrels, layouts.HasQrelsHeader)
 	}
 	if len(queries) > 0 && len(qrels) > 0 {
@@ -135,6 +152,17 @@ func (f *inventory) findExamples(beside []string) {
 		named = keep(beside, func(path string) bool { return isTable(path) && f.splitOf(path) != "" })
 	}
 	f.examples = slices.Compact(slices.Sorted(slices.Values(slices.Concat(f.examples, own, named))))
+}
+
+// findOtherSplits looks beside the qrels for the splits that they lack, such as Tevatron's train.jsonl.
+func (f *inventory) findOtherSplits(beside []string) {
+	judged := f.groupBySplit(f.qrels)
+	if len(judged) == 1 && judged[""] != nil {
+		return
+	}
+	f.examples = keep(keep(beside, f.unclaimed), func(path string) bool {
+		return isTable(path) && !isFolder(path) && f.splitOf(path) != "" && judged[f.splitOf(path)] == nil
+	})
 }
 
 // find returns the files in one role: those that the setting names, or else those named for the role.
@@ -169,7 +197,7 @@ func filesNamed(paths []string, named, readable func(string) bool) (found []stri
 		inside := listAll([]string{path})
 		files := keep(append(inside, path), readable)
 		if len(files) == 0 {
-			files = keep(listAll(keep(inside, isSplitFolder)), readable)
+			files = keep(listAll(slices.Concat(keep(inside, isSplitFolder), keep(inside, named))), readable)
 		}
 		found = append(found, files...)
 	}

@@ -36,10 +36,11 @@ func (f *inventory) findDocuments(folder string, options Options) error {
 	all = keep(all, f.unclaimed)
 	texts := keep(all, isText)
 	notes := keep(texts, not(isAboutTheData))
-	if marked := markupFiles(all); len(marked) > 0 && len(marked) >= len(notes) {
+	if marked := markupFiles(all); len(marked) > 0 && max(len(marked), strays) >= len(notes) {
 		f.documents = marked
 		return nil
 	}
+	notes, tables = withoutStrayNotes(notes, all, options), withoutDescriptions(tables, all, options)
 	isInside := func(path string) bool { return filepath.Dir(path) != folder }
 	switch {
 	case len(notes) == 1 && isCorpus(notes[0]) && hasExtension(notes[0], ".txt"):
@@ -55,6 +56,42 @@ func (f *inventory) findDocuments(folder string, options Options) error {
 		f.notes = append(f.notes, fmt.Sprintf("The documents are the text files. If they are in %s, set data.path to that file.", baseNames(tables)))
 	}
 	return nil
+}
+
+// strays is how many files of a kind, such as stopwords.txt or a data card, may stand beside a collection.
+const strays = 3
+
+// withoutStrayNotes drops a few text files if a table, or a corpus.txt among them, holds more documents.
+func withoutStrayNotes(notes, all []string, options Options) []string {
+	if len(notes) == 0 || len(notes) > strays {
+		return notes
+	}
+	named := keep(notes, func(path string) bool { return isCorpus(path) && hasExtension(path, ".txt") })
+	if len(named) == 1 && layouts.HoldsOver(len(notes), named[0], options) {
+		return named
+	}
+	if aTableHoldsOver(len(notes), all, options) {
+		return nil
+	}
+	return notes
+}
+
+// withoutDescriptions drops a few files such as metadata.json, if another table holds more documents.
+func withoutDescriptions(tables, all []string, options Options) []string {
+	if len(tables) > strays+1 || len(tables) > 1 && areShards(tables) {
+		return tables
+	}
+	rest := keep(tables, not(layouts.IsDescription))
+	if len(rest) < len(tables) && aTableHoldsOver(len(tables)-len(rest), all, options) {
+		return rest
+	}
+	return tables
+}
+
+func aTableHoldsOver(n int, paths []string, options Options) bool {
+	const tried = 20
+	tables := keep(paths, isTable)
+	return slices.ContainsFunc(tables[:min(len(tables), tried)], func(path string) bool { return layouts.HoldsOver(n, path, options) })
 }
 
 func (f *inventory) unclaimed(path string) bool {
@@ -153,6 +190,8 @@ func (f *inventory) takeNested(folder string, entries, all []string, options Opt
 		return nestedCollection{holders[0]}
 	case len(holders) == 1:
 		return f.findDocuments(holders[0], options)
+	case len(holders) > 1 && len(f.qrels) > 0:
+		return fmt.Errorf("%s: the documents could be in any of the folders %s; set data.path to one of them, and data.queries and data.qrels to its own", folder, baseNames(holders))
 	case len(holders) > 1:
 		return fmt.Errorf("%s: the documents could be in any of the folders %s; set data.path to one of them", folder, baseNames(holders))
 	case len(entries) > 0:

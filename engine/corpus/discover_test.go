@@ -109,6 +109,8 @@ func TestRefusals(t *testing.T) {
 		"not a whole Parquet file":                  {"corpus.parquet": "version https://git-lfs"},
 		"judges document 0":                         {"docs.csv": "text\none\ntwo", "queries.tsv": "1\tx\n", "qrels.tsv": "1 0 0 1\n1 0 1 1"},
 		`one of ["ref"], set data.id_column`:        {"docs.csv": "ref,text\n2,one\n1,two", "queries.tsv": "1\tx\n", "qrels.tsv": "1 0 1 1"},
+		`one of ["page_id"], set data.id_column`:    {"docs.csv": ",page_id,text\n0,1,one\n1,2,two", "queries.tsv": "1\tx\n", "qrels.tsv": "1 0 1 1"},
+		"it judges query 0, but":                    {"docs.tsv": "a\tone\n", "queries.json": `["x", "y"]`, "qrels.tsv": "0 0 a 1\n1 0 a 1"},
 		"judges query 0":                            {"docs.tsv": "a\tone\n", "queries.txt": "x\ny\n", "qrels.tsv": "0 0 a 1\n1 0 a 1"},
 		"has queries, but not their documents":      {"train.json": `[["why", 0]]`},
 		"any of xquad.de.json, xquad.en.json":       {"xquad.en.json": squadArticle, "xquad.de.json": squadArticle},

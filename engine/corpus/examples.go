@@ -19,7 +19,7 @@ type examples struct {
 	matched   bool // some judged document is in the corpus
 }
 
-// readExamples reads the splits of a collection that has no qrels files. It may find none.
+// readExamples reads the splits that have no qrels files. It may find none.
 func (c *Corpus) readExamples(files inventory, options Options) error {
 	report := &c.summary.Report
 	optionsFor := func(path string) Options { // The named columns are those of the documents' table.
@@ -29,6 +29,10 @@ func (c *Corpus) readExamples(files inventory, options Options) error {
 		return Options{Encoding: options.Encoding}
 	}
 	bySplit, err := files.examplesBySplit(keep(files.examples, func(path string) bool { return layouts.Of(path, optionsFor(path)).Judged }))
+	if err != nil && len(files.qrels) > 0 {
+		report.note("Only the qrels were used, since it is not clear which of %s hold the other queries.", baseNames(files.examples))
+		return nil
+	}
 	if err != nil {
 		return err
 	}
@@ -57,7 +61,7 @@ func (c *Corpus) readExamples(files inventory, options Options) error {
 			return fmt.Errorf("%s: %w", paths[0], err)
 		}
 		report.Files = append(report.Files, e.files...)
-		if len(c.splits) == 1 { // The first split read is train, or the one from which train may be drawn.
+		if name == Train || len(c.splits) == 1 { // Train may be drawn from a lone split.
 			c.negatives = e.negatives
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 
 	"ddro/eval"
@@ -14,7 +15,8 @@ func (c *Corpus) readSplits(files inventory, source Source) (err error) {
 	c.splits = map[string]split{}
 	if len(files.qrels) > 0 {
 		err = c.readQrels(files, source.Options)
-	} else {
+	}
+	if err == nil {
 		err = c.readExamples(files, source.Options)
 	}
 	if err != nil {
@@ -97,6 +99,10 @@ func readShards(paths []string, encoding string, report *Report) (eval.Qrels, er
 func (c *Corpus) join(qrels eval.Qrels, texts map[string]string, textFolder bool) (split, error) {
 	report := &c.summary.Report
 	s := split{Missing: map[string]map[string]int{}}
+	find := c.Index
+	if textFolder {
+		find = c.noteFinder()
+	}
 	ids := sortedIDs(qrels)
 	matched, unmatched := false, ""
 	for _, id := range ids {
@@ -107,7 +113,7 @@ func (c *Corpus) join(qrels eval.Qrels, texts map[string]string, textFolder bool
 		}
 		for _, docID := range sortedIDs(qrels[id]) {
 			grade := qrels[id][docID]
-			if doc, found := c.judgedDocument(docID, textFolder); found {
+			if doc, found := find(docID); found {
 				query.Judgments = append(query.Judgments, Judgment{doc, grade})
 				matched = true
 				continue
@@ -130,17 +136,27 @@ func (c *Corpus) join(qrels eval.Qrels, texts map[string]string, textFolder bool
 	return s, nil
 }
 
-// judgedDocument lets qrels name a text file with its spaces, and without its extension.
-func (c *Corpus) judgedDocument(id string, textFolder bool) (int, bool) {
-	if !textFolder {
-		return c.Index(id)
+// noteFinder lets qrels name a text file with its spaces, without its extension, and without its folder
+// if no other has its name.
+func (c *Corpus) noteFinder() func(id string) (int, bool) {
+	byName := map[string][]int{}
+	for doc := range c.Len() {
+		name := path.Base(c.ID(doc))
+		byName[name] = append(byName[name], doc)
 	}
-	for _, suffix := range append([]string{""}, textExtensions...) {
-		if doc, found := c.Index(textID(id) + suffix); found {
-			return doc, true
+	return func(id string) (int, bool) {
+		var named []int
+		for _, suffix := range append([]string{""}, textExtensions...) {
+			if doc, found := c.Index(textID(id) + suffix); found {
+				return doc, true
+			}
+			named = append(named, byName[textID(id)+suffix]...)
 		}
+		if len(named) != 1 {
+			return 0, false
+		}
+		return named[0], true
 	}
-	return 0, false
 }
 
 func (c *Corpus) dropUnanswerable() {

@@ -30,9 +30,12 @@ func stem(path string) string {
 	return plainName(path)
 }
 
-// nameWords returns the runs of letters in a file's stem, short of a shard's number.
+// humps matches the joints of testQueries.
+var humps = regexp.MustCompile(`(\p{Ll}{2})(\p{Lu})`)
+
+// nameWords returns the words of a file's stem, short of a shard's number.
 func nameWords(path string) []string {
-	name := shardSuffix.ReplaceAllString(stem(path), "")
+	name := shardSuffix.ReplaceAllString(stem(humps.ReplaceAllString(filepath.Base(path), "$1 $2")), "")
 	return strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
@@ -40,9 +43,9 @@ func hasWord(path string, words ...string) bool {
 	return slices.ContainsFunc(nameWords(path), func(word string) bool { return slices.Contains(words, word) })
 }
 
-// isHidden covers the lock files of office programs and the backups of editors.
+// isHidden covers the lock files of office programs the backups of editors, and Spark's mark of a finished job.
 func isHidden(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") || strings.HasSuffix(name, "~") || name == "__MACOSX"
+	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") || strings.HasSuffix(name, "~") || name == "__MACOSX" || name == "_SUCCESS"
 }
 
 // isTextTable reports whether a file is JSON, CSV or TSV, by its name.
@@ -57,7 +60,7 @@ var textExtensions = []string{".txt", ".md", ".markdown"}
 func isText(path string) bool { return hasExtension(path, textExtensions...) }
 
 func isAboutTheData(path string) bool {
-	return hasWord(path, "readme", "license", "licence", "notice", "changelog", "citation")
+	return hasWord(plainName(path), "readme", "license", "licence", "notice", "changelog", "citation")
 }
 
 // isMetadata covers what Hugging Face's libraries save beside the data.
@@ -114,7 +117,7 @@ func (f *inventory) splitOf(path string) string {
 }
 
 func splitCalled(word string) string {
-	switch strings.TrimPrefix(word, "doc") { // MS MARCO has doctrain and docdev
+	switch strings.TrimSuffix(strings.TrimPrefix(word, "doc"), "set") { // MS MARCO has doctrain, and Robust04 a testset.
 	case "train", "training":
 		return Train
 	case "dev", "development", "val", "valid", "validation":

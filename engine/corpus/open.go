@@ -17,8 +17,8 @@ import (
 
 // A version rises when the layout changes, and when the same files would be read differently.
 var (
-	documentsFormat = mapped.Format{Kind: "documents", Version: 3}
-	queriesFormat   = mapped.Format{Kind: "queries", Version: 3}
+	documentsFormat = mapped.Format{Kind: "documents", Version: 4}
+	queriesFormat   = mapped.Format{Kind: "queries", Version: 4}
 )
 
 // Source says where a collection is. Path is its folder or its corpus file. Queries and

@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -161,10 +162,47 @@ func TestCollectionsAsTheyAreDownloaded(t *testing.T) {
 			"README.md": "x", "triplet/train.jsonl.gz": `["` + clay + `", "` + kiln + `", "` + mill + `"]`,
 			"triplet/validation.csv": "anchor,positive,label\n" + cloth + "," + loom + ",1\n" + cloth + "," + mill + ",0",
 		}, []string{"README.md"}},
-		"a text a line": {files{
-			"corpus.txt": kiln + "\n\n" + loom + "\n", "train-queries.txt": "well, then\n" + clay, "train-qrels.txt": "2 1",
-			"dev-queries.txt": "7 unjudged\n9 " + cloth, "dev-qrels.txt": "9 2",
+		"Tevatron, with qrels for dev": {files{
+			"corpus.tsv": "1\t" + kiln + "\n2\t" + loom, "train.json": dpr(clay, "1", kiln), "dev_queries.tsv": "7\t" + cloth, "qrels.dev.txt": "7 0 2 1",
 		}, nil},
+		"Hugging Face's conversion": {files{
+			"corpus/corpus/0000.csv": "_id,text\n1," + kiln + "\n2," + loom, "queries/queries/0000.csv": "_id,text\n1," + clay + "\n2," + cloth,
+			"default/train/0000.csv": "query-id,corpus-id,score\n1,1,1", "default/dev/0000.csv": "query-id,corpus-id,score\n2,2,1",
+		}, nil},
+		"SQuAD and MS MARCO on Hugging Face": {files{
+			"train.jsonl": `{"query": "` + clay + `", "answers": ["x"], "passages": {"is_selected": [0, 1], "url": ["u", "v"], "passage_text": ["` + mill + `", "` + kiln + `"]}}`,
+			"validation.jsonl": `{"id": "a", "context": "` + loom + `", "question": "` + cloth + `", "answers": {"text": ["x"], "answer_start": [0]}}
+				{"id": "b", "context": "` + loom + `", "question": "who is it", "answers": {"text": [], "answer_start": []}}`,
+		}, nil},
+		"an article a line, and an FAQ": {files{
+			"train.jsonl": `{"title": "T", "paragraphs": [{"context": "` + kiln + `", "qas": [{"question": "` + clay + `"}]}]}`,
+			"dev.csv":     "Question_ID,Questions,Answers,Score\n1," + cloth + "," + loom + ",0",
+		}, nil},
+		"labels that are no grades": {files{
+			"train.jsonl": `{"query": "` + clay + `", "passage": "` + kiln + `", "relevant": true} {"query": "` + clay + `", "passage": "` + mill + `", "relevant": false}`,
+			"dev.csv":     "query,passage,score\n" + cloth + "," + loom + ",1.0\n" + cloth + "," + mill + ",0.0",
+		}, nil},
+		"lists of ids": {files{
+			"corpus.json": `{"d1": "` + kiln + `", "d2": "` + loom + `"}`,
+			"train.jsonl": `{"query": "` + clay + `", "doc_id": ["d1"]}`, "dev.json": `{"examples": [{"query": "` + cloth + `", "relevant_docs": ["d2"]}]}`,
+		}, nil},
+		"Python's dictionaries and frames": {files{
+			"corpus.json": `{"1": {"text": "` + kiln + `"}, "2": {"text": "` + loom + `"}}`, "allQueries.json": `{"q1": "` + clay + `", "q2": "` + cloth + `"}`,
+			"trainQrels.json": `{"q1": [1]}`, "devset_qrels.json": `{"qid": {"0": "q2", "1": "q2"}, "docno": {"0": 2, "1": 1}, "label": {"0": true, "1": false}}`,
+		}, nil},
+		"stray files": {files{
+			"notes.txt": "x", "DATASHEET.md": "x", "about.json": `{"name": "Tools", "description": "Questions about old tools."}`,
+			"faq/train.csv": "q,a\n" + clay + "," + kiln + "\n" + clay + "," + kiln + "\n" + clay + "," + kiln, "faq/dev.csv": "q,a\n" + cloth + "," + loom,
+		}, []string{"DATASHEET.md", "about.json", "notes.txt"}},
+		"notes in a folder": {files{
+			"tools/kiln.txt": kiln, "tools/loom.txt": loom, "prices.csv": "kiln,3\nloom,4\nmill,5", "queries.tsv": "1\t" + clay + "\n2\t" + cloth,
+			"train.qrels": "1 0 kiln 1", "dev.qrels": "2 0 loom.txt 1",
+		}, []string{"prices.csv"}},
+		"a text a line": {files{
+			"stopwords.txt": "a",
+			"corpus.txt":    kiln + "\n\n" + loom + "\n" + mill, "train-queries.txt": "well, then\n" + clay, "train-qrels.txt": "2 1",
+			"dev-queries.txt": "Q7: unjudged\nQ9: " + cloth, "dev-qrels.txt": "Q9 2",
+		}, []string{"stopwords.txt"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			read := c.open(t)
@@ -181,7 +219,7 @@ func TestClassicCollections(t *testing.T) {
 	for name, f := range map[string]files{
 		"CACM": {
 			"cacm.all": smart, "query.text": ".I 1\n.W\n what hardens clay\n.N\n 1. Anon\n\n.I 2\n.W\nhow is cloth made\n.I 0\n",
-			"qrels.text": "01 1  0 0\n02 2  0 0\n", "common_words": "a\nan", "cite.info": "x",
+			"qrels.text": "01 1  0 0\n02 2  0 0\n", "common_words.txt": "a\nan", "cite.txt": "x",
 		},
 		"Cranfield": {"cran.all.1400": smart, "cran.qry": ".I 001\n.W\nwhat hardens clay\n.I 004\n.W\nhow is cloth made\n", "cranqrel": "1 1 1\n1 2 4\n2 2 2\n2 1 -1\n"},
 		"Vaswani": {
@@ -195,7 +233,7 @@ func TestClassicCollections(t *testing.T) {
 		},
 		"the Web track": {
 			"docs.trecweb": "<DOC><DOCNO>1</DOCNO><DOCHDR>\nhttp://a.org 200\n</DOCHDR><html>" + kiln + "</html></DOC><DOC><DOCNO>2</DOCNO>" + loom + "</DOC>",
-			"topics.xml":   `<?xml version="1.0"?><topics><topic number="1"><query>what hardens clay</query></topic><topic number="2"><query>how is cloth made</query></topic></topics>`,
+			"topics.xml":   `<?xml version="1.0"?><topics><topic number="1"><query>what hardens clay</query></topic><topic number='2'><query>how is cloth made</query></topic></topics>`,
 			"qrels.txt":    "1 0 1 1\n2 0 2 1",
 		},
 	} {
@@ -222,16 +260,39 @@ func TestNegativesBelongToTheTrainingQueries(t *testing.T) {
 	expect(t, "other negatives", other.Fingerprint().Changed(c.Fingerprint()), []string{"train queries"})
 }
 
+func TestAListOfPositivesIsSeveralDocuments(t *testing.T) {
+	c := files{"test.jsonl": fmt.Sprintf(`{"id": "a", "query": "tools", "positive": [%q, %q], "negative": [%q]}`, kiln, loom, mill)}.open(t)
+	expect(t, "answers", []any{c.Len(), c.Split(Test)[0].ID, answers(c)}, []any{3, "a", []string{"tools → A kiln", "tools → A loom"}})
+}
+
+func TestLoneQrelsHaveTheSplitOfTheirQueries(t *testing.T) {
+	c := files{"collection.tsv": "1\t" + kiln, "test2019-queries.tsv": "5\twhat hardens clay", "2019qrels-pass.txt": "5 Q0 1 2"}.open(t)
+	expect(t, "test", answers(c, Test), toolAnswers[1:2])
+}
+
+func TestThePlainestQueriesFileWins(t *testing.T) {
+	c := beir.with(files{"queries - Copy.tsv": "2\tan older wording"}).open(t)
+	expect(t, "dev", []any{c.Split(Dev)[0].Text, c.Report().DuplicateQueryIDs.Count}, []any{"volcanic moon", 1})
+}
+
+func TestAColumnOfQuestionsIsNotPassedOverInSilence(t *testing.T) {
+	notes := files{"rows.csv": "id,question,passage\n1,what hardens clay," + kiln}.open(t).Report().Notes
+	expect(t, "notes", notes, []string{`The column "question" was not used. If it holds queries that their rows answer, set data.query_column to it.`})
+}
+
 func TestWorkbooks(t *testing.T) {
-	folder := t.TempDir()
+	folder, together := t.TempDir(), excelize.NewFile()
 	for name, rows := range map[string][][]any{
-		"corpus.xlsx":  {{"Tools, May"}, {}, {"ID", "Title", "Text"}, {101, "Kilns", kiln}, {}, {123456789012345, nil, loom}},
+		"corpus.xlsx":  {{"Tools, May"}, {}, {"ID", "Title", "Text"}, {101, "Kilns", kiln, nil, "check this"}, {}, {123456789012345, nil, loom}},
 		"queries.xlsx": {{1, "what hardens clay"}, {2, "how is cloth made"}},
 		"qrels.xlsx":   {{"qid", "docid", "grade"}, {1, 101, 1}, {2, 123456789012345, 2.0}},
 	} {
 		book := excelize.NewFile()
+		sheet := strings.TrimSuffix(name, ".xlsx")
+		_, err := together.NewSheet(sheet)
 		for i, row := range rows {
-			if err := book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row); err != nil {
+			cell := fmt.Sprint("A", i+1)
+			if err := errors.Join(err, book.SetSheetRow("Sheet1", cell, &row), together.SetSheetRow(sheet, cell, &row)); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -242,6 +303,12 @@ func TestWorkbooks(t *testing.T) {
 	c := open(t, Source{Path: folder}, t.TempDir())
 	expect(t, "documents", documents(c), []Document{{"101", "Kilns", "", kiln}, {"123456789012345", "", "", loom}})
 	expect(t, "answers", answers(c), toolAnswers[:2])
+
+	path := filepath.Join(t.TempDir(), "tools.xlsx")
+	if err := together.SaveAs(path); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, "as the sheets of one", open(t, Source{Path: path}, t.TempDir()).Fingerprint(), c.Fingerprint())
 
 	// Text files are preferred, so a workbook beside them changes nothing.
 	if err := os.WriteFile(filepath.Join(folder, "corpus.csv"), []byte("id,text\n101,a\n"), 0o600); err != nil {

@@ -22,10 +22,10 @@ func ReadQueries(path string, options Options) ([]Query, error) {
 }
 
 func readQueryFile(layout layouts.Layout, path string, options Options) (queries []Query, err error) {
-	texts, numbered := map[string]string{}, false
+	texts := map[string]string{}
 	found, err := layout.ReadQueries(path, options, func(q layouts.Query) error {
 		if q.ID == "" {
-			q.ID, numbered = strconv.Itoa(len(queries)+1), true
+			q.ID = strconv.Itoa(len(queries) + 1)
 		}
 		earlier, repeated := texts[q.ID]
 		if repeated && earlier != q.Text {
@@ -39,7 +39,7 @@ func readQueryFile(layout layouts.Layout, path string, options Options) (queries
 	switch {
 	case err != nil:
 		return nil, err
-	case numbered && len(found.Unused) > 0:
+	case len(found.MayBeIDs) > 0:
 		return nil, noQueryIDs(path, found)
 	case !slices.ContainsFunc(queries, func(q Query) bool { return q.Text != "" }):
 		return nil, fmt.Errorf("%s: holds no queries; check that it is the right file", path)
@@ -48,5 +48,5 @@ func readQueryFile(layout layouts.Layout, path string, options Options) (queries
 }
 
 func noQueryIDs(path string, found layouts.Found) error {
-	return fmt.Errorf("%s: no column is known to hold the queries' ids, among %.40q; call it qid, or add one", path, found.Unused)
+	return fmt.Errorf("%s: no column is known to hold the queries' ids, among %.40q; call it qid, or add one", path, found.MayBeIDs)
 }

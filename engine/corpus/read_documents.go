@@ -53,7 +53,10 @@ func (w *documentWriter) readFiles(paths []string, options Options, add func(whe
 		if err != nil {
 			return err
 		}
-		w.numbered.Unused = found.Unused
+		if name := layouts.QuestionColumn(found.Unused); name != "" && i == 0 {
+			w.report.note("The column %.40q was not used. If it holds queries that their rows answer, set data.query_column to it.", name)
+		}
+		w.numbered.Unused = found.MayBeIDs
 		w.report.Files = append(w.report.Files, File{"documents", path, found.Form})
 	}
 	switch w.report.Documents {
@@ -68,16 +71,16 @@ func (w *documentWriter) readFiles(paths []string, options Options, add func(whe
 // numbering says whether documents were numbered from 1, for want of ids.
 type numbering struct {
 	IsSet  bool
-	Unused []string // their table's other columns
+	Unused []string // columns that may hold the real ids
 }
 
 // check refuses qrels that may mean other numbers, since they would judge the wrong documents.
 func (n numbering) check(qrels eval.Qrels) error {
-	if !n.IsSet {
-		return nil
-	}
 	if len(n.Unused) > 0 {
 		return fmt.Errorf("the documents have no column that is known to hold their ids; if it is one of %.40q, set data.id_column to it, and else add one", n.Unused)
+	}
+	if !n.IsSet {
+		return nil
 	}
 	for _, grades := range qrels {
 		if _, judged := grades["0"]; judged {

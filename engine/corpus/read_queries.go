@@ -21,7 +21,8 @@ type queryTexts struct {
 func readQueries(files inventory, options Options, report *Report) (queryTexts, error) {
 	texts := queryTexts{bySplit: map[string]map[string]string{}}
 	options.Columns = Columns{}
-	for _, path := range files.queries {
+	plainer := func(a, b string) int { return len(nameWords(a)) - len(nameWords(b)) }
+	for _, path := range slices.SortedStableFunc(slices.Values(files.queries), plainer) { // An id's first text is kept.
 		name, layout, count := files.splitOf(path), layouts.Of(path, options), 0
 		if !layout.Markup {
 			layout = layouts.Table // The qrels overrule any judgments beside the queries.
@@ -46,7 +47,7 @@ func readQueries(files inventory, options Options, report *Report) (queryTexts, 
 			}
 			return nil
 		})
-		if err == nil && texts.numbered && len(found.Unused) > 0 {
+		if err == nil && len(found.MayBeIDs) > 0 {
 			err = noQueryIDs(path, found)
 		}
 		if err != nil {

@@ -22,7 +22,8 @@ var (
 	opensArray          = regexp.MustCompile(`^\s*\[`)
 	opensArrayOfObjects = regexp.MustCompile(`^\s*\[\s*[{\]]`)
 	opensLinesOfArrays  = regexp.MustCompile(`^\s*\[[^{\n].*\]\s*\n\s*\[`)
-	opensObjectOfObject = regexp.MustCompile(`^\s*\{\s*"(\\.|[^"\\])*"\s*:\s*\{`)
+	opensObject         = regexp.MustCompile(`^\s*\{`)
+	opensNested         = regexp.MustCompile(`^\s*\{\s*"((?:\\.|[^"\\])*)"\s*:\s*(?:\{|\[\s*[^{\s])`)
 )
 
 func isJSON(file *textfile.File) bool {
@@ -56,17 +57,29 @@ func readJSON(file *textfile.File, format Format, each func(Row) error) (form st
 			_, _, err := j.value()
 			return err
 		})
-	case format.Nested != nil && !isJSONLines(file) && opensObjectOfObject.MatchString(head):
+	case format.Nested != nil && !isJSONLines(file) && isNested(head, format):
 		err = j.members(func(name string) error { return j.nestedRows(name, format.Nested, each) })
 	case opensArray.MatchString(head) && !opensLinesOfArrays.MatchString(head) && (!isJSONLines(file) || opensArrayOfObjects.MatchString(head)):
 		err = j.within('[', emit)
 	default:
+		if format.IsRecord != nil && textfile.Extension(file.Path) == ".json" && opensObject.MatchString(head) {
+			var holdsRows bool
+			if holdsRows, err = j.openingObject(format.IsRecord, each); holdsRows {
+				return "JSON", j.end(err)
+			}
+		}
 		for err == nil && j.More() {
 			err = emit()
 		}
 		return "JSON Lines", j.end(err)
 	}
 	return "JSON", j.end(err)
+}
+
+// isNested tells {"q1": {"d1": 1}} from pandas' columns, {"qid": {"0": 1}}.
+func isNested(head string, format Format) bool {
+	opening := opensNested.FindStringSubmatch(head)
+	return opening != nil && (format.IsRecord == nil || !format.IsRecord(Row{Names: opening[1:]}))
 }
 
 type jsonReader struct {
@@ -125,13 +138,22 @@ func (j jsonReader) nestedRows(outer string, names []string, each func(Row) erro
 	if err != nil {
 		return err
 	}
-	object, isObject := value.(map[string]any)
-	if !isObject {
-		return At(line, fmt.Errorf("%.40q is not an object, as the members before it are", outer))
+	var rows [][]any
+	switch value := value.(type) {
+	case map[string]any:
+		for _, inner := range slices.Sorted(maps.Keys(value)) {
+			rows = append(rows, []any{outer, inner, value[inner]})
+		}
+	case []any:
+		for _, inner := range value {
+			rows = append(rows, []any{outer, inner})
+		}
+	default:
+		return At(line, fmt.Errorf("%.40q is not an object or a list, as the members before it are", outer))
 	}
-	for _, inner := range slices.Sorted(maps.Keys(object)) {
-		row := ValueRow(line, []any{outer, inner, object[inner]})
-		row.Names = names
+	for _, cells := range rows {
+		row := ValueRow(line, cells)
+		row.Names = names[:len(cells)]
 		if err := each(row); err != nil {
 			return err
 		}

@@ -21,6 +21,7 @@ type Row struct {
 	Width int // the number of cells, empty ones included
 
 	Value     any    // JSON and Parquet: the whole value, with objects as map[string]any
+	Key       string // JSON: the name under which the value stands, where rows are filed by id
 	Text      string // delimited text: the row as written
 	Separator rune   // delimited text: 0 where a line is one cell. A workbook's rows count as tab-separated.
 }
@@ -144,6 +145,19 @@ func WholeNumber(text string) string {
 		return whole
 	}
 	return text
+}
+
+// Truth reads true and false as JSON, Python and spreadsheets write them, or yes and no.
+func Truth(value any) (truth, ok bool) {
+	word, _ := value.(string)
+	switch strings.ToLower(word) {
+	case "true", "yes":
+		return true, true
+	case "false", "no":
+		return false, true
+	}
+	truth, ok = value.(bool)
+	return truth, ok
 }
 
 // HasDigit reports whether text has a digit, as most ids do and few headings.

@@ -26,10 +26,16 @@ type Format struct {
 	// IsComment reports whether to pass over a line. It may be nil.
 	IsComment func(line string) bool
 
-	// Nested, if set, reads the JSON {"a": {"b": 1}} as the row a, b, 1 under these three names.
+	// Nested, if set, reads the JSON {"a": {"b": 1}} as the row a, b, 1 under these three names, and
+	// {"a": ["b"]} as the row a, b.
 	Nested []string
+	// IsRecord, if set, lets a .json file of one object hold the rows: as a list, by id or by column.
+	// It reports whether an object is a row itself.
+	IsRecord func(Row) bool
 	// Under names the member of a JSON object that holds the rows, as "data" does in SQuAD.
 	Under string
+	// IsSheet, if set, chooses among a workbook's sheets by name. If it holds for none, any will do.
+	IsSheet func(name string) bool
 }
 
 // Read calls each for every row that is not empty, a title or a header, and returns the file's
@@ -79,4 +85,4 @@ type lineError struct {
 func (e lineError) Error() string { return fmt.Sprintf("line %d: %v", e.line, e.err) }
 func (e lineError) Unwrap() error { return e.err }
 
-var errTooLong = fmt.Errorf("the record passes the limit of %d MiB; look for a quote that is not closed", textfile.MaxLine>>20)
+var errTooLong = fmt.Errorf("the record passes the limit of %d MiB; look for a quote that is not closed, or put one record on each line", textfile.MaxLine>>20)

@@ -14,7 +14,8 @@ import (
 
 var errEnough = errors.New("enough rows were read")
 
-// readWorkbook reads one sheet: the first with a header that the format knows, or else the first with rows.
+// readWorkbook reads one sheet of those that the format asks for: the first with a header that it knows,
+// or else the first with rows.
 func readWorkbook(path string, format Format, each func(Row) error) (form string, err error) {
 	book, err := openWorkbook(path)
 	if err != nil {
@@ -35,10 +36,7 @@ func readWorkbook(path string, format Format, each func(Row) error) (form string
 	if len(sheets) == 0 {
 		return "", nil
 	}
-	at := max(0, slices.IndexFunc(openings, func(opening cutting) bool {
-		_, found, _ := findHeader([]cutting{opening}, format)
-		return found
-	}))
+	at := chooseSheet(sheets, openings, format)
 	s, found, err := findHeader(openings[at:at+1], format)
 	if !found {
 		s, err = findStart(openings[at:at+1], format)
@@ -48,12 +46,42 @@ func readWorkbook(path string, format Format, each func(Row) error) (form string
 	}
 	form = s.describe(fmt.Sprintf("Excel, sheet %q", sheets[at]), openings[at].rows[0].Line)
 	if len(sheets) > 1 {
-		form += "; sheets not read: " + strings.Join(slices.Concat(sheets[:at], sheets[at+1:]), ", ")
+		form += "; other sheets: " + strings.Join(slices.Concat(sheets[:at], sheets[at+1:]), ", ")
 	}
 	return form, book.rows(sheets[at], func(row Row) error {
 		row.Width = max(row.Width, s.width) // A sheet does not store the empty cells that end a row.
+		if s.header != nil && len(row.Cells) > s.width {
+			row = row.with(row.Cells[:s.width]) // a remark in the margin
+		}
 		return s.emit(row, each)
 	})
+}
+
+func chooseSheet(sheets []string, openings []cutting, format Format) int {
+	byName := format.IsSheet != nil && slices.ContainsFunc(sheets, format.IsSheet)
+	for i, sheet := range sheets {
+		_, found, _ := findHeader(openings[i:i+1], format)
+		if found && (!byName || format.IsSheet(sheet)) {
+			return i
+		}
+	}
+	if byName {
+		return slices.IndexFunc(sheets, format.IsSheet)
+	}
+	return 0
+}
+
+// Sheets returns the names of a workbook's sheets. Any other file has none.
+func Sheets(path string) []string {
+	if textfile.Extension(path) != ".xlsx" {
+		return nil
+	}
+	book, err := openWorkbook(path)
+	if err != nil {
+		return nil // Read says why.
+	}
+	defer func() { _ = book.Close() }()
+	return book.GetSheetList()
 }
 
 type workbook struct {

@@ -25,6 +25,7 @@ type Column struct {
 	Name    string   // for messages
 	Headers []string // in lower case, letters only, the likeliest first
 	Whole   bool
+	Truth   bool // it may hold true and false, for 1 and 0
 }
 
 // Rank is the column of a run's ranks.
@@ -46,6 +47,8 @@ type Kind struct {
 	Forms   []Form    // TREC's first
 	Columns []*Column // of which a header must name one, the preferred first
 	Advice  string    // what a line should be
+
+	IsSheet func(name string) bool // chooses among a workbook's sheets; may be nil
 }
 
 // Read calls each for every row of the file. It reads text once, so that
@@ -54,7 +57,7 @@ func Read(path, encoding string, kind Kind, each func(Row) error) error {
 	var current *layout
 	format := tabular.Format{
 		Encoding: encoding, Spaces: true, IsComment: isComment, Nested: []string{"qid", "docid", "score"},
-		IsHeader: kind.isHeader,
+		IsHeader: kind.isHeader, IsRecord: namesAnID, IsSheet: kind.IsSheet,
 		IsData: func(header, above tabular.Row) bool {
 			l := kind.named(header.Cells)
 			_, err := l.parse(above)

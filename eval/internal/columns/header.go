@@ -19,6 +19,10 @@ func (k Kind) isHeader(row tabular.Row) bool {
 	return k.named(row.Cells) != nil && (!isTREC(words) || !tabular.HasDigit(words[3]))
 }
 
+func namesAnID(row tabular.Row) bool {
+	return tabular.Find(row.Names, queryHeaders...) >= 0 || tabular.Find(row.Names, docHeaders...) >= 0
+}
+
 // named returns the layout that a header or an object's keys describe, or nil.
 func (k Kind) named(header []string) *layout {
 	l := &layout{kind: k, header: header, query: tabular.Find(header, queryHeaders...)}

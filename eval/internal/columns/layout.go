@@ -51,6 +51,9 @@ func isSMART(words []string) bool {
 
 func (l *layout) parse(source tabular.Row) (Row, error) {
 	cells := l.cells(source)
+	if l.header != nil && l.Column.Truth {
+		cells = withTruthAsNumber(cells, l.Value, source.Member(l.Value))
+	}
 	least := l.Width
 	if l.header != nil {
 		least = max(l.query, l.Doc, l.Value) + 1
@@ -85,6 +88,21 @@ func (l *layout) parse(source tabular.Row) (Row, error) {
 		return Row{}, fmt.Errorf("the %s %.40q is not a number: write it as 1234.5", l.Column.Name, cells[l.Value])
 	}
 	return row, nil
+}
+
+// withTruthAsNumber puts 1 or 0 in the cell of a value that is true or false.
+func withTruthAsNumber(cells []string, at int, value any) []string {
+	truth, isTruth := tabular.Truth(value)
+	if !isTruth {
+		return cells
+	}
+	spelt := make([]string, max(len(cells), at+1)) // JSON's true has no cell.
+	copy(spelt, cells)
+	spelt[at] = "0"
+	if truth {
+		spelt[at] = "1"
+	}
+	return spelt
 }
 
 // IsWhole reports whether a value could be a grade or a rank.

@@ -61,9 +61,7 @@ func startsWithHeader(rows []tabular.Row, p places) bool {
 	if p.has(0) || isIndex(first) {
 		return true
 	}
-	isValue := func(cell string) bool {
-		return len(strings.Fields(cell)) > longestHeading || strings.Contains(cell, "://")
-	}
+	isValue := func(cell string) bool { return isSentence(cell) || strings.Contains(cell, "://") }
 	if tabular.HasDigit(first) || slices.ContainsFunc(rows[0].Cells, isValue) {
 		return false
 	}
@@ -75,11 +73,14 @@ func startsWithHeader(rows []tabular.Row, p places) bool {
 // isData tells a first row of data from prose, and from a header with unknown names.
 func (t *table) isData(rows []tabular.Row, at int) bool {
 	first, id := rows[at], rows[at].Cells[0]
-	if id == "" || strings.ContainsAny(id, " ,;") || first.Separator != '\t' && strings.Contains(id, `|"`) {
+	if isPairsHeader(first.Cells, Columns{}) || id == "" || strings.ContainsAny(id, " ,;") || first.Separator != '\t' && strings.Contains(id, `|"`) {
 		return false
 	}
 	isProse := func(row tabular.Row) bool { return len(row.Cells) < 2 || strings.Contains(row.Cells[0], " ") }
 	if first.Separator != '\t' && t.isPlainText() && (slices.ContainsFunc(rows[at:], isProse) || at > 0 && !tabular.HasDigit(id)) {
+		return false
+	}
+	if standsOut(first, rows[at+1:]) {
 		return false
 	}
 	if tabular.HasDigit(id) || at+1 == len(rows) {
@@ -87,6 +88,30 @@ func (t *table) isData(rows []tabular.Row, at int) bool {
 	}
 	words, below := len(strings.Fields(first.Cells[len(first.Cells)-1])), rows[at+1].Cells[0]
 	return words > longestHeading || !tabular.HasDigit(below) && (words > 1 || !strings.Contains(below, " "))
+}
+
+// standsOut reports whether a first row is unlike all those below it, as a header is: a word above their
+// numbers, or "sku,blurb" or "col1,col2" above their sentences.
+func standsOut(first tabular.Row, below []tabular.Row) bool {
+	if len(below) < 2 {
+		return false
+	}
+	isNumber := func(row tabular.Row) bool { return strings.Trim(row.Cells[0], "0123456789") == "" }
+	isShort := func(row tabular.Row) bool { return !isSentence(row.Cells[len(row.Cells)-1]) }
+	id, last := first.Cells[0], first.Cells[len(first.Cells)-1]
+	if !tabular.HasDigit(id) && !slices.ContainsFunc(below, func(row tabular.Row) bool { return !isNumber(row) }) {
+		return true
+	}
+	areNames := !strings.Contains(last, " ") && (!tabular.HasDigit(id) || isNextName(id, first.Cells[1]))
+	return areNames && len(first.Cells) == len(below[0].Cells) && !slices.ContainsFunc(below, isShort)
+}
+
+func isSentence(text string) bool { return len(strings.Fields(text)) > longestHeading }
+
+// isNextName holds for the names that programs give columns, such as 0 and 1, or V1 and V2.
+func isNextName(a, b string) bool {
+	stem := strings.TrimRight(a, "01")
+	return a == stem+"0" && b == stem+"1" || a == stem+"1" && b == stem+"2"
 }
 
 // namesOfColumns knows the shapes of MS MARCO and DPR. It returns nil for any other.
@@ -111,8 +136,8 @@ func (t *table) namesOfColumns(rows []tabular.Row) []string {
 	return nil
 }
 
-// numberedLine is a line such as "401 foreign minorities" or "401:foreign minorities".
-var numberedLine = regexp.MustCompile(`^(\d+)(?:[.):]\s+|[:\s]\s*)(\S.*)$`)
+// numberedLine is a line such as "401 foreign minorities" or "Q1: foreign minorities".
+var numberedLine = regexp.MustCompile(`^([Qq]?\d+)(?:[.):]\s+|[:\s]\s*)(\S.*)$`)
 
 // namesOfLines accepts a text a line, unless the lines may be the rows of a table, or a table's ids alone.
 func (t *table) namesOfLines(rows []tabular.Row) []string {
@@ -146,7 +171,8 @@ func (t *table) isPlainText() bool {
 func (t *table) noHeader(first tabular.Row) error {
 	advice := "add a header that names the id (" + oneOf(t.schema.id) + ") and the text (" + oneOf(t.schema.text) + ")"
 	if t.schema.title != nil {
-		advice += ", or set data.id_column and data.text_column to the columns' headings or, with no header, to their numbers"
+		advice += ", or set data.id_column and data.text_column to the columns' headings or, with no header, to their numbers; " +
+			"for questions with their passages, set data.query_column and data.text_column"
 	}
 	return fmt.Errorf("cannot tell the columns from %.40q; %s", firstFew(first.Cells), advice)
 }

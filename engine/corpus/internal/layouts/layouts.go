@@ -21,6 +21,7 @@ var known = []Layout{
 	{Judged: true, matches: isSQuAD, read: readSQuAD},
 	{Judged: true, matches: isDSI, read: readDSI},
 	{Judged: true, matches: isGenRet, read: readGenRet},
+	{Judged: true, matches: isMARCO, read: readMARCO},
 	{Judged: true, matches: isTevatron, read: readTevatron},
 	{Judged: true, matches: isPairs, read: readPairs},
 }
@@ -65,6 +66,8 @@ type Columns struct{ ID, Title, URL, Text, Query string }
 type Found struct {
 	Form   string   // such as "TSV; fields: id, text"
 	Unused []string // a table's other columns
+	// MayBeIDs are those columns, if the ids that were given are only the rows' numbers.
+	MayBeIDs []string
 }
 
 // Of returns a file's layout. A file that cannot be read is a plain table, which will say why.
@@ -134,13 +137,22 @@ func (r *reading) either(d Document) error {
 
 // rows reads a file whose columns have names, and describes it by its layout's name.
 func (r *reading) rows(name string, format tabular.Format, each func(tabular.Row) error) error {
-	format.Encoding = r.Encoding
+	format.Encoding, format.IsRecord = r.Encoding, r.isRecord
 	if format.Start == nil {
 		format.Start = func([]tabular.Row) (int, bool, error) { return 0, false, errors.New("its columns have no known names") }
 	}
 	form, err := tabular.Read(r.path, format, each)
 	r.Form = name + ", as " + form
 	return err
+}
+
+// isRecord tells a document or a query from an object that holds many, and perhaps a description of them.
+func (r *reading) isRecord(row tabular.Row) bool {
+	text := column(row.Names, r.Columns.Text, documentSchema.text)
+	if row.Names != nil && row.Cell(text) != "" && (r.Columns.Text != "" || tabular.PlainName(row.Names[text]) != "description") {
+		return true
+	}
+	return row.Get(documentSchema.id...) != "" || row.Get(querySchema.id...) != "" || row.Cell(column(row.Names, r.Columns.Query, questionNames)) != ""
 }
 
 // idOfText gives an id to a text that has none. It is the same in every file and whatever the order of the rows.

@@ -16,7 +16,7 @@ var (
 	questionIDNames = []string{"queryid", "qid", "questionid"}
 	passageNames    = slices.Concat([]string{"positive", "passage", "context"}, documentSchema.text, []string{"answer"})
 	passageIDNames  = []string{"docid", "documentid", "corpusid", "docno", "pid", "passageid"}
-	gradeNames      = []string{"label", "relevance", "rel", "grade"}
+	gradeNames      = []string{"label", "relevance", "rel", "grade", "relevant", "isrelevant", "isselected"}
 	negativeName    = regexp.MustCompile(`^(hard)?negative\d*$`)
 )
 
@@ -32,8 +32,22 @@ func isPairs(s sample) bool {
 }
 
 func isPairsHeader(names []string, named Columns) bool {
-	question, passage := column(names, named.Query, questionNames), column(names, named.Text, passageNames)
+	question, passage := pairColumns(names, named)
 	return !isNumbered(named.Query) && question >= 0 && question != passage && (passage >= 0 || tabular.Find(names, passageIDNames...) >= 0)
+}
+
+// pairColumns also knows two pairs of headings that mean nothing apart.
+func pairColumns(names []string, named Columns) (question, passage int) {
+	question, passage = column(names, named.Query, questionNames), column(names, named.Text, passageNames)
+	if question >= 0 || passage >= 0 || named.Query != "" || named.Text != "" {
+		return question, passage
+	}
+	for _, pair := range [][2]string{{"questions", "answers"}, {"q", "a"}} {
+		if q, a := tabular.Find(names, pair[0]), tabular.Find(names, pair[1]); q >= 0 && a >= 0 {
+			return q, a
+		}
+	}
+	return -1, -1
 }
 
 // readPairs reads a question and its passage, or its passage's id, in each row: an FAQ, or the pairs and
@@ -62,7 +76,7 @@ func readPairs(r *reading) error {
 var errPairColumns = errors.New("cannot find the question and its passage; set data.query_column and data.text_column to their headings or, with no header, to their numbers")
 
 func (r *reading) pair(row tabular.Row) error {
-	question, passage := column(row.Names, r.Columns.Query, questionNames), column(row.Names, r.Columns.Text, passageNames)
+	question, passage := pairColumns(row.Names, r.Columns)
 	id := column(row.Names, r.Columns.ID, passageIDNames)
 	if question < 0 || passage < 0 && id < 0 {
 		return errPairColumns
@@ -81,12 +95,12 @@ func (r *reading) pair(row tabular.Row) error {
 			documents = append(documents, Document{Text: row.Cell(i), Line: row.Line})
 		}
 	}
-	grade, err := strconv.Atoi(tabular.WholeNumber(cmp.Or(row.Get(gradeNames...), "1")))
-	if err != nil {
-		grade = 1 // The column holds something else, such as a category.
+	grade, text := gradeOfPair(row), row.Cell(question)
+	query := Query{ID: row.Get(questionIDNames...), Text: text, Line: row.Line, Grades: map[string]int{}}
+	if query.ID == "" && isObject(row.Member(tabular.Find(row.Names, "answers"))) {
+		query.ID = row.Get("id") // SQuAD's, on Hugging Face. Elsewhere it may number the rows of one query.
 	}
-	text := row.Cell(question)
-	query := Query{ID: cmp.Or(row.Get(questionIDNames...), idOfText("q", text)), Text: text, Line: row.Line, Grades: map[string]int{}}
+	query.ID = cmp.Or(query.ID, idOfText("q", text))
 	for i, document := range documents {
 		if document.ID == "" && document.Text == "" {
 			continue // a question that awaits its answer
@@ -105,8 +119,27 @@ func (r *reading) pair(row tabular.Row) error {
 			return err
 		}
 	}
-	if text == "" {
+	if text == "" || isImpossible(row) {
 		return nil
 	}
 	return r.query(query)
+}
+
+// gradeOfPair is 1 unless a label or a score says otherwise. An FAQ's score may count votes, and says nothing.
+func gradeOfPair(row tabular.Row) int {
+	at := tabular.Find(row.Names, gradeNames...)
+	if grade, err := strconv.Atoi(tabular.WholeNumber(row.Cell(at))); err == nil {
+		return grade
+	}
+	truth, isTruth := tabular.Truth(row.Member(at))
+	scoresZero := at < 0 && tabular.WholeNumber(row.Get("score")) == "0" && tabular.Find(row.Names, "answer", "answers") < 0
+	if isTruth && !truth || scoresZero {
+		return 0
+	}
+	return 1 // Any other label is something else, such as a category.
+}
+
+func isObject(value any) bool {
+	_, is := value.(map[string]any)
+	return is
 }

@@ -2,6 +2,7 @@ package layouts
 
 import (
 	"errors"
+	"os"
 	"sync"
 
 	"ddro/internal/tabular"
@@ -53,4 +54,39 @@ func HasQrelsHeader(path string) bool {
 		return tabular.Find(names, "queryid") >= 0 && tabular.Find(names, "corpusid") >= 0
 	}
 	return hasIDs(firstRow(path, Options{}, func(row tabular.Row) bool { return hasIDs(row.Cells) }).Names)
+}
+
+// HoldsOver reports whether a file opens with over n documents whose texts are longer than a label.
+func HoldsOver(n int, path string, options Options) bool {
+	const tried, longestLabel = 100, 24
+	read := 0
+	_, _ = Of(path, options).ReadDocuments(path, options, func(d Document) error {
+		if len(d.Text) > longestLabel {
+			n--
+		}
+		if read++; n < 0 || read == tried {
+			return errors.New("enough were read")
+		}
+		return nil
+	})
+	return n < 0
+}
+
+// QuestionColumn returns the first of the names that suggests a column of queries, or "".
+func QuestionColumn(names []string) string {
+	if at := tabular.Find(names, questionNames...); at >= 0 {
+		return names[at]
+	}
+	return ""
+}
+
+// IsDescription reports whether a file is one small object of JSON with no judgments, as a config.json is.
+func IsDescription(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil || textfile.Extension(path) != ".json" || info.Size() > 64<<10 {
+		return false
+	}
+	rows, r := 0, reading{path: path}
+	err = r.rows("", tabular.Format{}, func(tabular.Row) error { rows++; return nil })
+	return err == nil && rows == 1 && !Of(path, Options{}).Judged
 }

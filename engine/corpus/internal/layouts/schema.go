@@ -2,6 +2,7 @@ package layouts
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,7 +24,7 @@ var (
 		id:    []string{"_id", "docid", "documentid", "corpusid", "id", "docno", "pid", "passageid"},
 		title: []string{"title", "headline", "heading", "name"},
 		url:   []string{"url", "uri", "link"},
-		text:  []string{"text", "body", "contents", "content", "passage", "document", "abstract", "description"},
+		text:  []string{"text", "body", "contents", "content", "passage", "document", "abstract", "description", "pagecontent"},
 	}
 	querySchema = schema{
 		noun: "query",
@@ -50,7 +51,11 @@ type places struct{ id, title, url, text int }
 func (p places) has(i int) bool { return i == p.id || i == p.title || i == p.url || i == p.text }
 
 func (s schema) match(names []string) places {
-	return places{column(names, s.named.ID, s.id), column(names, s.named.Title, s.title), column(names, s.named.URL, s.url), column(names, s.named.Text, s.text)}
+	p := places{column(names, s.named.ID, s.id), column(names, s.named.Title, s.title), column(names, s.named.URL, s.url), column(names, s.named.Text, s.text)}
+	if p.id >= 0 && s.named == (Columns{}) && p.text >= 0 && tabular.PlainName(names[p.text]) == "passage" && tabular.PlainName(names[p.id]) == "docid" {
+		p.id = tabular.Find(names, "pid", "passageid", "docid") // In MS MARCO v2, docid is the page that the passage is from.
+	}
+	return p
 }
 
 // column returns the place of the column that the user named, or else of one with a usual name.
@@ -91,18 +96,23 @@ func (s schema) check(names []string, p places) error {
 	return nil
 }
 
-// noText says how to name the column of texts, with the last column as the example.
-func (s schema) noText(names []string) error {
+// noText says how to name the column of texts, with that of the row's longest cell as the example.
+func (s schema) noText(names, cells []string) error {
 	advice := "call it " + oneOf(s.text)
 	if s.noun == documentSchema.noun && len(names) > 0 {
-		example := "NAME"
-		if last := names[len(names)-1]; strings.EqualFold(last, tabular.PlainName(last)) && last != "" {
-			example = last
+		example, longest := "NAME", 0
+		for i, cell := range cells[:min(len(cells), len(names))] {
+			if len(cell) >= longest && cell != "" && plainHeading.MatchString(names[i]) {
+				example, longest = names[i], len(cell)
+			}
 		}
 		advice = fmt.Sprintf("name it, as in --set data.text_column=%.40s, or %s", example, advice)
 	}
 	return fmt.Errorf("no field holds the text, among %.40q; %s", firstFew(names), advice)
 }
+
+// plainHeading needs no quotes in a shell.
+var plainHeading = regexp.MustCompile(`^[\pL\pN_-]+$`)
 
 // isIndex reports whether a first column has the heading that pandas or R gives the rows' labels.
 func isIndex(name string) bool {

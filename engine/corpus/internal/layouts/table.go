@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"ddro/eval"
 	"ddro/internal/tabular"
 )
 
@@ -17,32 +19,45 @@ type table struct {
 	*reading
 	schema  schema
 	names   []string // the header, the last object's keys, or those that the table's shape implies
+	first   []string // the first row's cells
 	places  places
 	used    map[string]bool // the first few names met, and whether each was read
 	rows    int
 	hasIDs  bool
 	hasText bool
 	floats  floatIDs
+
+	fromZero bool // the ids are places in a list
+	byIndex  bool // they are a data frame's labels
 }
 
 func readTable(r *reading) error {
 	t := &table{reading: r, schema: r.schema(), used: map[string]bool{}, floats: floatIDs{emit: r.either, decided: r.VerbatimIDs}}
-	form, err := tabular.Read(r.path, tabular.Format{Encoding: r.Encoding, IsHeader: t.schema.isHeader, Start: t.start}, t.row)
+	format := tabular.Format{Encoding: r.Encoding, IsHeader: t.schema.isHeader, Start: t.start, IsRecord: r.isRecord, IsSheet: IsQueriesSheet}
+	if r.onDocument != nil {
+		format.IsSheet = func(name string) bool { return !IsQueriesSheet(name) && !eval.IsQrelsSheet(name) }
+	}
+	form, err := tabular.Read(r.path, format, t.row)
 	if err != nil {
 		return err
 	}
 	if t.rows > 0 && !t.hasText {
-		return fmt.Errorf("%s: %w", r.path, t.schema.noText(t.names))
+		return fmt.Errorf("%s: %w", r.path, t.schema.noText(t.names, t.first))
 	}
 	t.describe(form)
 	return t.floats.flush()
 }
 
+// IsQueriesSheet reports whether a workbook's sheet of this name holds the queries.
+func IsQueriesSheet(name string) bool { return tabular.PlainName(name) == "queries" }
+
 func (t *table) row(row tabular.Row) error {
 	t.rows++
-	if text, isText := row.Value.(string); isText { // GenRet's corpus is a list of texts, which its queries number from 0.
-		t.hasText, t.hasIDs = true, true
-		return t.floats.add(Document{ID: strconv.Itoa(t.rows - 1), Text: strings.TrimSpace(text), Line: row.Line})
+	if row.Key != "" {
+		row = t.withKey(row)
+	}
+	if text, isText := row.Value.(string); isText {
+		return t.listed(Document{Text: strings.TrimSpace(text), Line: row.Line})
 	}
 	object, isObject := row.Value.(map[string]any)
 	if row.Value != nil && !isObject {
@@ -70,6 +85,27 @@ func (t *table) row(row tabular.Row) error {
 	return t.floats.add(document)
 }
 
+// listed takes an item of a list of texts. GenRet's corpus is one, which its queries number from 0.
+func (t *table) listed(text Document) error {
+	t.hasText = true
+	if t.onDocument != nil {
+		text.ID, t.hasIDs, t.fromZero = strconv.Itoa(t.rows-1), true, true
+	}
+	return t.floats.add(text)
+}
+
+// withKey makes a row's key its id, unless it has one.
+func (t *table) withKey(row tabular.Row) tabular.Row {
+	object, isObject := row.Value.(map[string]any)
+	if !isObject {
+		object = map[string]any{"text": row.Value}
+	}
+	if t.schema.match(row.Names).id < 0 {
+		object["id"] = row.Key
+	}
+	return tabular.ValueRow(row.Line, object)
+}
+
 // urlIn finds the URL where several BEIR collections keep it, unless the object has its own.
 func urlIn(metadata, object map[string]any) string {
 	if _, hasOwn := object["url"]; hasOwn {
@@ -90,18 +126,18 @@ func (t *table) choose(row tabular.Row, isObject bool) error {
 		t.names = row.Names
 	}
 	t.places = t.schema.match(t.names)
-	if t.places.id < 0 && !isObject && isIndex(t.names[0]) {
-		t.places.id = 0
+	if t.places.id < 0 && !isObject && isIndex(t.names[0]) && row.Cell(0) != "" {
+		t.places.id, t.byIndex = 0, true
 	}
 	if t.rows == 1 {
-		t.hasIDs = t.places.id >= 0
+		t.first, t.hasIDs = row.Cells, t.places.id >= 0
 		if err := t.schema.check(t.names, t.places); err != nil {
 			return err
 		}
 	}
 	switch {
 	case t.places.text < 0 && (t.places.title < 0 || !isObject):
-		return t.schema.noText(t.names)
+		return t.schema.noText(t.names, row.Cells)
 	case t.hasIDs != (t.places.id >= 0):
 		return fmt.Errorf("only some of the records have an id; give every %s one", t.schema.noun)
 	}
@@ -150,4 +186,12 @@ func (t *table) describe(form string) {
 	if !t.hasIDs {
 		t.Form += "; no ids, so numbered from 1"
 	}
+	if t.fromZero {
+		t.Form += "; no ids, so numbered from 0"
+	}
+	if !t.hasIDs || t.byIndex && slices.ContainsFunc(t.Unused, suggestsIDs.MatchString) {
+		t.MayBeIDs = t.Unused
+	}
 }
+
+var suggestsIDs = regexp.MustCompile(`(?i)(id|no|number|key|ref)$`)

@@ -3,6 +3,7 @@ package layouts
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"ddro/internal/tabular"
 )
@@ -12,32 +13,45 @@ type passageList struct {
 	names []string
 	ofIDs bool
 	grade int
+	// A lone value under these names is not of this layout, but a pair's.
+	listsOnly bool
 }
 
 var passageLists = []passageList{
 	{names: []string{"positivepassages", "positivectxs", "pos", "positives"}, grade: 1},
-	{names: []string{"positivedocumentids"}, ofIDs: true, grade: 1},
+	{names: []string{"positive"}, listsOnly: true, grade: 1},
+	{names: []string{"positivedocumentids", "positiveids", "relevantdocs", "relevantids", "relevantdocids", "goldids", "answerpids"}, ofIDs: true, grade: 1},
+	{names: []string{"docids", "docid"}, ofIDs: true, listsOnly: true, grade: 1},
 	{names: []string{"hardnegativectxs"}},
-	{names: []string{"negativepassages", "negativectxs", "neg", "negatives"}},
-	{names: []string{"negativedocumentids"}, ofIDs: true},
+	{names: []string{"negativepassages", "negativectxs", "neg", "negatives", "negative"}},
+	{names: []string{"negativedocumentids", "negativeids"}, ofIDs: true},
 }
 
 func isTevatron(s sample) bool {
-	names := s.first().Names
-	hasPositives := tabular.Find(names, passageLists[0].names...) >= 0 || tabular.Find(names, passageLists[1].names...) >= 0
-	return hasPositives && tabular.Find(names, questionNames...) >= 0
+	first := s.first()
+	hasPositives := slices.ContainsFunc(passageLists, func(l passageList) bool { return l.grade > 0 && l.isIn(first) })
+	return hasPositives && tabular.Find(first.Names, questionNames...) >= 0
+}
+
+func (l passageList) isIn(row tabular.Row) bool {
+	at := tabular.Find(row.Names, l.names...)
+	_, isList := row.Member(at).([]any)
+	return isList || at >= 0 && !l.listsOnly && row.Value != nil
 }
 
 // readTevatron reads a query a record, with lists of positive and negative passages: the training
-// files of Tevatron, DPR and FlagEmbedding.
+// files of Tevatron, DPR and FlagEmbedding, or queries with lists of their documents' ids.
 func readTevatron(r *reading) error {
 	return r.rows("queries with positive and negative passages", tabular.Format{}, func(row tabular.Row) error {
 		text := row.Get(questionNames...)
 		if tabular.Find(row.Names, questionNames...) < 0 {
 			return errors.New(`the record has no "query" or "question"`)
 		}
-		query := Query{ID: cmp.Or(row.Get(questionIDNames...), idOfText("q", text)), Text: text, Line: row.Line, Grades: map[string]int{}}
+		query := Query{ID: cmp.Or(row.Get(questionIDNames...), row.Get("_id", "id"), idOfText("q", text)), Text: text, Line: row.Line, Grades: map[string]int{}}
 		for _, list := range passageLists {
+			if !list.isIn(row) {
+				continue
+			}
 			for _, item := range items(row, list.names...) {
 				document := list.document(item)
 				if list.grade > 0 {

@@ -13,7 +13,7 @@ const prologue = `(?is)^\s*(<[^<>]*>\s*){0,4}`
 var (
 	opensDocument = regexp.MustCompile(prologue + `<doc[\s>].*<docno>`)
 	opensTopic    = regexp.MustCompile(prologue + `<(top|topic)[\s>]`)
-	topicNumber   = regexp.MustCompile(`(?i)^[^>]*\bnumber\s*=\s*"([^"]*)"`)
+	topicNumber   = regexp.MustCompile(`(?i)^[^>]*\bnumber\s*=\s*["']?([^"'\s>]*)`)
 	topicLabel    = regexp.MustCompile(`(?i)^(number|topic|description):\s*`)
 )
 
