@@ -130,6 +130,8 @@ func TestServeAnswersEveryLine(t *testing.T) {
 		`{"op": "search", "query": "a", "beams": 0}`:    "beams",
 		`{"op": "search", "query": "a", "run": "stf"}`:  "no run is called",
 		`{"op": "explain", "query": "a", "doc": "fox"}`: `none has the id "fox"`,
+		`{"op": "explain", "query": "a", "doc": 7.0}`:   `none has the id "7"`,
+		`{"op": "score", "query": "a", "docs": [[]]}`:   `"docs" cannot take a JSON array`,
 	}
 	lines := slices.Sorted(maps.Keys(bad))
 	want := decode[ranking](t, "-C", dir, "search", "drain pasta", "-k", "3")

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -15,6 +16,7 @@ import (
 	"ddro/app/cli/internal/jsonlines"
 	"ddro/engine"
 	"ddro/engine/config"
+	"ddro/internal/tabular"
 )
 
 func serveCommand(c *call) *cobra.Command {
@@ -40,14 +42,26 @@ is read. No socket is opened.`,
 }
 
 type request struct {
-	Op      string   `json:"op"`
-	Run     string   `json:"run"`
-	Query   string   `json:"query"`
-	Queries []string `json:"queries"`
-	K       *int     `json:"k"`
-	Beams   any      `json:"beams"` // a number, or "exact"
-	Doc     string   `json:"doc"`
-	Docs    []string `json:"docs"`
+	Op      string       `json:"op"`
+	Run     string       `json:"run"`
+	Query   string       `json:"query"`
+	Queries []string     `json:"queries"`
+	K       *int         `json:"k"`
+	Beams   any          `json:"beams"` // a number, or "exact"
+	Doc     documentID   `json:"doc"`
+	Docs    []documentID `json:"docs"`
+}
+
+// A documentID may be written as a number, as it may in a corpus.
+type documentID string
+
+func (id *documentID) UnmarshalJSON(data []byte) error {
+	var number json.Number
+	if data[0] == '"' || json.Unmarshal(data, &number) != nil {
+		return json.Unmarshal(data, (*string)(id))
+	}
+	*id = documentID(tabular.WholeNumber(number.String()))
+	return nil
 }
 
 func (r request) options() (o engine.BatchOptions, err error) {
@@ -159,7 +173,11 @@ func (s *server) score(ctx context.Context, r request) (jsonlines.Reply, error) 
 	if strings.TrimSpace(r.Query) == "" || r.Docs == nil {
 		return nil, errors.New(`score needs a "query", and a list of ids in "docs"`)
 	}
-	scores, err := s.workspace.ScoreAll(ctx, r.Run, []engine.Candidates{{Query: r.Query, Docs: r.Docs}}, nil)
+	candidates := engine.Candidates{Query: r.Query}
+	for _, id := range r.Docs {
+		candidates.Docs = append(candidates.Docs, string(id))
+	}
+	scores, err := s.workspace.ScoreAll(ctx, r.Run, []engine.Candidates{candidates}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -177,7 +195,7 @@ func (s *server) explain(ctx context.Context, r request) (jsonlines.Reply, error
 	if err != nil {
 		return nil, err
 	}
-	doc, found := s.workspace.Corpus().Index(r.Doc)
+	doc, found := s.workspace.Corpus().Index(string(r.Doc))
 	if !found {
 		return nil, fmt.Errorf(`explain needs a document's id in "doc", such as %q, and none has the id %.80q`, s.workspace.Corpus().ID(0), r.Doc)
 	}
