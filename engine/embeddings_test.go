@@ -71,6 +71,9 @@ func TestFetchServesANodeWithoutANetwork(t *testing.T) {
 	if len(fetched) != 3 {
 		t.Fatalf("fetched %v", fetched)
 	}
+	if unneeded, err := moons(t, "docid.kind=tu", "docid.encoder=lab/absent").Fetch(t.Context(), nil); err != nil || unneeded != nil {
+		t.Errorf("for TU docids it fetched %v, %v", unneeded, err)
+	}
 	server.Close()
 	t.Setenv("HF_HUB_OFFLINE", "1")
 	_, err = trainedPipeline(t, w)

@@ -104,6 +104,8 @@ func TestWhatCannotBeImportedLeavesNothingBehind(t *testing.T) {
 	}
 	_, err = Import(t.Context(), w.Dir(), ImportOptions{Source: pretrained})
 	refused(t, err, "--docids")
+	_, err = Import(t.Context(), w.Dir(), ImportOptions{Source: "runs/absent.run"})
+	refused(t, err, "runs/absent.run: no such file")
 	if runs, _ := w.Runs(); len(runs) > 0 {
 		t.Errorf("%d runs were made", len(runs))
 	}

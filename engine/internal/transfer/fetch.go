@@ -9,6 +9,7 @@ import (
 	"ddro/engine/config"
 	"ddro/engine/internal/catalog"
 	"ddro/engine/internal/progress"
+	"ddro/engine/internal/scheme"
 	"ddro/engine/internal/workdir"
 )
 
@@ -19,7 +20,7 @@ type Fetched struct {
 	Path    string `json:"path"`
 }
 
-// Fetch puts every model and file that the settings name into the Hugging Face cache. It goes on past
+// Fetch puts every model and file that the settings need into the Hugging Face cache. It goes on past
 // a failure, and returns what it got beside the error.
 func Fetch(ctx context.Context, dir workdir.Dir, runs *catalog.Catalog, c config.Config, report progress.Reporter) (fetched []Fetched, failures error) {
 	teacher, teacherErr := runs.System("ddro.teacher", c.DDRO.Teacher)
@@ -30,6 +31,9 @@ func Fetch(ctx context.Context, dir workdir.Dir, runs *catalog.Catalog, c config
 			return model
 		}
 		return ""
+	}
+	if !scheme.Embeds(c) {
+		c.Docid.Encoder, c.Docid.Embeddings = "", ""
 	}
 	for _, wanted := range []struct {
 		setting, name string

@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -50,7 +51,10 @@ func (o ImportOptions) IsRunFile() bool {
 	return err == nil && !info.IsDir()
 }
 
-var notInName = regexp.MustCompile(`[^\pL\pN_.+-]+`)
+var (
+	notInName   = regexp.MustCompile(`[^\pL\pN_.+-]+`)
+	runFileName = regexp.MustCompile(`(?i)\.(run|trec|res|txt|tsv|csv|jsonl?|parquet|xlsx|gz)$`)
+)
 
 // reserved reports whether a name is BM25's, or one that a trained run may be given. An import may take any
 // other system's name, and then stands in for it.
@@ -60,7 +64,10 @@ func reserved(name string) bool {
 
 // Checked gives the options with the run's name filled in, or says what is wrong with them.
 func (o ImportOptions) Checked() (ImportOptions, error) {
+	_, err := os.Stat(o.Source)
 	switch {
+	case err != nil && !workdir.OnHub(o.Source) && runFileName.MatchString(o.Source): // It is not to be asked of the hub.
+		return o, fmt.Errorf("%s: %w", o.Source, errors.Unwrap(err))
 	case reserved(o.Name):
 		return o, fmt.Errorf("%q is a name that ddro gives to its own runs: choose another", o.Name)
 	case notInName.MatchString(o.Name) || strings.IndexAny(o.Name, ".-") == 0 || len(o.Name) > catalog.LongestLabel:
