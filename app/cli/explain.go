@@ -45,7 +45,7 @@ model read it, and each word's influence on the document against the first resul
 				diagnosis.Explanation
 			}{system, e}
 			return c.print(result, func(out io.Writer) error {
-				if err := evidence(system, e.Explanation).Write(out, "text"); err != nil {
+				if err := writeFitted(out, evidence(system, e.Explanation), "text", "token"); err != nil {
 					return err
 				}
 				fmt.Fprintln(out)
@@ -69,7 +69,9 @@ func evidence(system string, e search.Explanation) table.Table {
 		t.Rows = append(t.Rows, []string{strconv.Itoa(i + 1), strings.TrimSpace(token.Text),
 			fmt.Sprintf("%.3f", token.LogProb), fmt.Sprintf("%.3f", token.Total), strconv.Itoa(token.Choices), mark})
 	}
-	if e.Guided {
+	if len(e.Tokens) == 0 {
+		t.Header = nil
+	} else if e.Guided {
 		t.Header = slices.Insert(t.Header, 4, "guide")
 		for i, token := range e.Tokens {
 			t.Rows[i] = slices.Insert(t.Rows[i], 4, fmt.Sprintf("%.3f", token.Guide))

@@ -50,7 +50,7 @@ func (c *call) printRankings(system string, queries []rankedQuery, format string
 				t.Rows = append(t.Rows, []string{query.ID, strconv.Itoa(h.Rank), fmt.Sprintf("%.3f", h.Score), h.Doc, h.Title})
 			}
 		}
-		return t.Write(out, format)
+		return writeFitted(out, t, format, "title")
 	})
 }
 

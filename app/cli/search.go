@@ -64,7 +64,7 @@ func searchCommand(c *call) *cobra.Command {
 				t.Notes = append(t.Notes, "No document matches.")
 			}
 			t.Notes = append(t.Notes, review.addTo(result)...)
-			return c.print(result, func(out io.Writer) error { return t.Write(out, format) })
+			return c.print(result, func(out io.Writer) error { return writeFitted(out, t, format, "title", "docid") })
 		}),
 	}
 	q.add(c, cmd, engine.Baselines()...)

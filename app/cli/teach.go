@@ -96,11 +96,11 @@ func (c *call) printTaught(taught engine.Taught) error {
 			_, err := fmt.Fprintln(out, "No feedback is left, so there is no taught run.")
 			return err
 		}
-		if err := lessonsTable(taught).Write(out, "text"); err != nil || taught.Dev.Queries == 0 {
+		if err := writeFitted(out, lessonsTable(taught), "text", "query"); err != nil || taught.Dev.Queries == 0 {
 			return err
 		}
 		fmt.Fprintln(out)
-		return shiftTable(taught.Dev).Write(out, "text")
+		return writeFitted(out, shiftTable(taught.Dev), "text", "query")
 	})
 }
 
