@@ -104,7 +104,7 @@ func (m *model) hints() []button {
 		return button{" " + theme.Key.Paint(shown) + " " + theme.Dim.Paint(word) + " ", key}
 	}
 	if m.dialog != nil {
-		return []button{hint("j k", "move", ""), hint("enter", m.dialog.Verb(), ""), hint("esc", "close", "")}
+		return []button{hint("↑ ↓", "move", ""), hint("enter", m.dialog.Verb(), ""), hint("esc", "close", "")}
 	}
 	last := []button{hint("?", "help", "f1"), hint("q", "quit", "ctrl+c")}
 	if !m.world.Open && m.typingAhead() {

@@ -14,7 +14,7 @@ import (
 // internal/jobs, and a line in this table.
 var tabs = []tab{
 	pane("Train", train.New, func(b *backend) []jobs.Job {
-		return append(jobs.Train(b.workspace, b.changed), jobs.Update(b.workspace.Updating())...)
+		return append(jobs.Train(b.workspace, b.changed), jobs.Update(b.workspace.Updating(), b.workspace.Teaching(), b.changed)...)
 	}),
 	pane("Explore", explore.New, func(b *backend) []jobs.Job {
 		return append(jobs.Explore(b.workspace), jobs.Teach(b.workspace, b.workspace.Teaching(), b.changed)...)

@@ -42,7 +42,8 @@ func (m *model) followCollection(ctx context.Context, workspace *engine.Workspac
 	}
 }
 
-// replaceWorkspace starts every pane afresh, since they know documents by their numbers. The question stays.
+// replaceWorkspace starts every pane afresh, since they know documents by their numbers. The question and
+// the chosen systems stay.
 func (m *model) replaceWorkspace(show func()) {
 	m.pane().Update(views.Hidden{})
 	m.detach()
@@ -54,7 +55,9 @@ func (m *model) replaceWorkspace(show func()) {
 	}()
 	m.dialog, m.jobs, m.atWork = nil, jobs.Table{}, &sync.WaitGroup{}
 	for i, t := range tabs {
+		earlier := m.panes[i]
 		m.panes[i] = t.open(&m.world)
+		m.panes[i].Update(views.Replaces{Earlier: earlier})
 	}
 	show()
 	m.say(views.Say{Text: "The collection has changed, and was read again. In Train, u updates the runs"})

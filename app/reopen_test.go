@@ -21,6 +21,8 @@ func TestARemovedDocumentLeavesTheScreen(t *testing.T) {
 	s.enter("2")
 	s.press("paste", "wire loops that beat air into eggs")
 	s.shows("Whisk")
+	s.enter("esc", "u")
+	s.shows("ddro+terms")
 
 	file := filepath.Join(data, "corpus.jsonl")
 	whole, err := os.ReadFile(file)
@@ -33,7 +35,7 @@ func TestARemovedDocumentLeavesTheScreen(t *testing.T) {
 	}
 	s.shows("outdated")
 	s.settle()
-	if screen := s.text(); strings.Contains(screen, "Whisk") || !strings.Contains(screen, "wire loops that beat") || !strings.Contains(screen, "10 beams") {
-		t.Errorf("the question should be answered again, without the whisk:\n%s", screen)
+	if screen := s.text(); strings.Contains(screen, "Whisk") || !strings.Contains(screen, "wire loops that beat") || !strings.Contains(screen, "10 beams") || !strings.Contains(screen, "ddro+terms") {
+		t.Errorf("the question should be answered again by the same system, without the whisk:\n%s", screen)
 	}
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"ddro/engine/corpus"
+	"ddro/engine/internal/changes"
 	"ddro/engine/internal/evaluate"
 	"ddro/engine/internal/feedback"
 	"ddro/engine/internal/teach"
@@ -45,6 +47,16 @@ type Taught struct {
 	Dev     Shift    `json:"dev"`      // without the queries that were taught
 }
 
+// Met counts the lessons that are.
+func (t Taught) Met() (met int) {
+	for _, lesson := range t.Lessons {
+		if lesson.Met {
+			met++
+		}
+	}
+	return met
+}
+
 // Teaching keeps a workspace's feedback, and the run "taught" that follows from it. Each call teaches
 // all of the feedback afresh to a copy of the parent, so what is undone leaves no trace.
 type Teaching struct {
@@ -62,15 +74,50 @@ func (w *Workspace) Teaching() Teaching {
 
 func (t Teaching) path() string { return t.dir.Path(feedback.FileName) }
 
+// read gives the feedback in today's ids.
+func (t Teaching) read() ([]Feedback, error) {
+	entries, err := feedback.Read(t.path())
+	if err != nil {
+		return nil, err
+	}
+	return entries, feedback.Follow(entries, t.dir, t.evaluator.Corpus)
+}
+
+// write marks the feedback that is in today's ids as such, so that it can follow its documents when they change.
+func (t Teaching) write(entries []Feedback) error {
+	if err := changes.Store(t.dir, t.evaluator.Corpus); err != nil {
+		return err
+	}
+	for i, e := range entries {
+		entries[i].Documents = cmp.Or(e.Documents, t.evaluator.Corpus.Fingerprint().Documents)
+	}
+	return feedback.Write(t.path(), entries)
+}
+
+// answers reports whether feedback has given a query an answer that is still there. A file that cannot be read gives none.
+func (t Teaching) answers(query string) bool {
+	entries, _ := feedback.Read(t.path())
+	entries = feedback.On(entries, query)
+	if feedback.Follow(entries, t.dir, t.evaluator.Corpus) != nil {
+		return false
+	}
+	for i, inForce := range feedback.InForce(entries) {
+		if e := entries[i]; inForce && e.IsAnswer() && e.Removed == "" {
+			return true
+		}
+	}
+	return false
+}
+
 // Feedback lists it, oldest first, and marks what nothing later overrules.
 func (t Teaching) Feedback() (entries []Feedback, inForce []bool, err error) {
-	entries, err = feedback.Read(t.path())
+	entries, err = t.read()
 	return entries, feedback.InForce(entries), err
 }
 
 // Export writes the feedback in one of FeedbackExports.
 func (t Teaching) Export(out io.Writer, form string) error {
-	entries, err := feedback.Read(t.path())
+	entries, err := t.read()
 	if err != nil {
 		return err
 	}
@@ -102,6 +149,20 @@ func (t Teaching) Teach(ctx context.Context, system string, further []Feedback, 
 	})
 }
 
+// TeachAgain teaches the feedback to the update of the taught run's parent. Without one, it gives no lessons.
+func (t Teaching) TeachAgain(ctx context.Context, progress func(Progress)) (Taught, error) {
+	taught := t.systems.catalog.Taught()
+	if len(taught) == 0 {
+		return Taught{}, nil
+	}
+	parent := taught[len(taught)-1].Parent
+	successor := t.systems.catalog.Successor(parent)
+	if successor == parent {
+		return Taught{}, nil
+	}
+	return t.revise(ctx, successor, progress, func(_ context.Context, _ teach.Course, entries []Feedback) ([]Feedback, error) { return entries, nil })
+}
+
 // Undo takes back the feedback of this number, counted from 1, or for 0 the last. It teaches the rest, as Teach does.
 func (t Teaching) Undo(ctx context.Context, system string, number int, progress func(Progress)) (Taught, error) {
 	return t.revise(ctx, system, progress, func(_ context.Context, _ teach.Course, entries []Feedback) ([]Feedback, error) {
@@ -129,7 +190,7 @@ func (t Teaching) revise(ctx context.Context, system string, progress func(Progr
 		if err != nil {
 			return Taught{}, err
 		}
-		entries, err := feedback.Read(t.path())
+		entries, err := t.read()
 		if err != nil {
 			return Taught{}, err
 		}
@@ -137,7 +198,7 @@ func (t Teaching) revise(ctx context.Context, system string, progress func(Progr
 		if err != nil {
 			return Taught{}, err
 		}
-		if err := feedback.Write(t.path(), entries); err != nil {
+		if err := t.write(entries); err != nil {
 			return Taught{}, err
 		}
 		return t.teach(ctx, course, entries)

@@ -106,12 +106,14 @@ func assemble(dir workdir.Dir, s *settings, c *corpus.Corpus) *Workspace {
 	supervised := &trainset.Supervised{Dir: dir, Corpus: c, Indexes: indexes, Pseudo: &trainset.Pseudo{Dir: dir, Corpus: c, Today: s.today, GeneratedName: runs.GeneratedName}}
 	trainer := &stage.Trainer{Dir: dir, Corpus: c, Catalog: runs, Today: s.today, Supervised: supervised, Model: systems.modelOf, Changes: tables.changesSince, System: systems.inSetting}
 	evaluator := evaluate.Evaluator{Corpus: c, Cache: dir.Cache(), Learnt: runs.Learnt}
-	return &Workspace{
+	w := &Workspace{
 		dir: dir, calls: newCalls(), settings: s, corpus: c, catalog: runs, tables: tables, systems: systems, supervised: supervised,
 		evaluator: evaluator,
 		diagnoser: &diagnose.Diagnoser{Corpus: c, Cache: dir.Cache(), Today: s.today, Indexes: indexes, Evaluator: evaluator, QueriesFor: supervised.QueriesFor},
 		queue:     &stage.Queue{Dir: dir, Catalog: runs, Planner: planner, Trainer: trainer},
 	}
+	w.diagnoser.Taught = w.Teaching().answers
+	return w
 }
 
 // Close cancels the calls that are running and waits for them, then frees the models and unmaps the

@@ -44,6 +44,9 @@ func (b *Base) Exportables() []Exportable { return nil }
 type (
 	// Opened goes to every pane once, when the workspace is open. No job runs before it.
 	Opened struct{}
+	// Replaces goes, before Opened, to a pane that takes the place of an earlier one, as when the collection
+	// has changed. It may keep the user's choices, but nothing that knows a document by its number.
+	Replaces struct{ Earlier Pane }
 	// Changed goes to every pane when the World's runs or settings have changed: several times a
 	// second during training.
 	Changed struct{}

@@ -32,8 +32,12 @@ func feedbackCommand(c *call) *cobra.Command {
 			}
 			all, t := []listed{}, table.Table{Header: []string{"number", "feedback", "query", "in force"}}
 			for i, e := range entries {
-				all = append(all, listed{i + 1, e, inForce[i]})
-				t.Rows = append(t.Rows, []string{strconv.Itoa(i + 1), e.Claim(), e.Query, map[bool]string{true: "yes", false: "overruled"}[inForce[i]]})
+				all = append(all, listed{i + 1, e, inForce[i] && e.Removed == ""})
+				standing := map[bool]string{true: "yes", false: "overruled"}[inForce[i]]
+				if e.Removed != "" {
+					standing = "document removed"
+				}
+				t.Rows = append(t.Rows, []string{strconv.Itoa(i + 1), e.Claim(), e.Query, standing})
 			}
 			return c.print(map[string]any{"feedback": all}, func(out io.Writer) error {
 				if len(entries) == 0 {

@@ -24,7 +24,8 @@ type listedRun struct {
 	ID       string    `json:"id"`
 	Kind     run.Kind  `json:"kind"`
 	State    run.State `json:"state"`
-	Parent   string    `json:"parent,omitempty"` // its ID
+	Outdated bool      `json:"outdated,omitempty"` // the documents have changed since
+	Parent   string    `json:"parent,omitempty"`   // its ID
 	BestStep *int      `json:"best_step,omitempty"`
 	LastStep *int      `json:"last_step,omitempty"`
 	Created  time.Time `json:"created"`
@@ -67,7 +68,7 @@ func listRuns(w *engine.Workspace, runs []*run.Run) []listedRun {
 	listed := make([]listedRun, len(runs))
 	for i, r := range runs {
 		listed[i] = listedRun{
-			Name: w.Label(r), ID: r.ID, Kind: r.Kind, State: r.State(), Parent: r.Parent,
+			Name: w.Label(r), ID: r.ID, Kind: r.Kind, State: r.State(), Outdated: w.Updating().Note(r.ID) != "", Parent: r.Parent,
 			BestStep: step(r.Best()), LastStep: step(r.Latest()), Created: r.Created, Bytes: r.Size(),
 		}
 	}
@@ -84,7 +85,11 @@ func runsTable(runs []listedRun) table.Table {
 	t := table.Table{Header: []string{"run", "state", "best step", "last step", "MB", "made", "id"}}
 	for _, r := range runs {
 		made := r.Created.Local().Format(time.DateOnly)
-		t.Rows = append(t.Rows, []string{r.Name, r.State.String(), step(r.BestStep), step(r.LastStep), megabytes(r.Bytes), made, r.ID})
+		state := r.State.String()
+		if r.Outdated {
+			state += ", outdated"
+		}
+		t.Rows = append(t.Rows, []string{r.Name, state, step(r.BestStep), step(r.LastStep), megabytes(r.Bytes), made, r.ID})
 	}
 	return t
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -83,4 +84,35 @@ func TestTeachRefuses(t *testing.T) {
 	contains(t, succeed(t, "-C", dir, "teach").stdout, "Skipped: no document has the id \"ladle\"", "→ 1")
 	write(t, file, `{"query": "eggs", "document": "whisk"}`)
 	fail(t, 1, "feedback.jsonl, line 1", "-C", dir, "teach", pasta, "--doc", "whisk")
+}
+
+func TestFeedbackFollowsItsDocuments(t *testing.T) {
+	data := t.TempDir()
+	rows := []string{"a whisk beats eggs", "a colander drains pasta", "a mortar grinds spices", "a grater shreds cheese"}
+	writeRows := func(rows ...string) {
+		text := ""
+		for i, row := range rows {
+			text += fmt.Sprintf(`{"_id": "%d", "text": %q}`+"\n", i, row)
+		}
+		write(t, filepath.Join(data, "corpus.jsonl"), text)
+	}
+	writeRows(rows...)
+	dir := workspace(t, data)
+	succeed(t, "-C", dir, "train", "--run", "sft")
+	succeed(t, "-C", dir, "teach", "omelette", "--doc", "0")
+	succeed(t, "-C", dir, "teach", "paste", "--doc", "2")
+	if said := succeed(t, "-C", dir, "search", "paste", "--correct").stdout; strings.Contains(said, "Nothing in") || strings.Contains(said, "results for") {
+		t.Errorf("a taught query was doubted:\n%s", said)
+	}
+
+	writeRows(rows[1:]...)
+	contains(t, succeed(t, "-C", dir, "runs").stdout, "done, outdated")
+	contains(t, succeed(t, "-C", dir, "update").stderr, "1 of 2 met", `"0" has been removed`)
+	if got := ranked(t, dir, "paste", "--run", "taught"); got[0] != "1" {
+		t.Errorf("the mortar is now 1, and taught has %q", got)
+	}
+	if qrels := succeed(t, "-C", dir, "feedback", "export", "qrels").stdout; strings.Count(qrels, "\n") != 1 || !strings.HasSuffix(qrels, "\t0\t1\t1\n") {
+		t.Errorf("the qrels are %q", qrels)
+	}
+	contains(t, succeed(t, "-C", dir, "search", "omelette").stdout, "Nothing in the corpus")
 }

@@ -4,14 +4,12 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"ddro/engine"
 	"ddro/engine/corpus"
-	"ddro/engine/run"
 	"ddro/internal/table"
 )
 
@@ -45,7 +43,7 @@ old ones remain under their ids. After a stop or a kill, the same command resume
 				}
 				updates = append(updates, updated)
 			}
-			if err := c.teachAgain(ctx, w, runs); err != nil {
+			if err := c.teachAgain(ctx, w); err != nil {
 				return err
 			}
 			return c.print(map[string]any{"split": split, "updates": updates}, func(out io.Writer) error {
@@ -63,19 +61,18 @@ old ones remain under their ids. After a stop or a kill, the same command resume
 	return cmd
 }
 
-// teachAgain teaches the feedback to the update of the taught run's parent, if that is among these.
-func (c *call) teachAgain(ctx context.Context, w *engine.Workspace, updates []*run.Run) error {
-	old := newestTaught(w)
-	entries, _, err := w.Teaching().Feedback()
-	if old == nil || len(entries) == 0 || !slices.ContainsFunc(updates, func(r *run.Run) bool { return r.Updates == old.Parent }) {
+func (c *call) teachAgain(ctx context.Context, w *engine.Workspace) error {
+	taught, err := w.Teaching().TeachAgain(ctx, c.progress.task)
+	if err != nil || len(taught.Lessons) == 0 {
 		return err
 	}
-	taught, err := w.Teaching().Teach(ctx, old.ID, nil, c.progress.task)
-	if err == nil {
-		met := slices.DeleteFunc(slices.Clone(taught.Lessons), func(l engine.Lesson) bool { return !l.Met })
-		c.progress.say("The feedback was taught to the new %s: %d of %d met.", taught.Parent, len(met), len(taught.Lessons))
+	c.progress.say("The feedback was taught to the new %s: %d of %d met.", taught.Parent, taught.Met(), len(taught.Lessons))
+	for _, l := range taught.Lessons {
+		if l.Skipped != "" {
+			c.progress.say("That on %q was skipped: %s.", l.Query, l.Skipped)
+		}
 	}
-	return err
+	return nil
 }
 
 func updatesTable(updates []engine.Updated, split string) table.Table {

@@ -40,7 +40,7 @@ var Causes = []Description{
 	{SharedDocid, "shared docid", "Other documents with the answer's docid took the places.", "Set docid.unique = true, and train again."},
 	{NearDuplicate, "near-duplicate", "A document with nearly the answer's words beat it.", "Merge the two documents, or judge both relevant."},
 	{RelevantWon, "relevant won", "The first result is relevant too, at a lower grade.", "Judge the run by nDCG@10, which credits it."},
-	{NoCommonWord, "no shared word", "The query and the answer share only words that many documents have.", "Add training queries in these words, or set ddro.teacher = \"dense\"."},
+	{NoCommonWord, "no shared word", "The query and the answer share only words that many documents have.", "Add training queries in these words, or start from an encoder: ddro init --preset small."},
 	{BM25FindsIt, "BM25 finds it", "BM25 has the answer within the cut.", "Guide the beam, as in --run ddro+terms, or with u in Explore."},
 	{Hub, "hub won", "The first result stands in far more top tens than its share.", "Train against the model's own mistakes for longer: raise ddro.epochs."},
 	{UnknownWords, "unknown words", "The query has a word that the model never saw.", "Try search --correct, add training queries with the word, or use a pretrained model."},

@@ -70,6 +70,9 @@ func (p *Pane) Typing() *layout.Input {
 // Update takes a message of package views.
 func (p *Pane) Update(msg any) views.Intent {
 	switch msg := msg.(type) {
+	case views.Replaces:
+		earlier := msg.Earlier.(*Pane)
+		p.chosen, p.metric, p.beams = earlier.chosen, earlier.metric, earlier.beams
 	case views.Opened:
 		return collection.Load{}
 	case views.Shown:

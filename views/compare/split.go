@@ -34,6 +34,9 @@ func (p *Pane) splitLayout(w, h int) layout.Node {
 	}
 	metrics := layout.Leaf(layout.Box{ID: systemsBox, Title: "Systems", Right: p.conditions(), Draw: p.drawSystems}).
 		Sized(2 + min(len(s.report.Systems), max(h/5, 2)))
+	if len(s.report.Systems) > metrics.Size-2 {
+		metrics.Title += " " + p.cursors[systemsBox].Position(len(s.report.Systems))
+	}
 	notes := layout.Leaf(layout.Box{ID: notesBox, Title: "Verdict", Draw: func(w, h int) []string { return p.notes.Lines(p.noteLines(w), h) }})
 	lines := len(p.noteLines(w - 4))
 	notes.Size = min(lines, max(h/7, 1))

@@ -74,6 +74,9 @@ func (p *Pane) Update(msg any) views.Intent {
 		return intent
 	}
 	switch msg := msg.(type) {
+	case views.Replaces:
+		earlier := msg.Earlier.(*Pane)
+		p.system, p.beams, p.own = earlier.system, earlier.beams, earlier.own
 	case views.Opened:
 		return collection.Load{}
 	case views.Shown:

@@ -3,6 +3,7 @@ package explore
 import (
 	"slices"
 
+	"ddro/engine/diagnosis"
 	"ddro/views"
 	"ddro/views/teaching"
 )
@@ -55,5 +56,6 @@ func (p *Pane) teach(msg any) (intent views.Intent, taken bool) {
 		return intent, intent != nil
 	}
 	p.system = system
+	p.review.of, p.review.checked, p.review.support = "", "", diagnosis.Support{} // a taught query is neither corrected nor doubted
 	return views.Batch{intent, p.ask()}, true
 }

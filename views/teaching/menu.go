@@ -61,7 +61,9 @@ func (s *Screen) listed(entries []Entry) views.Intent {
 	menu := views.Menu{Title: "Feedback", Text: "Choose one to undo it.", Filter: len(entries) > 12}
 	for i, e := range slices.Backward(entries) {
 		aside := layout.Cut(table.Plain(e.Claim), longestName)
-		if !e.InForce {
+		if e.Removed {
+			aside = "document removed"
+		} else if !e.InForce {
 			aside = "overruled"
 		}
 		menu.Items = append(menu.Items, views.Item{Label: layout.Cut(table.Plain(e.Query), 40), Aside: aside, Do: func() views.Intent { return s.undo(i + 1) }})

@@ -26,6 +26,7 @@ type List struct{}
 type Entry struct {
 	Query, Claim string
 	InForce      bool
+	Removed      bool // its document
 }
 
 // An Outcome compares the taught run with its parent.

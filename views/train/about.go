@@ -76,10 +76,14 @@ func (p *Pane) aboutLines(w int) []string {
 	for _, warning := range p.warnings(r) {
 		say(theme.Warn, "!", warning)
 	}
+	outcome, isUpdate := p.outcome(r), r.Run.Updates != ""
+	if outcome != "" && isUpdate { // it has no curves, so this is all that there is to see
+		say(theme.Text, "★", outcome)
+	}
 	if p.world.Caveat != "" {
 		say(theme.Dim, "i", p.world.Caveat)
 	}
-	if outcome := p.outcome(r); outcome != "" {
+	if outcome != "" && !isUpdate {
 		say(theme.Text, "★", outcome)
 	}
 	return lines

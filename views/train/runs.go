@@ -34,6 +34,8 @@ func (p *Pane) summary() string {
 	switch {
 	case done < len(runs):
 		return fmt.Sprintf("%d of %d finished", done, len(runs))
+	case p.canUpdate():
+		return "the documents have changed · u updates"
 	case !p.finished():
 		return "r trains what today's settings lack"
 	case len(p.oldDefaults) > 0:

@@ -27,6 +27,7 @@ type Pane struct {
 	about  layout.Scroll
 
 	oldDefaults []Change
+	updates     []string // the IDs of those that were started here, until they are done
 	measured    Measure  // the last that was asked
 	updated     *Updated // its answer, once that has come
 
@@ -79,6 +80,9 @@ func (p *Pane) Update(msg any) views.Intent {
 	switch msg := msg.(type) {
 	case views.Opened, views.Changed:
 		p.follow()
+		if again := p.teachAgain(); again != nil {
+			return views.Batch{p.measureUpdate(), again}
+		}
 		return p.measureUpdate()
 	case views.Shown:
 		return FindOldDefaults{}
@@ -123,8 +127,10 @@ func (p *Pane) done(msg views.Done) views.Intent {
 	case Removal:
 		return in.done()
 	case Update:
-		p.stay = false
-		return views.Start{IDs: msg.Value.([]string)}
+		p.stay, p.updates = false, msg.Value.([]string)
+		return views.Start{IDs: p.updates}
+	case TeachAgain:
+		return msg.Value.(Retaught).say()
 	case Measure:
 		p.updated = new(msg.Value.(Updated))
 	case Upgrade:

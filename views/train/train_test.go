@@ -3,6 +3,7 @@ package train
 import (
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -138,5 +139,18 @@ func TestExportsEveryPoint(t *testing.T) {
 	}
 	if got := csv.String(); strings.Count(got, "\n") != 101 || !strings.Contains(got, "ddro,margin,100,0.7") {
 		t.Errorf("the CSV is\n%s", got)
+	}
+}
+
+func TestFeedbackIsTaughtAgainOnceTheUpdatesAreDone(t *testing.T) {
+	world := screentest.Trained()
+	p, last := opened(world), &world.Runs[len(world.Runs)-1]
+	p.Update(views.Done{Intent: Update{}, Value: []string{world.Runs[0].Run.ID, last.Run.ID}})
+	for i, state := range []run.State{run.Running, run.Done, run.Done} {
+		last.State = state
+		batch, _ := p.Update(views.Changed{}).(views.Batch)
+		if asked := slices.Contains(batch, views.Intent(TeachAgain{})); asked != (i == 1) {
+			t.Errorf("at change %d, it asks for %v", i, batch)
+		}
 	}
 }

@@ -15,6 +15,22 @@ type Update struct{}
 // Measure asks how a finished update differs from the run that it carries over, as an Updated.
 type Measure struct{ ID string }
 
+// TeachAgain asks for any feedback to be taught to the update of the run that it corrected, as a Retaught.
+type TeachAgain struct{}
+
+// Retaught counts the feedback that is met. There is none if nothing had been taught.
+type Retaught struct {
+	Parent  string
+	Met, Of int
+}
+
+func (r Retaught) say() views.Intent {
+	if r.Of == 0 {
+		return nil
+	}
+	return views.Say{Text: fmt.Sprintf("The feedback was taught to the new %s: %d of %d met", r.Parent, r.Met, r.Of)}
+}
+
 // Updated keeps the queries for old documents apart from those for new ones, so that forgetting shows.
 type Updated struct {
 	Changes       string
@@ -31,6 +47,19 @@ type Shift struct {
 func (p *Pane) canUpdate() bool {
 	outdated := func(r views.Run) bool { return r.Today() && r.Outdated != "" && r.State == run.Done }
 	return !p.world.Working && !p.training() && slices.ContainsFunc(p.world.Runs, outdated)
+}
+
+// teachAgain follows the updates that were started here, once they are all done.
+func (p *Pane) teachAgain() views.Intent {
+	unfinished := func(id string) bool {
+		r, ok := p.world.Find(id)
+		return !ok || r.State != run.Done
+	}
+	if len(p.updates) == 0 || slices.ContainsFunc(p.updates, unfinished) {
+		return nil
+	}
+	p.updates = nil
+	return TeachAgain{}
 }
 
 // measureUpdate asks for the report of the selected run, once, if that is a finished update.

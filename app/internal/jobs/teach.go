@@ -13,6 +13,7 @@ import (
 type Teacher interface {
 	Feedback() (entries []engine.Feedback, inForce []bool, err error)
 	Teach(ctx context.Context, system string, further []engine.Feedback, progress Progress) (engine.Taught, error)
+	TeachAgain(ctx context.Context, progress Progress) (engine.Taught, error)
 	Undo(ctx context.Context, system string, number int, progress Progress) (engine.Taught, error)
 }
 
@@ -31,7 +32,7 @@ func Teach(workspace Searcher, teacher Teacher, changed func()) []Job {
 func (j teachJobs) list(context.Context, teaching.List, Progress) (listed []teaching.Entry, err error) {
 	entries, inForce, err := j.Feedback()
 	for i, e := range entries {
-		listed = append(listed, teaching.Entry{Query: e.Query, Claim: e.Claim(), InForce: inForce[i]})
+		listed = append(listed, teaching.Entry{Query: e.Query, Claim: e.Claim(), InForce: inForce[i], Removed: e.Removed != ""})
 	}
 	return listed, err
 }
@@ -61,12 +62,7 @@ func (j teachJobs) teach(ctx context.Context, in teaching.Teach, progress Progre
 func outcomeOf(taught engine.Taught) teaching.Outcome {
 	dev := taught.Dev
 	o := teaching.Outcome{Run: taught.Run, Parent: taught.Parent, Of: len(taught.Lessons), Queries: dev.Queries, Before: dev.Before, After: dev.After}
-	for _, lesson := range taught.Lessons {
-		o.LastMet = lesson.Met
-		if lesson.Met {
-			o.Met++
-		}
-	}
+	o.Met, o.LastMet = taught.Met(), o.Of > 0 && taught.Lessons[o.Of-1].Met
 	for _, move := range dev.Better {
 		o.Better = append(o.Better, teaching.Move(move))
 	}

@@ -16,12 +16,16 @@ type Updater interface {
 	Report(ctx context.Context, name, split string, progress Progress) (engine.Updated, error)
 }
 
-type updateJobs struct{ Updater }
+type updateJobs struct {
+	Updater
+	teacher Teacher
+	changed func()
+}
 
-// Update returns the Train pane's jobs for a collection that has changed.
-func Update(updater Updater) []Job {
-	j := updateJobs{updater}
-	return []Job{For(j.plan), For(j.measure)}
+// Update returns the Train pane's jobs for a collection that has changed. They call changed after making a run.
+func Update(updater Updater, teacher Teacher, changed func()) []Job {
+	j := updateJobs{updater, teacher, changed}
+	return []Job{For(j.plan), For(j.measure), For(j.teachAgain)}
 }
 
 func (j updateJobs) plan(context.Context, train.Update, Progress) (ids []string, err error) {
@@ -33,6 +37,12 @@ func (j updateJobs) plan(context.Context, train.Update, Progress) (ids []string,
 		ids = append(ids, r.ID)
 	}
 	return ids, err
+}
+
+func (j updateJobs) teachAgain(ctx context.Context, _ train.TeachAgain, progress Progress) (train.Retaught, error) {
+	defer j.changed()
+	taught, err := j.teacher.TeachAgain(ctx, progress)
+	return train.Retaught{Parent: taught.Parent, Met: taught.Met(), Of: len(taught.Lessons)}, err
 }
 
 func (j updateJobs) measure(ctx context.Context, in train.Measure, progress Progress) (train.Updated, error) {

@@ -28,6 +28,7 @@ type Diagnoser struct {
 	Indexes    *retriever.Indexes
 	Evaluator  evaluate.Evaluator
 	QueriesFor func(doc int) []corpus.Query // the training queries that a document answers
+	Taught     func(query string) bool      // whether feedback has given it an answer
 
 	lexicons   memo.Map[string, *lexicon]
 	dictionary memo.Map[struct{}, spelling.Dictionary]
@@ -76,12 +77,12 @@ func (d *Diagnoser) realQueries(split string) []corpus.Query {
 	return d.Corpus.Split(split)
 }
 
-func (l *lexicon) support(query string) diagnosis.Support {
+func (d *Diagnoser) support(l *lexicon, query string) diagnosis.Support {
 	if l.textless {
 		return diagnosis.Support{}
 	}
 	match := l.Match(query)
-	return diagnosis.Support{Unanswered: match.Unanswered(l.thresholds), Unknown: match.Unknown, Missing: match.Missing}
+	return diagnosis.Support{Unanswered: match.Unanswered(l.thresholds) && !d.Taught(query), Unknown: match.Unknown, Missing: match.Missing}
 }
 
 // bm25Ranks gives a function from a document to its rank, which is 0 below diagnosis.BM25Depth.

@@ -31,7 +31,7 @@ func (d *Diagnoser) Explain(ctx context.Context, m retriever.Searcher, query str
 		return diagnosis.Explanation{}, err
 	}
 	bm25Rank := l.bm25Ranks(query)
-	e := diagnosis.Explanation{Explanation: verdict, BM25Rank: bm25Rank(doc), Notice: l.support(query).Notice()}
+	e := diagnosis.Explanation{Explanation: verdict, BM25Rank: bm25Rank(doc), Notice: d.support(l, query).Notice()}
 	e.TrainingQueries = len(d.QueriesFor(doc))
 	err = retriever.ModelOf(m).Probe(ctx, func(p retriever.Probe) error {
 		r := read(p, query, l.inCollection)

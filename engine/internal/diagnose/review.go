@@ -15,10 +15,10 @@ func (d *Diagnoser) Support(query string, report progress.Reporter) (diagnosis.S
 	if err != nil {
 		return diagnosis.Support{}, err
 	}
-	return l.support(query), nil
+	return d.support(l, query), nil
 }
 
-// Correct spells and completes a query's words as the collection has them.
+// Correct spells and completes a query's words as the collection has them. A query that has been taught stays as it is.
 func (d *Diagnoser) Correct(query string, report progress.Reporter) (diagnosis.Correction, error) {
 	l, err := d.lexicon(report)
 	if err != nil || l.textless {
@@ -33,7 +33,10 @@ func (d *Diagnoser) Correct(query string, report progress.Reporter) (diagnosis.C
 		return diagnosis.Correction{Query: query}, err
 	}
 	correction := dictionary.Correct(query, l)
-	correction.Doubtful = len(correction.Changes) > 0 && l.support(correction.Query).Unanswered
+	if len(correction.Changes) > 0 && d.Taught(query) {
+		return diagnosis.Correction{Query: query}, nil
+	}
+	correction.Doubtful = len(correction.Changes) > 0 && d.support(l, correction.Query).Unanswered
 	return correction, nil
 }
 

@@ -36,7 +36,7 @@ func Export(out io.Writer, form string, entries []Entry, c *corpus.Corpus) error
 		e, key := entries[i], wording(entries[i].Query)
 		id, negative := cmp.Or(ids[key], "taught-"+cache.Key(key)[:8]), cmp.Or(e.Over, e.Displaced)
 		switch {
-		case !inForce:
+		case !inForce || e.Removed != "":
 		case form == "queries":
 			set([2]string{id}, id, strings.Join(strings.Fields(e.Query), " "))
 		case form == "qrels" && e.IsWrong():
@@ -62,6 +62,9 @@ func Export(out io.Writer, form string, entries []Entry, c *corpus.Corpus) error
 func answerTo(entries []Entry, key string) string {
 	for _, e := range slices.Backward(entries) {
 		if e.IsAnswer() && wording(e.Query) == key {
+			if e.Removed != "" {
+				return ""
+			}
 			return e.Doc
 		}
 	}

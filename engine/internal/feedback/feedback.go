@@ -4,6 +4,7 @@ package feedback
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"ddro/engine/corpus"
@@ -20,6 +21,10 @@ type Entry struct {
 	Over  string `json:"over,omitempty"`
 	// Displaced stood first when Doc was called the answer. It is that entry's negative in a triple.
 	Displaced string `json:"displaced,omitempty"`
+	// Documents is the fingerprint of those that the ids belong to. Without it they are taken for today's.
+	Documents string `json:"-"`
+	// Removed is set by Follow, to Doc or Over.
+	Removed string `json:"-"`
 }
 
 // IsAnswer reports whether the entry says that Doc belongs first.
@@ -57,8 +62,12 @@ func (e Entry) Check() error {
 // overrules reports whether the entry repeats or contradicts an earlier one on the same query.
 func (e Entry) overrules(earlier Entry) bool {
 	switch {
+	case e.IsAnswer() && earlier.IsAnswer():
+		return true
+	case (e.Removed != "" || earlier.Removed != "") && e.Documents != earlier.Documents: // one id may mean two documents
+		return false
 	case e.IsAnswer():
-		return earlier.IsAnswer() || earlier.Over == e.Doc
+		return earlier.Over == e.Doc
 	case e.IsWrong():
 		return earlier.Doc == e.Over || earlier.IsWrong() && earlier.Over == e.Over
 	case earlier.IsAnswer():
@@ -85,6 +94,12 @@ func InForce(entries []Entry) []bool {
 		inForce[i], earlier[key] = true, append(earlier[key], i)
 	}
 	return inForce
+}
+
+// On gives the entries whose query has this one's wording.
+func On(entries []Entry, query string) []Entry {
+	key := wording(query)
+	return slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return wording(e.Query) != key })
 }
 
 // Wordings gives those of the entries' queries.

@@ -35,6 +35,9 @@ func TestWhatIsWrittenIsRead(t *testing.T) {
 	path := filepath.Join(t.TempDir(), FileName)
 	rapid.Check(t, func(t *rapid.T) {
 		entries := rapid.SliceOfN(rapid.Make[Entry]().Filter(func(e Entry) bool { return e.Check() == nil }), 0, 3).Draw(t, "entries")
+		for i := range entries {
+			entries[i].Removed = "" // it is found afresh at each reading
+		}
 		if err := Write(path, entries); err != nil {
 			t.Fatal(err)
 		}

@@ -23,6 +23,7 @@ const (
 type line struct {
 	Format int `json:"format"`
 	Entry
+	Documents string `json:"documents,omitempty"`
 }
 
 // Read gives a file's entries, oldest first. An absent file has none.
@@ -64,6 +65,7 @@ func parse(text string) (Entry, error) {
 	if err := strict.Decode(&l); err != nil {
 		return Entry{}, err
 	}
+	l.Entry.Documents = l.Documents
 	return l.Entry, l.Check()
 }
 
@@ -73,7 +75,7 @@ func Write(path string, entries []Entry) error {
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	for _, entry := range entries {
-		if err := encoder.Encode(line{format, entry}); err != nil {
+		if err := encoder.Encode(line{format, entry, entry.Documents}); err != nil {
 			return err
 		}
 	}

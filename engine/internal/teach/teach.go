@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"ddro/engine/corpus"
@@ -45,6 +46,9 @@ type Course struct {
 func (c Course) Check(ctx context.Context, e feedback.Entry) error {
 	if err := e.Check(); err != nil {
 		return err
+	}
+	if e.Removed != "" {
+		return fmt.Errorf("the document %q has been removed", e.Removed)
 	}
 	docids, err := c.Parent.Docids(ctx, c.Report)
 	if err != nil {
