@@ -54,6 +54,7 @@ func TestAQueryFindsItsWord(t *testing.T) {
 		{English, "resumed naive", "résumé naïve", true},
 		{"", "Straße Łódź Việt", "strasse lodz viet", true},
 		{"portuguese", "açaí", "acai", true},
+		{English, "أصله مشـــروب", "اصله مشروب", true},
 		{"spanish", "información", "informacion", true}, //nolint:misspell // Spanish
 		{"spanish", "información", "informaciones", true},
 		{"french", "chevaux", "cheval", true},
