@@ -58,6 +58,8 @@ func TestWhatIsMadeFromPrivateDataIsPrivate(t *testing.T) {
 	data, out := copyOf(t, kitchen), t.TempDir()
 	dir := workspace(t, data)
 	succeed(t, "-C", dir, "train", "--run", "sft") // while the data is still open
+	succeed(t, "-C", dir, "eval", "--trec", out+"/trec", "--split", "test")
+	ok(t, os.Chmod(out+"/trec", 0o700)) // The folder is the user's to close.
 	ok(t, os.Chmod(filepath.Join(data, "corpus.jsonl"), 0o600))
 	for _, args := range [][]string{{"train"}, {"eval", "--trec", out + "/trec"}, {"export", out + "/model"}} {
 		if printed, err := exec.Command(binary(t), append([]string{"-C", dir}, args...)...).CombinedOutput(); err != nil {

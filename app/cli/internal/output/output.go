@@ -31,7 +31,7 @@ func (l Ledger) Write(files []File, force bool) error {
 		if err := os.MkdirAll(filepath.Dir(file.Path), 0o777); err != nil {
 			return err
 		}
-		if err := renameio.WriteFile(file.Path, file.Content, 0o666); err != nil {
+		if err := replace(file); err != nil {
 			return err
 		}
 		// A read-only workspace remembers nothing, and so errs on the safe side.
@@ -40,6 +40,23 @@ func (l Ledger) Write(files []File, force bool) error {
 		}
 	}
 	return nil
+}
+
+// replace keeps an earlier file's permissions only as far as the umask allows, since the data may have been closed since.
+func replace(file File) error {
+	mode := os.FileMode(0o666)
+	if info, err := os.Stat(file.Path); err == nil {
+		mode = info.Mode().Perm()
+	}
+	pending, err := renameio.NewPendingFile(file.Path, renameio.WithPermissions(mode))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = pending.Cleanup() }()
+	if _, err := pending.Write(file.Content); err != nil {
+		return err
+	}
+	return pending.CloseAtomicallyReplace()
 }
 
 // mayWrite reports whether nothing would be lost: the path is free, or holds this very content, or
