@@ -42,7 +42,7 @@ func (r row) remark(length int) string {
 	case r.rank > 0:
 		say(theme.Bold, fmt.Sprintf("#%d", r.rank))
 	case r.fate == search.Finished:
-		say(theme.Dim, "#–", "#– finished")
+		say(theme.Dim, "#–", "#– below the cut")
 	case r.dropped():
 		say(sign.Style, sign.Marker)
 	case r.fresh:

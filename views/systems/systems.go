@@ -4,6 +4,7 @@ package systems
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"ddro/engine/config"
 	"ddro/engine/run"
@@ -60,7 +61,7 @@ func Tag(world *views.World, system string) string { return world.Ink(system).Ta
 func Describe(world *views.World, c Checkpoint) string {
 	text := Tag(world, c.System)
 	if r, ok := world.Find(c.System); ok && c.Saved && r.Run.Kind.TrainedHere() {
-		text += theme.Dim.Paint(" step " + layout.Count(c.Step))
+		text += theme.Dim.Paint(" " + age(r, c.Step))
 		if r.State == run.Running {
 			text += theme.Warn.Paint(" so far")
 		}
@@ -69,6 +70,14 @@ func Describe(world *views.World, c Checkpoint) string {
 		text += theme.Warn.Paint(" outdated")
 	}
 	return text
+}
+
+// age gives a checkpoint's step. An update's would leave out those of the run that it carries over.
+func age(r views.Run, step int) string {
+	if r.Run.Updates != "" {
+		return "updated"
+	}
+	return "step " + layout.Count(step)
 }
 
 // Menu lists the systems that can be searched.
@@ -86,7 +95,13 @@ func Menu(world *views.World, title, current string, choose func(system string) 
 		}
 		aside := string(r.Run.Kind)
 		if best, ok := r.Best(); ok {
-			aside = fmt.Sprintf("%s · step %s · dev MRR@10 %s", r.State, layout.Count(r.BestStep), layout.Metric(best.Value))
+			aside = fmt.Sprintf("%s · %s · dev MRR@10 %s", r.State, age(r, r.BestStep), layout.Metric(best.Value))
+		}
+		if parent, ok := world.Find(r.Run.Parent); ok && r.Run.Kind == run.Taught {
+			aside = table.Plain(parent.Label) + ", with your feedback"
+		}
+		if r.Outdated != "" {
+			aside = "outdated · " + strings.TrimPrefix(aside, run.Done.String()+" · ")
 		}
 		add(r.Label, aside)
 		if last, ok := r.Last(run.DevMRR); ok && r.LastStep > r.BestStep {

@@ -83,7 +83,7 @@ func (p *Pane) chart(of panel) chart.Chart {
 			c.Rules = append(c.Rules, step)
 		}
 		checks := r.Series[of.series[0].name]
-		if parent, ok := p.world.Find(r.Run.Parent); ok && r.Run.Kind != run.SFT &&
+		if parent, ok := p.world.Find(r.Run.Parent); ok && r.Run.Kind != run.SFT && r.Run.Updates == "" &&
 			of.dev && of.fraction && len(of.series) == 1 && len(checks) > 0 && checks[0].Step == 0 {
 			c.Levels = []chart.Level{{Label: "sft", Ink: parent.Ink, Value: checks[0].Value}}
 		}

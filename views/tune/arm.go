@@ -75,13 +75,14 @@ func ids(runs []views.Run) []string {
 var sftLabel = regexp.MustCompile(`^sft(-seed-\d+)?$`)
 
 // armsOf returns today's SFT, with its other seeds, then the controls and trials that start from it.
+// An update is none of these: its step 0 is not SFT, and no trial starts from it.
 func armsOf(world *views.World) []arm {
 	var arms []arm
 	reference := world.Config.DDRO.Reference
 	armOf := map[string]arm{} // by run
 	for _, kind := range []run.Kind{run.SFT, run.Imported, run.DDRO, run.Control} {
 		for _, r := range world.Runs {
-			if r.Run.Kind != kind {
+			if r.Run.Kind != kind || r.Run.Updates != "" {
 				continue
 			}
 			a, s := arm{kind: kind}, r.Run.Settings

@@ -9,6 +9,7 @@ import (
 	"ddro/engine/run"
 	"ddro/internal/sweep"
 	"ddro/internal/table"
+	"ddro/views"
 	"ddro/views/layout"
 	"ddro/views/theme"
 )
@@ -21,6 +22,8 @@ func (p *Pane) drawTrials(w, h int) []string {
 	switch {
 	case len(p.arms) == 0 && p.world.Working:
 		return layout.Loading(w, h, "Starting the trainer", 0, 0, "")
+	case len(p.arms) == 0 && slices.ContainsFunc(p.world.Runs, func(r views.Run) bool { return r.Run.Updates != "" }):
+		return layout.Empty(w, h, "A trial cannot start from an updated run.", "`r` trains SFT afresh, and then a trial for each β.")
 	case len(p.arms) == 0:
 		return layout.Empty(w, h, "There is no SFT run to start from yet.", "`r` trains it, and then a trial for each β.")
 	}

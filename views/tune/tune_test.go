@@ -250,3 +250,13 @@ func TestATaughtTrialsControlIsSaidToHaveNoTeacher(t *testing.T) {
 		t.Errorf("the exported table's notes are %q", notes)
 	}
 }
+
+func TestAnUpdateIsNoTrial(t *testing.T) {
+	world := screentest.Trained()
+	for _, r := range world.Runs {
+		r.Run.Updates = "earlier"
+	}
+	if screen := screentest.Text(opened(world), 160, 48); !strings.Contains(screen, "cannot start from an updated run") {
+		t.Errorf("the updates are shown as trials:\n%s", screen)
+	}
+}
