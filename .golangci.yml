@@ -27,7 +27,7 @@ linters:
           deny:
             - {pkg: "ddro/engine$", desc: "engine passes each package what it needs"}
         transfer:
-          files: ["${base-path}/engine/internal/{diagnose,stage,doctor,teach,carry,trainset,evaluate,retriever,catalog,scheme,encoder,models,migrate}/**", &plumbing "${base-path}/engine/internal/{spelling,coverage,prepared,tokens,pairs,doc2query,interchange,workdir,cache,memo,private,progress}/**"]
+          files: ["${base-path}/engine/internal/{diagnose,stage,doctor,teach,carry,trainset,evaluate,retriever,catalog,scheme,encoder,models,migrate}/**", &plumbing "${base-path}/engine/internal/{spelling,coverage,prepared,tokens,pairs,doc2query,interchange,workdir,cache,memo,private}/**"]
           deny:
             - {pkg: "ddro/engine/internal/transfer", desc: "only the packages above it import it"}
         stage:

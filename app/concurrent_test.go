@@ -12,6 +12,7 @@ import (
 	"ddro/app/internal/watch"
 	"ddro/engine"
 	"ddro/engine/config"
+	"ddro/engine/progress"
 	"ddro/engine/run"
 	"ddro/engine/search"
 	"ddro/views"
@@ -159,7 +160,7 @@ func TestConcurrentSearchWhileTheWorkspaceCloses(t *testing.T) {
 		searchers.Go(func() {
 			began := sync.OnceFunc(started.Done)
 			for {
-				done := s.jobs.Do(t.Context(), last.Intent, func(engine.Progress) {})
+				done := s.jobs.Do(t.Context(), last.Intent, func(progress.Update) {})
 				began()
 				if done.Err != nil {
 					if !errors.Is(done.Err, engine.ErrClosed) && !errors.Is(done.Err, context.Canceled) {

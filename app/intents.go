@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"ddro/app/internal/lane"
-	"ddro/engine"
+	"ddro/engine/progress"
 	"ddro/views"
 )
 
@@ -43,12 +43,12 @@ func (m *model) carryOut(pane int, intent views.Intent) {
 // startJob runs an intent's job in its lane. The pane is sent views.Progress, and at the end views.Done.
 func (m *model) startJob(pane int, intent views.Intent) {
 	ctx, work := m.lanes.Begin(lane.Of(pane, intent))
-	progress := func(p engine.Progress) {
+	report := func(p progress.Update) {
 		work.Report(func() { m.tell(pane, views.Progress{Intent: intent, Task: p.Task, Done: p.Done, Total: p.Total}) })
 	}
 	jobs := m.jobs
 	m.atWork.Go(func() {
-		done := jobs.Do(ctx, intent, progress)
+		done := jobs.Do(ctx, intent, report)
 		work.Finish(func() { m.tell(pane, done) })
 	})
 }

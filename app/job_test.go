@@ -13,6 +13,7 @@ import (
 	"ddro/app/internal/watch"
 	"ddro/engine/config"
 	"ddro/engine/corpus"
+	"ddro/engine/progress"
 	"ddro/views"
 	"ddro/views/screentest"
 )
@@ -40,7 +41,7 @@ func listening(t *testing.T, j jobs.Job) (*harness, *listener) {
 
 func TestANewerJobCancelsAndSilencesTheOlder(t *testing.T) {
 	cancelled := make(chan struct{})
-	s, l := listening(t, jobs.For(func(ctx context.Context, query string, _ jobs.Progress) (int, error) {
+	s, l := listening(t, jobs.For(func(ctx context.Context, query string, _ progress.Reporter) (int, error) {
 		if query == "old" {
 			<-ctx.Done()
 			close(cancelled)
@@ -57,7 +58,7 @@ func TestANewerJobCancelsAndSilencesTheOlder(t *testing.T) {
 }
 
 func TestAJobThatPanicsEndsInAnError(t *testing.T) {
-	s, l := listening(t, jobs.For(func(context.Context, string, jobs.Progress) (int, error) { panic("no such row") }))
+	s, l := listening(t, jobs.For(func(context.Context, string, progress.Reporter) (int, error) { panic("no such row") }))
 	s.carryOut(0, "anything")
 	s.settle()
 	if !strings.Contains(l.ended[0].Err.Error(), "no such row") {

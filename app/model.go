@@ -10,7 +10,7 @@ import (
 	"ddro/app/internal/dialog"
 	"ddro/app/internal/jobs"
 	"ddro/app/internal/lane"
-	"ddro/engine"
+	"ddro/engine/progress"
 	"ddro/views"
 	"ddro/views/layout"
 	"ddro/views/theme"
@@ -27,7 +27,7 @@ type model struct {
 
 	*backend        // nil until the workspace is open
 	detach   func() // ends the watching of that workspace
-	opening  engine.Progress
+	opening  progress.Update
 	world    views.World
 	early    []keypress // typed before the workspace opened, and kept for it
 

@@ -14,6 +14,7 @@ import (
 	"ddro/app/internal/jobs"
 	"ddro/app/internal/watch"
 	"ddro/engine"
+	"ddro/engine/progress"
 	"ddro/engine/run"
 	"ddro/views"
 	"ddro/views/theme"
@@ -21,7 +22,7 @@ import (
 
 // open opens the workspace, off the update loop. If that fails the app ends, and Run returns the error.
 func (m *model) open() tea.Msg {
-	workspace, demo, err := openWorkspace(m.options, jobs.Throttle(func(p engine.Progress) {
+	workspace, demo, err := openWorkspace(m.options, jobs.Throttle(func(p progress.Update) {
 		m.post(func() { m.opening = p })
 	}))
 	if err != nil {
@@ -99,7 +100,7 @@ func (m *model) setWorld(s watch.Snapshot) {
 	m.world = s.World
 }
 
-func openWorkspace(o Options, progress func(engine.Progress)) (workspace *engine.Workspace, demo bool, err error) {
+func openWorkspace(o Options, report progress.Reporter) (workspace *engine.Workspace, demo bool, err error) {
 	dir := o.Dir
 	if dir == "" {
 		dir = "."
@@ -112,7 +113,7 @@ func openWorkspace(o Options, progress func(engine.Progress)) (workspace *engine
 			}
 		}
 	}
-	workspace, err = engine.Open(dir, engine.Options{Set: capThreads(dir, o.Set), Progress: progress})
+	workspace, err = engine.Open(dir, engine.Options{Set: capThreads(dir, o.Set), Progress: report})
 	return workspace, demo, err
 }
 

@@ -3,12 +3,8 @@ package engine
 import (
 	"errors"
 
-	"ddro/engine/internal/catalog"
-	"ddro/engine/internal/progress"
 	"ddro/engine/internal/retriever"
 	"ddro/engine/internal/stage"
-	"ddro/engine/internal/trainset"
-	"ddro/engine/internal/transfer"
 	"ddro/engine/run"
 )
 
@@ -27,22 +23,4 @@ var (
 	ErrNoCheckpoint = run.ErrNoCheckpoint
 	// ErrStopped means that a run saved and stopped because another process asked it to.
 	ErrStopped = stage.ErrStopped
-)
-
-// The types of internal packages that pass through the front door, and so need a public name.
-type (
-	// Progress is news of work that takes a while.
-	Progress = progress.Update
-	// A SeedGroup is runs that differ only in their seed.
-	SeedGroup = catalog.SeedGroup
-	// An Example is one input that SFT teaches to give a document's docid.
-	Example = trainset.Example
-	// ImportOptions are those of Import.
-	ImportOptions = transfer.ImportOptions
-	// Imported is what Import made, and how it scores.
-	Imported = transfer.Imported
-	// Exported says what an exported folder holds.
-	Exported = transfer.Exported
-	// Fetched is a model or file that a setting names, and where it now lies.
-	Fetched = transfer.Fetched
 )

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"ddro/engine/diagnosis"
+	"ddro/engine/exchange"
 	"ddro/engine/run"
 	"ddro/engine/search"
 )
@@ -195,7 +197,7 @@ func TestOwnTokensSurviveExportAndImport(t *testing.T) {
 			if system == "back" {
 				break
 			}
-			_, err = Import(t.Context(), w.Dir(), ImportOptions{Source: folder, Name: "back"})
+			_, err = Import(t.Context(), w.Dir(), exchange.ImportOptions{Source: folder, Name: "back"})
 			orFail(t, err)
 			for _, query := range w.Corpus().Split("test") {
 				if want, got := searched(t, w, "sft", query.Text).Results, searched(t, w, "back", query.Text).Results; !slices.EqualFunc(got, want, same) {
@@ -216,7 +218,7 @@ func TestExamplesAreOfTheStagesThatRun(t *testing.T) {
 	} {
 		examples, err := reopened(t, dir, set).Examples(t.Context(), 0)
 		orFail(t, err)
-		if !slices.EqualFunc(examples, want, func(e Example, kind string) bool { return strings.Contains(e.Kind, kind) && e.Text != "" }) {
+		if !slices.EqualFunc(examples, want, func(e diagnosis.Example, kind string) bool { return strings.Contains(e.Kind, kind) && e.Text != "" }) {
 			t.Errorf("with %s, the examples are %q", set, examples)
 		}
 	}

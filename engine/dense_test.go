@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"ddro/engine/exchange"
 	"ddro/engine/internal/models"
 	"ddro/engine/search"
 	"ddro/engine/sentence"
@@ -164,7 +165,7 @@ func TestCompoundSystemsTeachAndGiveNegatives(t *testing.T) {
 func TestAnImportKeepsItsName(t *testing.T) {
 	w := moons(t, "dense.encoder=absent folder", "ddro.teacher=dense")
 	file := scratchFile(t, "dense.trec", "dev1 Q0 D1 1 7 theirs\ntrain1 Q0 D1 1 7 theirs\ntrain1 Q0 D2 2 6 theirs\n")
-	_, err := Import(t.Context(), w.Dir(), ImportOptions{Source: file, Name: "dense"})
+	_, err := Import(t.Context(), w.Dir(), exchange.ImportOptions{Source: file, Name: "dense"})
 	orFail(t, err)
 	w = reopened(t, w.Dir())
 	for _, system := range []string{"dense", "dense+bm25"} {

@@ -8,6 +8,7 @@ import (
 
 	"ddro/engine/config"
 	"ddro/engine/internal/doctor"
+	"ddro/engine/progress"
 )
 
 type (
@@ -19,7 +20,7 @@ type (
 
 // Diagnose examines the machine under the settings of the workspace in dir, or the default ones if
 // there is none, with the assignments in set. It reads no data. If full, it adds the device's trials.
-func Diagnose(ctx context.Context, dir string, set []string, full bool, progress func(Progress)) (Diagnosis, error) {
+func Diagnose(ctx context.Context, dir string, set []string, full bool, report progress.Reporter) (Diagnosis, error) {
 	workspace := ""
 	settings, err := ReadSettings(dir, set)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -33,7 +34,7 @@ func Diagnose(ctx context.Context, dir string, set []string, full bool, progress
 	d := doctor.Diagnose(settings)
 	d.Workspace = workspace
 	if full && d.Fault == "" {
-		err = d.Try(ctx, progress)
+		err = d.Try(ctx, report)
 	}
 	return d, err
 }

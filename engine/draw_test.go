@@ -12,11 +12,12 @@ import (
 	"testing"
 
 	"ddro/engine/corpus"
+	"ddro/engine/exchange"
 	"ddro/engine/internal/models"
-	"ddro/engine/internal/progress"
 	"ddro/engine/internal/retriever"
 	"ddro/engine/internal/trainset"
 	"ddro/engine/policy"
+	"ddro/engine/progress"
 	"ddro/engine/run"
 	"ddro/engine/t5"
 	"ddro/engine/tensor"
@@ -183,7 +184,7 @@ func TestARunFileOrAnotherRunCanTeach(t *testing.T) {
 
 func TestARunThatWasImportedAsTermsKeepsItsName(t *testing.T) {
 	w := moons(t)
-	_, err := Import(t.Context(), w.Dir(), ImportOptions{Source: scratchFile(t, "terms.trec", "dev1 Q0 D3 1 7 theirs\n"), Name: "terms"})
+	_, err := Import(t.Context(), w.Dir(), exchange.ImportOptions{Source: scratchFile(t, "terms.trec", "dev1 Q0 D3 1 7 theirs\n"), Name: "terms"})
 	orFail(t, err)
 	rankings, err := reopened(t, w.Dir()).Rankings(t.Context(), "terms", corpus.Dev, nil)
 	if err != nil || len(rankings) != 1 || rankings["dev1"][0].Doc != "D3" {

@@ -8,6 +8,7 @@ import (
 
 	"ddro/engine/config"
 	"ddro/engine/internal/encoder"
+	"ddro/engine/progress"
 	"ddro/engine/tensor/tensortest"
 )
 
@@ -22,7 +23,7 @@ func TestASentenceEncoderGivesPyTorchsEmbeddings(t *testing.T) {
 	}
 	for _, source := range []string{"the encoder", "the cache"} {
 		embedded := false
-		got, err := encoder.Documents(t.Context(), e, w.corpus, w.dir.Cache(), func(Progress) { embedded = true })
+		got, err := encoder.Documents(t.Context(), e, w.corpus, w.dir.Cache(), func(progress.Update) { embedded = true })
 		orFail(t, err)
 		tensortest.Near(t, "embeddings from "+source, got, want, 1e-4)
 		if embedded != (source == "the encoder") {

@@ -5,6 +5,8 @@ import (
 
 	"ddro/engine/internal/evaluate"
 	"ddro/engine/internal/retriever"
+	"ddro/engine/progress"
+	"ddro/engine/run"
 	"ddro/eval"
 )
 
@@ -23,7 +25,7 @@ type EvalOptions struct {
 	Depth   int      // of the rankings; 0 for what the metrics need, and at least 100 with Keep
 	// Keep, if set, is given the very rankings that each system is scored on.
 	Keep     func(system string, rankings eval.Run) error
-	Progress func(Progress) // may be nil
+	Progress progress.Reporter // may be nil
 }
 
 func (o EvalOptions) table() evaluate.Options {
@@ -50,7 +52,7 @@ func (w *Workspace) Evaluate(ctx context.Context, o EvalOptions) (eval.Report, e
 }
 
 // EvaluateGroups gives one system for each group, in order. A group with no runs is the system of its name.
-func (w *Workspace) EvaluateGroups(ctx context.Context, groups []SeedGroup, split string, progress func(Progress)) (eval.Report, error) {
+func (w *Workspace) EvaluateGroups(ctx context.Context, groups []run.SeedGroup, split string, report progress.Reporter) (eval.Report, error) {
 	return whileOpen(ctx, w.calls, func(ctx context.Context) (eval.Report, error) {
 		rows := make([]evaluate.Row, len(groups))
 		for i, group := range groups {
@@ -60,17 +62,17 @@ func (w *Workspace) EvaluateGroups(ctx context.Context, groups []SeedGroup, spli
 			}
 			rows[i] = row
 		}
-		return w.evaluator.Table(ctx, rows, evaluate.Options{Split: split, Progress: progress})
+		return w.evaluator.Table(ctx, rows, evaluate.Options{Split: split, Progress: report})
 	})
 }
 
 // Rankings gives a system's top ten for each query of a split. They are saved, so asking again loads no model.
-func (w *Workspace) Rankings(ctx context.Context, system, split string, progress func(Progress)) (eval.Run, error) {
+func (w *Workspace) Rankings(ctx context.Context, system, split string, report progress.Reporter) (eval.Run, error) {
 	return whileOpen(ctx, w.calls, func(ctx context.Context) (eval.Run, error) {
 		r, err := w.systems.named(system)
 		if err != nil {
 			return nil, err
 		}
-		return w.evaluator.Rankings(ctx, r, split, retriever.TopK, progress)
+		return w.evaluator.Rankings(ctx, r, split, retriever.TopK, report)
 	})
 }

@@ -4,14 +4,15 @@ import (
 	"context"
 
 	"ddro/engine/corpus"
+	"ddro/engine/diagnosis"
 	"ddro/engine/internal/trainset"
 	"ddro/engine/internal/workdir"
 )
 
 // Examples shows what SFT trains on for a document under today's settings, as the model's tokenizer
 // spells it. Of the pseudo-queries that are drawn afresh in each epoch it gives a few.
-func (w *Workspace) Examples(ctx context.Context, doc int) ([]Example, error) {
-	return whileOpen(ctx, w.calls, func(ctx context.Context) ([]Example, error) {
+func (w *Workspace) Examples(ctx context.Context, doc int) ([]diagnosis.Example, error) {
+	return whileOpen(ctx, w.calls, func(ctx context.Context) ([]diagnosis.Example, error) {
 		c := w.Config()
 		if err := checkDoc(w.corpus, doc); err != nil || workdir.Textless(c) {
 			return nil, err

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"ddro/engine/exchange"
 	"ddro/engine/t5"
 	"ddro/engine/tensor"
 )
@@ -27,7 +28,7 @@ func anyHead(t *testing.T, tied, scaled bool) string {
 func TestAnExportedHeadMeansOneThingAndScoresAsBefore(t *testing.T) {
 	w, table := moons(t), scratchFile(t, "docids.txt", moonsTable)
 	for _, head := range [][2]bool{{true, true}, {true, false}, {false, true}, {false, false}} {
-		before, err := Import(t.Context(), w.Dir(), ImportOptions{
+		before, err := Import(t.Context(), w.Dir(), exchange.ImportOptions{
 			Source: anyHead(t, head[0], head[1]), Docids: table, Set: []string{"model.scoring=trie", "search.beams=exact", "search.length_penalty=0"},
 		})
 		orFail(t, err)
@@ -38,7 +39,7 @@ func TestAnExportedHeadMeansOneThingAndScoresAsBefore(t *testing.T) {
 		if shape, err := t5.ReadConfig(dir); err != nil || shape.Tied != head[0] || shape.ScaleOutput != shape.Tied {
 			t.Errorf("the head %v was exported as %+v, %v", head, shape, err)
 		}
-		after, err := Import(t.Context(), w.Dir(), ImportOptions{Source: dir})
+		after, err := Import(t.Context(), w.Dir(), exchange.ImportOptions{Source: dir})
 		orFail(t, err)
 		want, err := w.Search(t.Context(), before.ID, "ice", w.SearchOptions(before.ID))
 		orFail(t, err)
@@ -54,7 +55,7 @@ func TestAnExportedHeadMeansOneThingAndScoresAsBefore(t *testing.T) {
 
 func TestExportOverwritesNothing(t *testing.T) {
 	w := moons(t)
-	imported, err := importInto(t, w.Dir(), moonsTable, ImportOptions{})
+	imported, err := importInto(t, w.Dir(), moonsTable, exchange.ImportOptions{})
 	orFail(t, err)
 	file := scratchFile(t, "notes.txt", "mine")
 	for _, dir := range []string{file, filepath.Dir(file)} {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"ddro/engine/exchange"
 	"ddro/engine/internal/models"
 	"ddro/engine/run"
 	"ddro/engine/t5"
@@ -23,12 +24,12 @@ const (
 		`{"input_ids": [3, 50, 2, 52, 1], "query_id": "[d3]", "doc_id": "10,11,1"}` + "\n"
 )
 
-func importInto(t *testing.T, dir, table string, options ImportOptions) (Imported, error) {
+func importInto(t *testing.T, dir, table string, options exchange.ImportOptions) (exchange.Imported, error) {
 	options.Source, options.Docids = pretrained, scratchFile(t, "docids.txt", table)
 	return Import(t.Context(), dir, options)
 }
 
-func noted(t *testing.T, imported Imported, want ...string) {
+func noted(t *testing.T, imported exchange.Imported, want ...string) {
 	t.Helper()
 	for _, words := range want {
 		if !strings.Contains(strings.Join(imported.Notes, "\n"), words) {
@@ -39,12 +40,12 @@ func noted(t *testing.T, imported Imported, want ...string) {
 
 func TestAnImportedRunKeepsItsPinsAndCanBeTunedFrom(t *testing.T) {
 	dir := moons(t, "precision=auto", "search.beams=2").Dir()
-	imported, err := importInto(t, dir, moonsTable, ImportOptions{})
+	imported, err := importInto(t, dir, moonsTable, exchange.ImportOptions{})
 	orFail(t, err)
 	if s := imported.Systems; imported.Run != "pretrained" || s[0].Name != "output scaling on" || s[1].Name != "output scaling off" || s[0].Queries != 3 {
 		t.Errorf("imported %+v", imported)
 	}
-	again, err := importInto(t, dir, moonsTable, ImportOptions{})
+	again, err := importInto(t, dir, moonsTable, exchange.ImportOptions{})
 	if err != nil || again.ID != imported.ID || len(again.Notes) != len(imported.Notes) {
 		t.Errorf("importing again gives %+v, %v", again, err)
 	}
@@ -70,7 +71,7 @@ func TestAnImportedRunKeepsItsPinsAndCanBeTunedFrom(t *testing.T) {
 
 func TestATableThatDiffersFromTheCorpusIsReported(t *testing.T) {
 	dir := moons(t).Dir()
-	imported, err := importInto(t, dir, "[d9]\t5,1\n[d1]\t20,1\n[d2]\t20,1\n", ImportOptions{
+	imported, err := importInto(t, dir, "[d9]\t5,1\n[d1]\t20,1\n[d2]\t20,1\n", exchange.ImportOptions{
 		TestSet: scratchFile(t, "test.jsonl", moonsTest), Set: []string{"search.beams=1"},
 	})
 	orFail(t, err)
@@ -89,22 +90,22 @@ func TestWhatCannotBeImportedLeavesNothingBehind(t *testing.T) {
 		"[x]\t5,1\n":               {"asks for no document", `"d1"`, `"x"`},
 	} {
 		dir := filepath.Join(t.TempDir(), "w")
-		_, err := importInto(t, dir, table, ImportOptions{TestSet: test})
+		_, err := importInto(t, dir, table, exchange.ImportOptions{TestSet: test})
 		refused(t, err, want...)
 		if !errors.Is(os.Remove(dir), os.ErrNotExist) {
 			t.Errorf("%q left a workspace", table)
 		}
 	}
-	_, err := importInto(t, t.TempDir(), moonsTable, ImportOptions{})
+	_, err := importInto(t, t.TempDir(), moonsTable, exchange.ImportOptions{})
 	refused(t, err, "no workspace", "--test-set")
 	w := moons(t)
 	for _, name := range []string{"sft", "beta-0.2", "a/b", ".a"} {
-		_, err := importInto(t, w.Dir(), moonsTable, ImportOptions{Name: name})
+		_, err := importInto(t, w.Dir(), moonsTable, exchange.ImportOptions{Name: name})
 		refused(t, err, name)
 	}
-	_, err = Import(t.Context(), w.Dir(), ImportOptions{Source: pretrained})
+	_, err = Import(t.Context(), w.Dir(), exchange.ImportOptions{Source: pretrained})
 	refused(t, err, "--docids")
-	_, err = Import(t.Context(), w.Dir(), ImportOptions{Source: "runs/absent.run"})
+	_, err = Import(t.Context(), w.Dir(), exchange.ImportOptions{Source: "runs/absent.run"})
 	refused(t, err, "runs/absent.run: no such file")
 	if runs, _ := w.Runs(); len(runs) > 0 {
 		t.Errorf("%d runs were made", len(runs))
@@ -114,11 +115,11 @@ func TestWhatCannotBeImportedLeavesNothingBehind(t *testing.T) {
 func TestWithNoCorpusQueriesAreReadAsTheirOwnTokens(t *testing.T) {
 	localHub(t, map[string]string{"docids/tu.txt": moonsTable, "test.jsonl": moonsTest})
 	dir := filepath.Join(t.TempDir(), "w")
-	first, err := Import(t.Context(), dir, ImportOptions{
+	first, err := Import(t.Context(), dir, exchange.ImportOptions{
 		Source: "lab/t5", Docids: "hf://datasets/lab/data/docids/tu.txt", TestSet: "hf://datasets/lab/data/test.jsonl",
 	})
 	orFail(t, err)
-	second, err := importInto(t, dir, moonsTable, ImportOptions{Name: "second"})
+	second, err := importInto(t, dir, moonsTable, exchange.ImportOptions{Name: "second"})
 	orFail(t, err)
 	orFail(t, os.RemoveAll(filepath.Join(dir, "cache")))
 	w := reopened(t, dir)
@@ -127,7 +128,7 @@ func TestWithNoCorpusQueriesAreReadAsTheirOwnTokens(t *testing.T) {
 		t.Errorf("the query is %q, and the first title %q", query.Text, w.Corpus().Title(0))
 	}
 
-	for _, imported := range []Imported{first, second} {
+	for _, imported := range []exchange.Imported{first, second} {
 		r, err := w.Run(imported.Run)
 		orFail(t, err)
 		m := w.systems.modelOf(r)
@@ -157,7 +158,7 @@ func TestWithNoCorpusQueriesAreReadAsTheirOwnTokens(t *testing.T) {
 func TestARunFileIsASystemToCompareWith(t *testing.T) {
 	w := moons(t)
 	rows := "test1 Q0 d1 1 9 x\ntest2 Q0 D9 1 9 x\ntest2 Q0 [d2] 2 8 x\ntest2 Q0 D2 3 7 x\nother Q0 D1 1 1 x\n"
-	imported, err := Import(t.Context(), w.Dir(), ImportOptions{Source: scratchFile(t, "bm25.trec", rows)})
+	imported, err := Import(t.Context(), w.Dir(), exchange.ImportOptions{Source: scratchFile(t, "bm25.trec", rows)})
 	orFail(t, err)
 	noted(t, imported, "2 of the 3 test queries", "0 of the 3 dev", "1 of its 5 hits")
 	report, err := w.Evaluate(t.Context(), EvalOptions{Split: "test", Systems: []string{"imported-bm25"}})
@@ -166,7 +167,7 @@ func TestARunFileIsASystemToCompareWith(t *testing.T) {
 		t.Errorf("imported %+v, and evaluated %+v", imported, report)
 	}
 	for rows, want := range map[string]string{"q1 Q0 D1 1 9 x\n": "none of this workspace's judged queries", "dev1 Q0 p7 1 9 x\n": `look like "p7"`} {
-		_, err := Import(t.Context(), w.Dir(), ImportOptions{Source: scratchFile(t, "run", rows)})
+		_, err := Import(t.Context(), w.Dir(), exchange.ImportOptions{Source: scratchFile(t, "run", rows)})
 		refused(t, err, want)
 	}
 }
@@ -195,7 +196,7 @@ func TestTheAuthorsLayoutIsImported(t *testing.T) {
 		table += fmt.Sprintf("[d%d]\t%s\n", doc, strings.Join(tokens, ","))
 	}
 	dir := t.TempDir()
-	imported, err := Import(t.Context(), dir, ImportOptions{
+	imported, err := Import(t.Context(), dir, exchange.ImportOptions{
 		Source: folder, Docids: scratchFile(t, "pq.txt", table), TestSet: scratchFile(t, "test.jsonl", `{"input_ids": [125, 19, 8, 1], "query_id": "[d1]"}`),
 	})
 	orFail(t, err)

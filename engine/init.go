@@ -14,15 +14,16 @@ import (
 	"ddro/engine/corpus"
 	"ddro/engine/internal/sizing"
 	"ddro/engine/internal/workdir"
+	"ddro/engine/progress"
 )
 
 // InitOptions are those of Init.
 type InitOptions struct {
-	Data     string         // the collection; empty for the demo's
-	Preset   string         // empty for tiny
-	Set      []string       // assignments to write into the file
-	Minutes  float64        // a budget for training all three runs; 0 for none
-	Progress func(Progress) // may be nil
+	Data     string            // the collection; empty for the demo's
+	Preset   string            // empty for tiny
+	Set      []string          // assignments to write into the file
+	Minutes  float64           // a budget for training all three runs; 0 for none
+	Progress progress.Reporter // may be nil
 }
 
 // An InitReport says what Init found in the collection, and what it chose for it.

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"ddro/engine/exchange"
 	"ddro/engine/internal/evaluate"
 	"ddro/engine/internal/retriever"
 	"ddro/engine/run"
@@ -91,7 +92,7 @@ func TestAnImportGivesTheMRROfTheScriptThatTrainedIt(t *testing.T) {
 			if want["on"] < 0.3 || want["on"] > 0.95 || want["on"] == want["off"] {
 				t.Fatal("these scores could not tell a right import from a wrong one")
 			}
-			imported, err := Import(t.Context(), dir, ImportOptions{
+			imported, err := Import(t.Context(), dir, exchange.ImportOptions{
 				Source: folder, Docids: filepath.Join(folder, "docids.txt"), TestSet: filepath.Join(folder, "test.jsonl"), Set: []string{"search.beams=15"},
 			})
 			orFail(t, err)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"ddro/engine/corpus"
+	"ddro/engine/progress"
 	"ddro/engine/run"
 )
 
@@ -60,7 +61,7 @@ func TestWithNoPairLeftTheRunIsItsReference(t *testing.T) {
 func TestEvaluationAgreesWithTheDevCheckAndNeedsNoModel(t *testing.T) {
 	w := moons(t)
 	h := trial(t, w)
-	ranking := func(p Progress) { t.Errorf("it reports %q", p.Task) }
+	ranking := func(p progress.Update) { t.Errorf("it reports %q", p.Task) }
 	report, err := reopened(t, w.Dir()).Evaluate(t.Context(), EvalOptions{Systems: []string{"ddro"}, Split: corpus.Dev, Progress: ranking})
 	orFail(t, err)
 	if checked, _ := h.Best(); report.Systems[0].Metrics["MRR@10"] != checked.Value {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"ddro/engine/config"
+	"ddro/engine/exchange"
 	"ddro/engine/internal/private"
 	"ddro/engine/internal/workdir"
 )
@@ -31,7 +32,7 @@ func keepInputsPrivate(dir workdir.Dir, c config.Config) {
 }
 
 // keepImportPrivate does so for the files of an import.
-func keepImportPrivate(dir string, o ImportOptions) {
+func keepImportPrivate(dir string, o exchange.ImportOptions) {
 	paths := slices.DeleteFunc([]string{o.Source, o.Docids, o.TestSet}, func(path string) bool { return path == "" })
 	inside, _ := os.ReadDir(o.Source) // a file, or a name on the hub, has none
 	for _, entry := range inside {

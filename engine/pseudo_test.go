@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"ddro/engine/internal/trainset"
+	"ddro/engine/progress"
 	"ddro/engine/run"
 )
 
@@ -65,7 +66,7 @@ func TestGenerationResumesToTheSameQueries(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, err = broken.supervised.Pseudo.Generate(ctx, broken.Config(), func(p Progress) {
+	_, err = broken.supervised.Pseudo.Generate(ctx, broken.Config(), func(p progress.Update) {
 		if p.Done == 16 {
 			cancel()
 		}
@@ -74,7 +75,7 @@ func TestGenerationResumesToTheSameQueries(t *testing.T) {
 		t.Fatal(err)
 	}
 	var resumed []int
-	got, err := broken.supervised.Pseudo.Generate(t.Context(), broken.Config(), func(p Progress) { resumed = append(resumed, p.Done) })
+	got, err := broken.supervised.Pseudo.Generate(t.Context(), broken.Config(), func(p progress.Update) { resumed = append(resumed, p.Done) })
 	if err != nil || !reflect.DeepEqual(got, want) || !slices.Equal(resumed, []int{16}) {
 		t.Errorf("resumed at %v with %v; the queries are the same: %v", resumed, err, reflect.DeepEqual(got, want))
 	}

@@ -139,11 +139,11 @@ func (s *systems) row(name string) (evaluate.Row, error) {
 }
 
 // groupRow finds a group by its name, or by that of one of its runs.
-func (s *systems) groupRow(groups []SeedGroup, name string) (evaluate.Row, error) {
+func (s *systems) groupRow(groups []run.SeedGroup, name string) (evaluate.Row, error) {
 	if _, last := run.CutLast(name); last {
 		groups = atLast(groups)
 	}
-	if at := slices.IndexFunc(groups, func(g SeedGroup) bool { return g.Name == name }); at >= 0 {
+	if at := slices.IndexFunc(groups, func(g run.SeedGroup) bool { return g.Name == name }); at >= 0 {
 		return s.meanRow(groups[at])
 	}
 	named, err := s.catalog.Run(name)
@@ -159,7 +159,7 @@ func (s *systems) groupRow(groups []SeedGroup, name string) (evaluate.Row, error
 }
 
 // runlessRow is that of a name which is no run's: a system that needs none, or a guided model.
-func (s *systems) runlessRow(groups []SeedGroup, name string) (evaluate.Row, error) {
+func (s *systems) runlessRow(groups []run.SeedGroup, name string) (evaluate.Row, error) {
 	if parts, _ := config.SplitSystem(name); len(parts) > 1 && parts[0] != "" {
 		first, err := s.groupRow(groups, parts[0])
 		if err != nil {
@@ -169,11 +169,11 @@ func (s *systems) runlessRow(groups []SeedGroup, name string) (evaluate.Row, err
 			return s.guidedMeanRow(first, strings.Join(parts[1:], config.FusionSign))
 		}
 	}
-	return s.meanRow(SeedGroup{Name: name})
+	return s.meanRow(run.SeedGroup{Name: name})
 }
 
 // atLast gives the groups of models, each run at its last checkpoint.
-func atLast(groups []SeedGroup) (last []SeedGroup) {
+func atLast(groups []run.SeedGroup) (last []run.SeedGroup) {
 	for _, group := range groups {
 		if !group.Runs[0].Kind.HasModel() {
 			continue
@@ -182,12 +182,12 @@ func atLast(groups []SeedGroup) (last []SeedGroup) {
 		for _, r := range group.Runs {
 			runs = append(runs, r.AtLast())
 		}
-		last = append(last, SeedGroup{Name: group.Name + run.LastSuffix, Runs: runs})
+		last = append(last, run.SeedGroup{Name: group.Name + run.LastSuffix, Runs: runs})
 	}
 	return last
 }
 
-func (s *systems) meanRow(group SeedGroup) (evaluate.Row, error) {
+func (s *systems) meanRow(group run.SeedGroup) (evaluate.Row, error) {
 	if len(group.Runs) == 0 {
 		row, err := s.row(group.Name)
 		row.Mean = true

@@ -20,7 +20,7 @@ func (w *Workspace) Label(r *run.Run) string { return w.catalog.Label(r) }
 func (w *Workspace) Run(name string) (*run.Run, error) { return w.catalog.Run(name) }
 
 // SeedGroups gathers runs that differ only in their seed, in the order of each group's first run.
-func (w *Workspace) SeedGroups(runs []*run.Run) []SeedGroup { return w.catalog.SeedGroups(runs) }
+func (w *Workspace) SeedGroups(runs []*run.Run) []run.SeedGroup { return w.catalog.SeedGroups(runs) }
 
 // A Removal is the deleting of some runs, with those that depend on them.
 type Removal struct {

@@ -8,8 +8,8 @@ import (
 
 	"ddro/engine/internal/catalog"
 	"ddro/engine/internal/prepared"
-	"ddro/engine/internal/progress"
 	"ddro/engine/internal/retriever"
+	"ddro/engine/progress"
 	"ddro/engine/run"
 )
 

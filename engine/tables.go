@@ -10,8 +10,8 @@ import (
 	"ddro/engine/internal/catalog"
 	"ddro/engine/internal/changes"
 	"ddro/engine/internal/prepared"
-	"ddro/engine/internal/progress"
 	"ddro/engine/internal/scheme"
+	"ddro/engine/progress"
 	"ddro/engine/run"
 )
 

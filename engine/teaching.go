@@ -17,6 +17,7 @@ import (
 	"ddro/engine/internal/teach"
 	"ddro/engine/internal/trainset"
 	"ddro/engine/internal/workdir"
+	"ddro/engine/progress"
 	"ddro/engine/run"
 )
 
@@ -125,8 +126,8 @@ func (t Teaching) Export(out io.Writer, form string) error {
 }
 
 // Teach records any further feedback, and teaches all of it to the named run. A taught run stands for its parent.
-func (t Teaching) Teach(ctx context.Context, system string, further []Feedback, progress func(Progress)) (Taught, error) {
-	return t.revise(ctx, system, progress, func(ctx context.Context, course teach.Course, entries []Feedback) ([]Feedback, error) {
+func (t Teaching) Teach(ctx context.Context, system string, further []Feedback, report progress.Reporter) (Taught, error) {
+	return t.revise(ctx, system, report, func(ctx context.Context, course teach.Course, entries []Feedback) ([]Feedback, error) {
 		if len(entries)+len(further) == 0 {
 			return nil, errors.New(`there is no feedback to teach: give some, as in "ddro teach QUERY --doc ID"`)
 		}
@@ -150,7 +151,7 @@ func (t Teaching) Teach(ctx context.Context, system string, further []Feedback, 
 }
 
 // TeachAgain teaches the feedback to the update of the taught run's parent. Without one, it gives no lessons.
-func (t Teaching) TeachAgain(ctx context.Context, progress func(Progress)) (Taught, error) {
+func (t Teaching) TeachAgain(ctx context.Context, report progress.Reporter) (Taught, error) {
 	taught := t.systems.catalog.Taught()
 	if len(taught) == 0 {
 		return Taught{}, nil
@@ -160,12 +161,12 @@ func (t Teaching) TeachAgain(ctx context.Context, progress func(Progress)) (Taug
 	if successor == parent {
 		return Taught{}, nil
 	}
-	return t.revise(ctx, successor, progress, func(_ context.Context, _ teach.Course, entries []Feedback) ([]Feedback, error) { return entries, nil })
+	return t.revise(ctx, successor, report, func(_ context.Context, _ teach.Course, entries []Feedback) ([]Feedback, error) { return entries, nil })
 }
 
 // Undo takes back the feedback of this number, counted from 1, or for 0 the last. It teaches the rest, as Teach does.
-func (t Teaching) Undo(ctx context.Context, system string, number int, progress func(Progress)) (Taught, error) {
-	return t.revise(ctx, system, progress, func(_ context.Context, _ teach.Course, entries []Feedback) ([]Feedback, error) {
+func (t Teaching) Undo(ctx context.Context, system string, number int, report progress.Reporter) (Taught, error) {
+	return t.revise(ctx, system, report, func(_ context.Context, _ teach.Course, entries []Feedback) ([]Feedback, error) {
 		switch {
 		case len(entries) == 0:
 			return nil, errors.New("there is no feedback to undo")
@@ -179,14 +180,14 @@ func (t Teaching) Undo(ctx context.Context, system string, number int, progress 
 }
 
 // revise stores the edited feedback before it teaches, so that an interruption loses none.
-func (t Teaching) revise(ctx context.Context, system string, progress func(Progress), edit func(context.Context, teach.Course, []Feedback) ([]Feedback, error)) (Taught, error) {
+func (t Teaching) revise(ctx context.Context, system string, report progress.Reporter, edit func(context.Context, teach.Course, []Feedback) ([]Feedback, error)) (Taught, error) {
 	return whileOpen(ctx, t.calls, func(ctx context.Context) (Taught, error) {
 		lock := flock.New(t.dir.Path(".feedback.lock"))
 		if err := lock.Lock(); err != nil {
 			return Taught{}, fmt.Errorf("feedback cannot be kept here: %w", err)
 		}
 		defer func() { _ = lock.Unlock() }()
-		course, err := t.course(system, progress)
+		course, err := t.course(system, report)
 		if err != nil {
 			return Taught{}, err
 		}
@@ -205,12 +206,12 @@ func (t Teaching) revise(ctx context.Context, system string, progress func(Progr
 	})
 }
 
-func (t Teaching) course(system string, progress func(Progress)) (teach.Course, error) {
+func (t Teaching) course(system string, report progress.Reporter) (teach.Course, error) {
 	m, err := t.systems.model(system)
 	if err == nil && m.Run.Kind == run.Taught {
 		m, err = t.systems.model(t.systems.catalog.Successor(m.Run.Parent))
 	}
-	return teach.Course{Parent: m, Supervised: t.supervised, Report: progress}, err
+	return teach.Course{Parent: m, Supervised: t.supervised, Report: report}, err
 }
 
 func (t Teaching) teach(ctx context.Context, course teach.Course, entries []Feedback) (taught Taught, err error) {

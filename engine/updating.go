@@ -10,6 +10,7 @@ import (
 	"ddro/engine/internal/evaluate"
 	"ddro/engine/internal/retriever"
 	"ddro/engine/internal/stage"
+	"ddro/engine/progress"
 	"ddro/engine/run"
 )
 
@@ -104,7 +105,7 @@ type Updated struct {
 }
 
 // Report measures a finished update on a split.
-func (u Updating) Report(ctx context.Context, name, split string, progress func(Progress)) (Updated, error) {
+func (u Updating) Report(ctx context.Context, name, split string, report progress.Reporter) (Updated, error) {
 	return whileOpen(ctx, u.calls, func(ctx context.Context) (updated Updated, err error) {
 		after, err := u.systems.model(name)
 		if err != nil {
@@ -119,7 +120,7 @@ func (u Updating) Report(ctx context.Context, name, split string, progress func(
 		if err != nil {
 			return updated, err
 		}
-		moves, err := u.evaluator.Moves(ctx, before, after, split, mostCompared, progress)
+		moves, err := u.evaluator.Moves(ctx, before, after, split, mostCompared, report)
 		if err != nil {
 			return updated, err
 		}

@@ -18,20 +18,20 @@ import (
 	"ddro/engine/internal/diagnose"
 	"ddro/engine/internal/evaluate"
 	"ddro/engine/internal/models"
-	"ddro/engine/internal/progress"
 	"ddro/engine/internal/retriever"
 	"ddro/engine/internal/scheme"
 	"ddro/engine/internal/stage"
 	"ddro/engine/internal/trainset"
 	"ddro/engine/internal/transfer"
 	"ddro/engine/internal/workdir"
+	"ddro/engine/progress"
 	"ddro/engine/run"
 )
 
 // Options are those of Open.
 type Options struct {
-	Set      []string       // assignments such as "ddro.beta=0.2", over those of ddro.toml
-	Progress func(Progress) // of reading the data; may be nil
+	Set      []string          // assignments such as "ddro.beta=0.2", over those of ddro.toml
+	Progress progress.Reporter // of reading the data; may be nil
 }
 
 // A Workspace is a folder with settings, runs and caches. It is safe for concurrent use.

@@ -23,7 +23,7 @@ type call struct {
 	json     bool
 	set      []string
 	stdout   io.Writer
-	progress *progress
+	progress *progressLine
 }
 
 func (c *call) folder() string { return cmp.Or(c.dir, ".") }

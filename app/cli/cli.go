@@ -46,7 +46,7 @@ func Main() int { return execute(os.Args[1:], os.Stdout, os.Stderr) }
 func init() { cobra.EnableCommandSorting = false }
 
 func execute(args []string, stdout, stderr io.Writer) int {
-	c := &call{stdout: stdout, progress: newProgress(stderr)}
+	c := &call{stdout: stdout, progress: newProgressLine(stderr)}
 	root := rootCommand(c)
 	for _, command := range commands {
 		root.AddCommand(command(c))

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ddro/engine"
+	"ddro/engine/exchange"
 	"ddro/internal/table"
 )
 
@@ -24,7 +25,7 @@ node needs the same cache (HF_HOME), and HF_HUB_OFFLINE=1.`,
 			if len(fetched) == 0 && err == nil {
 				c.progress.say("The settings name no model or file, so there is nothing to fetch.")
 			}
-			return cmp.Or(err, c.print(map[string]any{"fetched": append([]engine.Fetched{}, fetched...)}, func(out io.Writer) error {
+			return cmp.Or(err, c.print(map[string]any{"fetched": append([]exchange.Fetched{}, fetched...)}, func(out io.Writer) error {
 				if len(fetched) == 0 {
 					return nil
 				}

@@ -9,11 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"ddro/engine"
+	"ddro/engine/exchange"
 	"ddro/internal/table"
 )
 
 func importCommand(c *call) *cobra.Command {
-	var options engine.ImportOptions
+	var options exchange.ImportOptions
 	cmd := &cobra.Command{
 		Use:   "import CHECKPOINT|RUNFILE",
 		Short: "Add a Hugging Face checkpoint or a TREC run file as a run",
@@ -52,7 +53,7 @@ A file may be named on the hub, as hf://datasets/owner/name/path.`,
 	return cmd
 }
 
-func writeImported(out io.Writer, imported engine.Imported) error {
+func writeImported(out io.Writer, imported exchange.Imported) error {
 	_, err := fmt.Fprintf(out, "Imported as %s.\n\n", table.Plain(imported.Run))
 	if err == nil && len(imported.Systems) > 0 {
 		err = imported.Write(out, "text")

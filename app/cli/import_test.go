@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"ddro/engine"
+	"ddro/engine/exchange"
 	"ddro/eval"
 )
 
@@ -16,7 +16,7 @@ func TestWhatGoesOutComesBackWithItsScore(t *testing.T) {
 	fail(t, 1, "in the way", "-C", dir, "export", model)
 
 	for i, source := range []string{model, filepath.Join(out, "bm25.run")} {
-		got := decode[engine.Imported](t, "-C", dir, "import", source)
+		got := decode[exchange.Imported](t, "-C", dir, "import", source)
 		if got.Systems[0].Metrics["MRR@10"] != want[i].Metrics["MRR@10"] || got.Systems[0].Settings != want[i].Settings {
 			t.Errorf("%s comes back as %+v, want %+v", source, got.Systems[0], want[i])
 		}

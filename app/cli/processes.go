@@ -27,7 +27,7 @@ func (c *call) inTeam(locate func() (team.Place, error), work func(context.Conte
 		}
 		stderr := c.progress
 		if !place.First() {
-			c.progress = newProgress(io.Discard)
+			c.progress = newProgressLine(io.Discard)
 		}
 		return c.inWorkspace(func(ctx context.Context, w *engine.Workspace, _ []string) error {
 			if place.Size == 1 {
@@ -58,7 +58,7 @@ func explainLoss(lost error) error {
 }
 
 // exitAfterLoss ends the process if it outlives its team, until stop is called.
-func exitAfterLoss(group *team.Team, stderr *progress) (stop func()) {
+func exitAfterLoss(group *team.Team, stderr *progressLine) (stop func()) {
 	stopped := make(chan struct{})
 	go func() {
 		<-group.Ended()

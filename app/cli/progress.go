@@ -10,7 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/term"
 
-	"ddro/engine"
+	"ddro/engine/progress"
 	"ddro/internal/table"
 )
 
@@ -19,8 +19,8 @@ const (
 	logEvery    = 10 * time.Second
 )
 
-// progress tells what is going on: in one live line on a terminal, else in a line now and then.
-type progress struct {
+// A progressLine tells what is going on: in one live line on a terminal, else in a line now and then.
+type progressLine struct {
 	out      io.Writer
 	terminal *os.File // nil unless out is one that can redraw a line
 
@@ -29,8 +29,8 @@ type progress struct {
 	drawn bool
 }
 
-func newProgress(out io.Writer) *progress {
-	p := &progress{out: out, told: time.Now()}
+func newProgressLine(out io.Writer) *progressLine {
+	p := &progressLine{out: out, told: time.Now()}
 	if file, ok := out.(*os.File); ok && term.IsTerminal(file.Fd()) && os.Getenv("TERM") != "dumb" {
 		p.terminal = file
 	}
@@ -38,7 +38,7 @@ func newProgress(out io.Writer) *progress {
 }
 
 // say writes a line that stays.
-func (p *progress) say(format string, values ...any) {
+func (p *progressLine) say(format string, values ...any) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.erase()
@@ -47,7 +47,7 @@ func (p *progress) say(format string, values ...any) {
 }
 
 // status shows a passing state, unless one was shown a moment ago.
-func (p *progress) status(line func() string) {
+func (p *progressLine) status(line func() string) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	switch since := time.Since(p.told); {
@@ -66,7 +66,7 @@ func (p *progress) status(line func() string) {
 	p.told = time.Now()
 }
 
-func (p *progress) task(t engine.Progress) {
+func (p *progressLine) task(t progress.Update) {
 	p.status(func() string { return count(t.Task, t.Done, t.Total) })
 }
 
@@ -81,13 +81,13 @@ func count(task string, done, total int) string {
 }
 
 // clear takes the live line away.
-func (p *progress) clear() {
+func (p *progressLine) clear() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.erase()
 }
 
-func (p *progress) erase() {
+func (p *progressLine) erase() {
 	if p.drawn {
 		fmt.Fprint(p.out, "\r"+ansi.EraseLineRight)
 		p.drawn = false

@@ -13,6 +13,7 @@ import (
 
 	"ddro/engine"
 	"ddro/engine/corpus"
+	"ddro/engine/search"
 	"ddro/eval"
 	"ddro/internal/table"
 )
@@ -76,7 +77,7 @@ func (f rerankFlags) rerank(ctx context.Context, c *call, w *engine.Workspace, p
 	if err != nil {
 		return err
 	}
-	lists := make([]engine.Candidates, len(queries))
+	lists := make([]search.Candidates, len(queries))
 	for i, query := range queries {
 		hits := rankings[query.ID]
 		lists[i].Query = query.Text

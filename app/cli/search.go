@@ -12,6 +12,7 @@ import (
 
 	"ddro/engine"
 	"ddro/engine/config"
+	"ddro/engine/progress"
 	"ddro/engine/run"
 	"ddro/engine/search"
 	"ddro/internal/table"
@@ -127,9 +128,9 @@ func (q *queryFlags) resolve(c *call, w *engine.Workspace) (system string, optio
 	c.warnOfChanges(w, system)
 	options = w.SearchOptions(system)
 	options.K = q.k
-	options.Progress = func(nodes int) { c.progress.task(engine.Progress{Task: "Exact search, nodes expanded", Done: nodes}) }
+	options.Progress = func(nodes int) { c.progress.task(progress.Update{Task: "Exact search, nodes expanded", Done: nodes}) }
 	options.Loading = func(task string, done, total int) {
-		c.progress.task(engine.Progress{Task: task, Done: done, Total: total})
+		c.progress.task(progress.Update{Task: task, Done: done, Total: total})
 	}
 	setByCall := slices.ContainsFunc(c.set, func(s string) bool { return strings.HasPrefix(s, "search.beams") })
 	if q.beams.Beams != 0 {

@@ -12,6 +12,8 @@ import (
 	"ddro/engine/config"
 	"ddro/engine/corpus"
 	"ddro/engine/diagnosis"
+	"ddro/engine/progress"
+	"ddro/engine/search"
 	"ddro/eval"
 )
 
@@ -50,7 +52,7 @@ func addBatch(c *call, cmd *cobra.Command, q *queryFlags, format *string, correc
 				return err
 			}
 		}
-		options := engine.BatchOptions{K: q.k}
+		options := search.BatchOptions{K: q.k}
 		if q.beams.Beams != 0 || one.Beams < config.Beams(q.k) { // the caller wants this width, whatever -k is
 			options.Beams = one.Beams
 		}
@@ -65,7 +67,7 @@ func addBatch(c *call, cmd *cobra.Command, q *queryFlags, format *string, correc
 }
 
 // searchAll writes a TREC run as it goes, so that its memory does not grow with the queries.
-func (c *call) searchAll(ctx context.Context, w *engine.Workspace, system string, queries []corpus.Query, corrections map[string]*diagnosis.Correction, options engine.BatchOptions, format string) error {
+func (c *call) searchAll(ctx context.Context, w *engine.Workspace, system string, queries []corpus.Query, corrections map[string]*diagnosis.Correction, options search.BatchOptions, format string) error {
 	const queriesAtOnce = 512
 	streams := format == trecFormat && !c.json
 	if streams {
@@ -75,7 +77,7 @@ func (c *call) searchAll(ctx context.Context, w *engine.Workspace, system string
 	}
 	var ranked []rankedQuery
 	done, unanswered := 0, 0
-	options.Progress = func(p engine.Progress) {
+	options.Progress = func(p progress.Update) {
 		if strings.HasPrefix(p.Task, "ranking") {
 			p.Done, p.Total = done+p.Done, len(queries)
 		}

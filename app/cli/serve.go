@@ -16,6 +16,7 @@ import (
 	"ddro/app/cli/internal/jsonlines"
 	"ddro/engine"
 	"ddro/engine/config"
+	"ddro/engine/search"
 	"ddro/internal/tabular"
 )
 
@@ -64,7 +65,7 @@ func (id *documentID) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func (r request) options() (o engine.BatchOptions, err error) {
+func (r request) options() (o search.BatchOptions, err error) {
 	o.K = *cmp.Or(r.K, new(10))
 	if o.K < 1 || o.K > int(config.MaxBeams) {
 		return o, fmt.Errorf(`"k" must be from 1 to %d, not %d`, config.MaxBeams, o.K)
@@ -173,11 +174,11 @@ func (s *server) score(ctx context.Context, r request) (jsonlines.Reply, error) 
 	if strings.TrimSpace(r.Query) == "" || r.Docs == nil {
 		return nil, errors.New(`score needs a "query", and a list of ids in "docs"`)
 	}
-	candidates := engine.Candidates{Query: r.Query}
+	candidates := search.Candidates{Query: r.Query}
 	for _, id := range r.Docs {
 		candidates.Docs = append(candidates.Docs, string(id))
 	}
-	scores, err := s.workspace.ScoreAll(ctx, r.Run, []engine.Candidates{candidates}, nil)
+	scores, err := s.workspace.ScoreAll(ctx, r.Run, []search.Candidates{candidates}, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -97,7 +97,7 @@ func jobCommand(c *call) *cobra.Command {
 			return err
 		},
 		RunE: c.inTeam(locate, func(ctx context.Context, w *engine.Workspace) error {
-			t := &training{progress: c.progress, workspace: w}
+			t := &training{progressLine: c.progress, workspace: w}
 			err := w.Training().TrainJob(ctx, task, t.observe)
 			if errors.Is(err, context.Canceled) {
 				return errors.New("the job was cancelled, and its state is saved; submit the run again to resume it")

@@ -41,7 +41,7 @@ resumes what is not. On Ctrl-C or SIGTERM it saves and stops.`,
 		Args: cobra.NoArgs,
 		RunE: c.inTeam(locate, func(ctx context.Context, w *engine.Workspace) error {
 			c.warnOfData(w)
-			t := &training{progress: c.progress, workspace: w}
+			t := &training{progressLine: c.progress, workspace: w}
 			if queue {
 				if err := w.Training().TrainQueue(ctx, t.observe); err != nil {
 					return err

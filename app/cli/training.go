@@ -14,7 +14,7 @@ import (
 
 // training turns the trainer's events into progress.
 type training struct {
-	*progress
+	*progressLine
 	workspace *engine.Workspace
 	runs      []*run.Run // those started so far; the last is in hand
 
@@ -27,7 +27,7 @@ type training struct {
 func (t *training) observe(r *run.Run, e run.Event) {
 	if len(t.runs) == 0 || t.runs[len(t.runs)-1].ID != r.ID {
 		others := slices.DeleteFunc(t.runs, func(other *run.Run) bool { return other.ID == r.ID })
-		*t = training{progress: t.progress, workspace: t.workspace, runs: append(others, r), label: t.workspace.Label(r), started: time.Now()}
+		*t = training{progressLine: t.progressLine, workspace: t.workspace, runs: append(others, r), label: t.workspace.Label(r), started: time.Now()}
 	}
 	switch e.Kind {
 	case run.Started:

@@ -106,7 +106,7 @@ func (c *call) tune(ctx context.Context, w *engine.Workspace, o tuneOptions) err
 }
 
 func (c *call) trainAndMeasure(ctx context.Context, w *engine.Workspace, plan *sweep.Plan) (*tuneResult, error) {
-	t := &training{progress: c.progress, workspace: w}
+	t := &training{progressLine: c.progress, workspace: w}
 	if err := w.Training().Train(ctx, plan.Runs, t.observe); err != nil {
 		return nil, outcome(err)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"ddro/engine"
 	"ddro/engine/corpus"
+	"ddro/engine/progress"
 	"ddro/engine/run"
 	"ddro/eval"
 	"ddro/internal/sweep"
@@ -34,13 +35,13 @@ type trial struct {
 }
 
 // measureOnDev compares each of a trained plan's arms with the SFT runs that it started from, and chooses the winner.
-func measureOnDev(ctx context.Context, w *engine.Workspace, plan *sweep.Plan, progress func(engine.Progress)) (*tuneResult, error) {
+func measureOnDev(ctx context.Context, w *engine.Workspace, plan *sweep.Plan, report progress.Reporter) (*tuneResult, error) {
 	arms, err := armsOf(w, plan)
 	if err != nil {
 		return nil, err
 	}
 	result := &tuneResult{Exploratory: true, dev: sweep.Table{Arms: arms}}
-	result.Report, result.dev.Scores, err = scoreArms(ctx, w, arms, corpus.Dev, progress)
+	result.Report, result.dev.Scores, err = scoreArms(ctx, w, arms, corpus.Dev, report)
 	if err != nil {
 		return nil, err
 	}
@@ -85,14 +86,14 @@ func (r *tuneResult) bestControl() (sweep.Arm, bool) {
 }
 
 // scoreArms measures every run on a split. The report has one system for each arm, the mean over its seeds.
-func scoreArms(ctx context.Context, w *engine.Workspace, arms []sweep.Arm, split string, progress func(engine.Progress)) (eval.Report, sweep.Scores, error) {
+func scoreArms(ctx context.Context, w *engine.Workspace, arms []sweep.Arm, split string, reporter progress.Reporter) (eval.Report, sweep.Scores, error) {
 	var ids []string
 	for _, a := range arms {
 		for _, h := range a.Runs {
 			ids = append(ids, h.Run.ID)
 		}
 	}
-	report, err := w.Evaluate(ctx, engine.EvalOptions{Systems: ids, Split: split, Progress: progress})
+	report, err := w.Evaluate(ctx, engine.EvalOptions{Systems: ids, Split: split, Progress: reporter})
 	if err != nil {
 		return report, nil, err
 	}

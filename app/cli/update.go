@@ -31,7 +31,7 @@ old ones remain under their ids. After a stop or a kill, the same command resume
 			if err != nil {
 				return err
 			}
-			t := &training{progress: c.progress, workspace: w}
+			t := &training{progressLine: c.progress, workspace: w}
 			if err := w.Training().Train(ctx, runs, t.observe); err != nil {
 				return outcome(err)
 			}

@@ -211,3 +211,9 @@ func isFolderName(name string) bool {
 	return name != "" && name[0] != '.' && utf8.ValidString(name) &&
 		!strings.ContainsFunc(name, func(r rune) bool { return r == '/' || r == '\\' || !unicode.IsPrint(r) })
 }
+
+// A SeedGroup is runs that differ only in their seed.
+type SeedGroup struct {
+	Name string // the shortest of their labels, without its seed if there are several
+	Runs []*Run
+}

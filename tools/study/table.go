@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"ddro/engine"
 	"ddro/engine/corpus"
 	"ddro/engine/run"
 	"ddro/eval"
@@ -50,11 +49,11 @@ func armOf(name string, runs ...*run.Run) (sweep.Arm, error) {
 // table reports test, with each query's mean over seeds paired against SFT's.
 func (l lab) table(rows []row) (table.Table, error) {
 	t := table.Table{Header: []string{"System", "Rate", "Steps", "Test MRR@10", "nDCG@10", "Δ SFT", "p", "Holm", "Dev, best", "Dev, last", "KL"}}
-	groups, courses := make([]engine.SeedGroup, len(rows)), make([]course, len(rows))
+	groups, courses := make([]run.SeedGroup, len(rows)), make([]course, len(rows))
 	var systems []eval.System
 	var dev sweep.Table // its arms are named by their row numbers
 	for i, r := range rows {
-		groups[i] = engine.SeedGroup{Name: r.name, Runs: r.runs}
+		groups[i] = run.SeedGroup{Name: r.name, Runs: r.runs}
 		report, err := l.EvaluateGroups(l.ctx, groups[i:i+1], corpus.Test, nil)
 		if err != nil {
 			return t, err

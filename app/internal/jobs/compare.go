@@ -8,6 +8,7 @@ import (
 
 	"ddro/engine"
 	"ddro/engine/corpus"
+	"ddro/engine/progress"
 	"ddro/engine/search"
 	"ddro/eval"
 	"ddro/internal/labels"
@@ -21,7 +22,7 @@ type Evaluator interface {
 	Corpus() *corpus.Corpus
 	TrainingQueries(doc int) int
 	Evaluate(context.Context, engine.EvalOptions) (eval.Report, error)
-	Rankings(ctx context.Context, system, split string, progress Progress) (eval.Run, error)
+	Rankings(ctx context.Context, system, split string, report progress.Reporter) (eval.Run, error)
 	Diagnoser() engine.Diagnoser
 	Tokens(ctx context.Context, system, query string, doc int) ([]search.Token, error)
 }
@@ -36,16 +37,16 @@ func Compare(workspace Evaluator) []Job {
 
 // scoreSystems first tries each system alone, so that one that fails does not hide the others. It then
 // evaluates the rest together, as ddro eval does, since a table leaves out the same queries for all its systems.
-func (j compareJobs) scoreSystems(ctx context.Context, in compare.Evaluate, progress Progress) (compare.Scores, error) {
+func (j compareJobs) scoreSystems(ctx context.Context, in compare.Evaluate, reporter progress.Reporter) (compare.Scores, error) {
 	scores := compare.Scores{
 		Report:   eval.Report{Split: in.Split},
 		Rankings: map[string]eval.Run{}, Failed: map[string]error{}, Seen: map[string]bool{},
 	}
 	var sound []string
 	for _, c := range in.Systems {
-		_, err := j.Evaluate(ctx, engine.EvalOptions{Systems: []string{c.System}, Split: in.Split, Progress: progress})
+		_, err := j.Evaluate(ctx, engine.EvalOptions{Systems: []string{c.System}, Split: in.Split, Progress: reporter})
 		if err == nil {
-			scores.Rankings[c.System], err = j.Rankings(ctx, c.System, in.Split, progress)
+			scores.Rankings[c.System], err = j.Rankings(ctx, c.System, in.Split, reporter)
 		}
 		if err != nil {
 			scores.Failed[c.System] = err
@@ -54,7 +55,7 @@ func (j compareJobs) scoreSystems(ctx context.Context, in compare.Evaluate, prog
 		}
 	}
 	if len(sound) > 0 {
-		report, err := j.Evaluate(ctx, engine.EvalOptions{Systems: sound, Split: in.Split, Progress: progress})
+		report, err := j.Evaluate(ctx, engine.EvalOptions{Systems: sound, Split: in.Split, Progress: reporter})
 		if err != nil {
 			return compare.Scores{}, err
 		}
@@ -90,11 +91,11 @@ func (j compareJobs) readLabels(path string) (found []labels.Label, note string)
 	return found, note
 }
 
-func (j compareJobs) diagnoseMisses(ctx context.Context, in compare.Diagnose, progress Progress) (map[compare.Cause]compare.Misses, error) {
+func (j compareJobs) diagnoseMisses(ctx context.Context, in compare.Diagnose, report progress.Reporter) (map[compare.Cause]compare.Misses, error) {
 	const topTen = 10
 	misses := map[compare.Cause]compare.Misses{}
 	for _, of := range in.Of {
-		found, err := j.Diagnoser().Misses(ctx, of.System, of.Split, topTen, progress)
+		found, err := j.Diagnoser().Misses(ctx, of.System, of.Split, topTen, report)
 		if err != nil {
 			return nil, err
 		}
@@ -106,7 +107,7 @@ func (j compareJobs) diagnoseMisses(ctx context.Context, in compare.Diagnose, pr
 	return misses, nil
 }
 
-func (j compareJobs) scoreTokens(ctx context.Context, in compare.ScoreTokens, _ Progress) (tokenScores compare.TokenScores, err error) {
+func (j compareJobs) scoreTokens(ctx context.Context, in compare.ScoreTokens, _ progress.Reporter) (tokenScores compare.TokenScores, err error) {
 	tokenScores = compare.TokenScores{Doc: in.Doc, Tokens: map[string][]search.Token{}}
 	for _, c := range in.Systems {
 		tokenScores.Tokens[c.System], err = j.Tokens(ctx, c.System, in.Query, in.Doc)

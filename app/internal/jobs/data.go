@@ -3,7 +3,8 @@ package jobs
 import (
 	"context"
 
-	"ddro/engine"
+	"ddro/engine/diagnosis"
+	"ddro/engine/progress"
 	"ddro/engine/search"
 	"ddro/views/data"
 )
@@ -11,7 +12,7 @@ import (
 // Indexer is the part of a workspace that the Data pane needs.
 type Indexer interface {
 	Index(ctx context.Context, system string) (*search.Index, error)
-	Examples(ctx context.Context, doc int) ([]engine.Example, error)
+	Examples(ctx context.Context, doc int) ([]diagnosis.Example, error)
 }
 
 type dataJobs struct{ Indexer }
@@ -22,7 +23,7 @@ func Data(workspace Indexer) []Job {
 	return []Job{For(j.surveyDocids), For(j.listExamples)}
 }
 
-func (j dataJobs) surveyDocids(ctx context.Context, in data.Docids, _ Progress) (*data.Shape, error) {
+func (j dataJobs) surveyDocids(ctx context.Context, in data.Docids, _ progress.Reporter) (*data.Shape, error) {
 	index, err := j.Index(ctx, in.System)
 	if err != nil {
 		return nil, err
@@ -30,7 +31,7 @@ func (j dataJobs) surveyDocids(ctx context.Context, in data.Docids, _ Progress) 
 	return data.Survey(index), nil
 }
 
-func (j dataJobs) listExamples(ctx context.Context, in data.Examples, _ Progress) ([]data.Example, error) {
+func (j dataJobs) listExamples(ctx context.Context, in data.Examples, _ progress.Reporter) ([]data.Example, error) {
 	found, err := j.Examples(ctx, in.Doc)
 	examples := make([]data.Example, len(found))
 	for i, example := range found {

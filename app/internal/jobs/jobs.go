@@ -9,23 +9,20 @@ import (
 	"sync/atomic"
 	"time"
 
-	"ddro/engine"
+	"ddro/engine/progress"
 	"ddro/views"
 )
-
-// Progress takes news of a job under way.
-type Progress = func(engine.Progress)
 
 // Job carries out one type of intent, off the update loop.
 type Job struct {
 	intent reflect.Type
-	do     func(context.Context, views.Intent, Progress) (any, error)
+	do     func(context.Context, views.Intent, progress.Reporter) (any, error)
 }
 
 // For makes the job for intents of type I.
-func For[I, V any](do func(context.Context, I, Progress) (V, error)) Job {
-	return Job{reflect.TypeFor[I](), func(ctx context.Context, in views.Intent, progress Progress) (any, error) {
-		return do(ctx, in.(I), progress)
+func For[I, V any](do func(context.Context, I, progress.Reporter) (V, error)) Job {
+	return Job{reflect.TypeFor[I](), func(ctx context.Context, in views.Intent, report progress.Reporter) (any, error) {
+		return do(ctx, in.(I), report)
 	}}
 }
 
@@ -40,21 +37,21 @@ func (t Table) Add(jobs ...Job) {
 }
 
 // Do carries out an intent. A panic in the job becomes its error, so that it cannot end the workbench.
-func (t Table) Do(ctx context.Context, intent views.Intent, progress Progress) (done views.Done) {
+func (t Table) Do(ctx context.Context, intent views.Intent, report progress.Reporter) (done views.Done) {
 	done.Intent = intent
 	defer func() {
 		if fault := recover(); fault != nil {
 			done.Err = fmt.Errorf("a fault in ddro itself, on %T: %v", intent, fault)
 		}
 	}()
-	done.Value, done.Err = t[reflect.TypeOf(intent)].do(ctx, intent, Throttle(progress))
+	done.Value, done.Err = t[reflect.TypeOf(intent)].do(ctx, intent, Throttle(report))
 	return done
 }
 
 // Throttle passes on the start of each task, and otherwise ten reports a second.
-func Throttle(report Progress) Progress {
+func Throttle(report progress.Reporter) progress.Reporter {
 	var last atomic.Int64
-	return func(p engine.Progress) {
+	return func(p progress.Update) {
 		if now := time.Now().UnixMilli(); p.Done == 0 || now-last.Load() >= 100 {
 			last.Store(now)
 			report(p)

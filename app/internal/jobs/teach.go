@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"ddro/engine"
+	"ddro/engine/progress"
 	"ddro/views/ranking"
 	"ddro/views/systems"
 	"ddro/views/teaching"
@@ -12,9 +13,9 @@ import (
 // Teacher is the part of a workspace that keeps feedback.
 type Teacher interface {
 	Feedback() (entries []engine.Feedback, inForce []bool, err error)
-	Teach(ctx context.Context, system string, further []engine.Feedback, progress Progress) (engine.Taught, error)
-	TeachAgain(ctx context.Context, progress Progress) (engine.Taught, error)
-	Undo(ctx context.Context, system string, number int, progress Progress) (engine.Taught, error)
+	Teach(ctx context.Context, system string, further []engine.Feedback, report progress.Reporter) (engine.Taught, error)
+	TeachAgain(ctx context.Context, report progress.Reporter) (engine.Taught, error)
+	Undo(ctx context.Context, system string, number int, report progress.Reporter) (engine.Taught, error)
 }
 
 type teachJobs struct {
@@ -29,7 +30,7 @@ func Teach(workspace Searcher, teacher Teacher, changed func()) []Job {
 	return []Job{For(j.teach), For(j.list)}
 }
 
-func (j teachJobs) list(context.Context, teaching.List, Progress) (listed []teaching.Entry, err error) {
+func (j teachJobs) list(context.Context, teaching.List, progress.Reporter) (listed []teaching.Entry, err error) {
 	entries, inForce, err := j.Feedback()
 	for i, e := range entries {
 		listed = append(listed, teaching.Entry{Query: e.Query, Claim: e.Claim(), InForce: inForce[i], Removed: e.Removed != ""})
@@ -37,12 +38,12 @@ func (j teachJobs) list(context.Context, teaching.List, Progress) (listed []teac
 	return listed, err
 }
 
-func (j teachJobs) teach(ctx context.Context, in teaching.Teach, progress Progress) (o teaching.Outcome, err error) {
+func (j teachJobs) teach(ctx context.Context, in teaching.Teach, report progress.Reporter) (o teaching.Outcome, err error) {
 	var taught engine.Taught
 	if in.Undo != 0 {
-		taught, err = j.Undo(ctx, in.System, max(in.Undo, 0), progress)
+		taught, err = j.Undo(ctx, in.System, max(in.Undo, 0), report)
 	} else {
-		taught, err = j.Teach(ctx, in.System, []engine.Feedback{{Query: in.Query, Doc: in.Doc, Over: in.Over}}, progress)
+		taught, err = j.Teach(ctx, in.System, []engine.Feedback{{Query: in.Query, Doc: in.Doc, Over: in.Over}}, report)
 	}
 	j.changed()
 	o = outcomeOf(taught)
@@ -51,7 +52,7 @@ func (j teachJobs) teach(ctx context.Context, in teaching.Teach, progress Progre
 	}
 	for i, system := range []string{o.Parent, o.Run} {
 		asked := ranking.Search{Checkpoint: systems.Checkpoint{System: system}, Query: in.Query, Beams: in.Beams}
-		o.Answers[i], err = j.explore.Search(ctx, system, in.Query, j.explore.traced(asked, progress))
+		o.Answers[i], err = j.explore.Search(ctx, system, in.Query, j.explore.traced(asked, report))
 		if err != nil {
 			return o, err
 		}

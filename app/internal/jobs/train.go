@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"ddro/engine"
+	"ddro/engine/progress"
 	"ddro/engine/run"
 	"ddro/views/train"
 )
@@ -26,7 +27,7 @@ func Train(workspace Keeper, changed func()) []Job {
 	return []Job{For(j.planRemoval), For(j.remove), For(j.findOldDefaults), For(j.upgrade)}
 }
 
-func (j trainJobs) planRemoval(_ context.Context, in train.PlanRemoval, _ Progress) (train.Removal, error) {
+func (j trainJobs) planRemoval(_ context.Context, in train.PlanRemoval, _ progress.Reporter) (train.Removal, error) {
 	plan, err := j.PlanRemoval(in.ID)
 	if err != nil {
 		return train.Removal{}, err
@@ -38,12 +39,12 @@ func (j trainJobs) planRemoval(_ context.Context, in train.PlanRemoval, _ Progre
 	return removal, nil
 }
 
-func (j trainJobs) remove(_ context.Context, in train.Removal, _ Progress) (none any, err error) {
+func (j trainJobs) remove(_ context.Context, in train.Removal, _ progress.Reporter) (none any, err error) {
 	defer j.changed()
 	return nil, in.Apply()
 }
 
-func (j trainJobs) findOldDefaults(context.Context, train.FindOldDefaults, Progress) ([]train.Change, error) {
+func (j trainJobs) findOldDefaults(context.Context, train.FindOldDefaults, progress.Reporter) ([]train.Change, error) {
 	plan, err := j.PlanUpgrade()
 	var changes []train.Change
 	for _, change := range plan.Changes {
@@ -52,7 +53,7 @@ func (j trainJobs) findOldDefaults(context.Context, train.FindOldDefaults, Progr
 	return changes, err
 }
 
-func (j trainJobs) upgrade(context.Context, train.Upgrade, Progress) (none any, err error) {
+func (j trainJobs) upgrade(context.Context, train.Upgrade, progress.Reporter) (none any, err error) {
 	defer j.changed()
 	plan, err := j.PlanUpgrade()
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"ddro/engine"
+	"ddro/engine/progress"
 	"ddro/engine/run"
 	"ddro/eval"
 	"ddro/views/tune"
@@ -32,7 +33,7 @@ func Tune(workspace Planner, train func(...*run.Run) error, changed func()) []Jo
 	return []Job{For(j.queueTrials), For(j.estimateTrials), For(j.trainControls), For(j.adoptTrial), For(j.scoreTrials)}
 }
 
-func (j tuneJobs) queueTrials(_ context.Context, in tune.Queue, _ Progress) (ids []string, err error) {
+func (j tuneJobs) queueTrials(_ context.Context, in tune.Queue, _ progress.Reporter) (ids []string, err error) {
 	runs := make([]*run.Run, len(in.Trials))
 	for i, trial := range in.Trials {
 		runs[i], err = j.Trial(trial...)
@@ -44,7 +45,7 @@ func (j tuneJobs) queueTrials(_ context.Context, in tune.Queue, _ Progress) (ids
 	return ids, j.train(runs...)
 }
 
-func (j tuneJobs) estimateTrials(ctx context.Context, in tune.Estimate, _ Progress) (total time.Duration, err error) {
+func (j tuneJobs) estimateTrials(ctx context.Context, in tune.Estimate, _ progress.Reporter) (total time.Duration, err error) {
 	for _, trial := range in.Trials {
 		takes, err := j.Estimate(trial...)
 		if err != nil {
@@ -58,7 +59,7 @@ func (j tuneJobs) estimateTrials(ctx context.Context, in tune.Estimate, _ Progre
 	return total, ctx.Err()
 }
 
-func (j tuneJobs) trainControls(_ context.Context, in tune.TrainControls, _ Progress) (none any, err error) {
+func (j tuneJobs) trainControls(_ context.Context, in tune.TrainControls, _ progress.Reporter) (none any, err error) {
 	runs := make([]*run.Run, len(in.IDs))
 	for i, id := range in.IDs {
 		trial, err := j.Run(id)
@@ -73,11 +74,11 @@ func (j tuneJobs) trainControls(_ context.Context, in tune.TrainControls, _ Prog
 	return nil, j.train(runs...)
 }
 
-func (j tuneJobs) adoptTrial(_ context.Context, in tune.Adopt, _ Progress) (none any, err error) {
+func (j tuneJobs) adoptTrial(_ context.Context, in tune.Adopt, _ progress.Reporter) (none any, err error) {
 	defer j.changed()
 	return nil, j.Configure(in.Assignments...)
 }
 
-func (j tuneJobs) scoreTrials(ctx context.Context, in tune.Score, _ Progress) (eval.Report, error) {
+func (j tuneJobs) scoreTrials(ctx context.Context, in tune.Score, _ progress.Reporter) (eval.Report, error) {
 	return j.Evaluate(ctx, engine.EvalOptions{Systems: in.IDs, Split: "dev"})
 }

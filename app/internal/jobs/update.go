@@ -6,6 +6,7 @@ import (
 
 	"ddro/engine"
 	"ddro/engine/corpus"
+	"ddro/engine/progress"
 	"ddro/engine/run"
 	"ddro/views/train"
 )
@@ -13,7 +14,7 @@ import (
 // Updater is the part of a workspace that carries runs over to other documents.
 type Updater interface {
 	Plan(names ...string) ([]*run.Run, error)
-	Report(ctx context.Context, name, split string, progress Progress) (engine.Updated, error)
+	Report(ctx context.Context, name, split string, report progress.Reporter) (engine.Updated, error)
 }
 
 type updateJobs struct {
@@ -28,7 +29,7 @@ func Update(updater Updater, teacher Teacher, changed func()) []Job {
 	return []Job{For(j.plan), For(j.measure), For(j.teachAgain)}
 }
 
-func (j updateJobs) plan(context.Context, train.Update, Progress) (ids []string, err error) {
+func (j updateJobs) plan(context.Context, train.Update, progress.Reporter) (ids []string, err error) {
 	runs, err := j.Plan()
 	if err == nil && len(runs) == 0 {
 		return nil, errors.New("there is nothing to update")
@@ -39,14 +40,14 @@ func (j updateJobs) plan(context.Context, train.Update, Progress) (ids []string,
 	return ids, err
 }
 
-func (j updateJobs) teachAgain(ctx context.Context, _ train.TeachAgain, progress Progress) (train.Retaught, error) {
+func (j updateJobs) teachAgain(ctx context.Context, _ train.TeachAgain, report progress.Reporter) (train.Retaught, error) {
 	defer j.changed()
-	taught, err := j.teacher.TeachAgain(ctx, progress)
+	taught, err := j.teacher.TeachAgain(ctx, report)
 	return train.Retaught{Parent: taught.Parent, Met: taught.Met(), Of: len(taught.Lessons)}, err
 }
 
-func (j updateJobs) measure(ctx context.Context, in train.Measure, progress Progress) (train.Updated, error) {
-	u, err := j.Report(ctx, in.ID, corpus.Dev, progress)
+func (j updateJobs) measure(ctx context.Context, in train.Measure, report progress.Reporter) (train.Updated, error) {
+	u, err := j.Report(ctx, in.ID, corpus.Dev, report)
 	shift := func(s engine.Shift) train.Shift {
 		return train.Shift{Queries: s.Queries, Before: s.Before, After: s.After}
 	}

@@ -7,17 +7,11 @@ import (
 	"ddro/engine/run"
 )
 
-// A SeedGroup is runs that differ only in their seed.
-type SeedGroup struct {
-	Name string // the shortest of their labels, without its seed if there are several
-	Runs []*run.Run
-}
-
 var seedInLabel = regexp.MustCompile(`-seed-\d+`)
 
 // SeedGroups gathers runs that differ only in their seed, in the order of each group's first run.
-func (c *Catalog) SeedGroups(runs []*run.Run) []SeedGroup {
-	var groups []SeedGroup
+func (c *Catalog) SeedGroups(runs []*run.Run) []run.SeedGroup {
+	var groups []run.SeedGroup
 	places, seen := map[string]int{}, map[string]bool{}
 	for _, r := range runs {
 		if seen[r.ID] {
@@ -26,7 +20,7 @@ func (c *Catalog) SeedGroups(runs []*run.Run) []SeedGroup {
 		key, label := c.unseeded(r), c.Label(r)
 		i, found := places[key]
 		if !found {
-			i, groups = len(groups), append(groups, SeedGroup{Name: label})
+			i, groups = len(groups), append(groups, run.SeedGroup{Name: label})
 		} else if len(label) < len(groups[i].Name) {
 			groups[i].Name = label
 		}

@@ -14,10 +14,10 @@ import (
 	"ddro/engine/internal/coverage"
 	"ddro/engine/internal/evaluate"
 	"ddro/engine/internal/memo"
-	"ddro/engine/internal/progress"
 	"ddro/engine/internal/retriever"
 	"ddro/engine/internal/spelling"
 	"ddro/engine/internal/workdir"
+	"ddro/engine/progress"
 )
 
 // A Diagnoser works on one collection. It loads what it needs when it is first asked, and is safe for concurrent use.

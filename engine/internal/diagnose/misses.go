@@ -10,8 +10,8 @@ import (
 	"ddro/engine/diagnosis"
 	"ddro/engine/internal/cache"
 	"ddro/engine/internal/evaluate"
-	"ddro/engine/internal/progress"
 	"ddro/engine/internal/retriever"
+	"ddro/engine/progress"
 	"ddro/engine/search"
 	"ddro/eval"
 )

@@ -5,8 +5,8 @@ import (
 	"ddro/engine/corpus"
 	"ddro/engine/diagnosis"
 	"ddro/engine/internal/cache"
-	"ddro/engine/internal/progress"
 	"ddro/engine/internal/spelling"
+	"ddro/engine/progress"
 )
 
 // Support says whether anything in the collection seems to answer a query.

@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"ddro/engine/internal/progress"
+	"ddro/engine/progress"
 	"ddro/engine/t5"
 	"ddro/engine/tensor"
 )

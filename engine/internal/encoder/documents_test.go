@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"ddro/engine/corpus"
-	"ddro/engine/internal/progress"
+	"ddro/engine/progress"
 	"ddro/engine/sentence"
 )
 

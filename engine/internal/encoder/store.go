@@ -15,7 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"ddro/engine/corpus/mapped"
-	"ddro/engine/internal/progress"
+	"ddro/engine/progress"
 )
 
 // A textHash is the start of a text's SHA-256.

@@ -7,8 +7,8 @@ import (
 
 	"ddro/engine/config"
 	"ddro/engine/corpus"
-	"ddro/engine/internal/progress"
 	"ddro/engine/internal/retriever"
+	"ddro/engine/progress"
 	"ddro/eval"
 )
 

@@ -10,8 +10,8 @@ import (
 	"ddro/engine/corpus"
 	"ddro/engine/internal/cache"
 	"ddro/engine/internal/catalog"
-	"ddro/engine/internal/progress"
 	"ddro/engine/internal/retriever"
+	"ddro/engine/progress"
 	"ddro/engine/run"
 	"ddro/eval"
 )

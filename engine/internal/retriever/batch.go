@@ -9,7 +9,7 @@ import (
 
 	"ddro/engine/config"
 	"ddro/engine/corpus"
-	"ddro/engine/internal/progress"
+	"ddro/engine/progress"
 	"ddro/engine/search"
 )
 
@@ -28,16 +28,9 @@ func typed(place int, text string) (corpus.Query, error) {
 	return corpus.Query{ID: typedPrefix + strconv.Itoa(place), Text: text}, nil
 }
 
-// BatchOptions are those of SearchAll.
-type BatchOptions struct {
-	K        int
-	Beams    config.Beams      // 0 for those that an evaluation to depth K has
-	Progress progress.Reporter // may be nil
-}
-
 // SearchAll ranks documents for many typed queries, as an evaluation would. An empty query finds nothing.
 // The results have no docids. With Beams it changes the settings of the retriever's model.
-func SearchAll(ctx context.Context, r Retriever, c *corpus.Corpus, texts []string, o BatchOptions) ([][]search.Result, error) {
+func SearchAll(ctx context.Context, r Retriever, c *corpus.Corpus, texts []string, o search.BatchOptions) ([][]search.Result, error) {
 	if o.K < 1 || o.K > int(config.MaxBeams) {
 		return nil, fmt.Errorf("k must be from 1 to %d, not %d", config.MaxBeams, o.K)
 	}
@@ -70,15 +63,9 @@ func SearchAll(ctx context.Context, r Retriever, c *corpus.Corpus, texts []strin
 	return results, nil
 }
 
-// Candidates are some documents, by id, for a typed query.
-type Candidates struct {
-	Query string
-	Docs  []string
-}
-
 // ScoreAll gives each candidate the score that a search would. It is −∞ for a document that the corpus
 // lacks or that the retriever cannot score, and for all of an empty query's.
-func ScoreAll(ctx context.Context, r Retriever, c *corpus.Corpus, lists []Candidates, report progress.Reporter) ([][]float64, error) {
+func ScoreAll(ctx context.Context, r Retriever, c *corpus.Corpus, lists []search.Candidates, report progress.Reporter) ([][]float64, error) {
 	if _, err := r.Retrieve(ctx, nil, 1, report); err != nil { // which only loads, and reports that
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 	"ddro/engine/corpus"
 	"ddro/engine/internal/cache"
 	"ddro/engine/internal/memo"
-	"ddro/engine/internal/progress"
+	"ddro/engine/progress"
 	"ddro/eval"
 )
 

@@ -7,7 +7,7 @@ import (
 	"ddro/engine/config"
 	"ddro/engine/corpus"
 	"ddro/engine/internal/cache"
-	"ddro/engine/internal/progress"
+	"ddro/engine/progress"
 	"ddro/eval"
 )
 

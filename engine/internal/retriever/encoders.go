@@ -11,8 +11,8 @@ import (
 	"ddro/engine/internal/encoder"
 	"ddro/engine/internal/memo"
 	"ddro/engine/internal/models"
-	"ddro/engine/internal/progress"
 	"ddro/engine/internal/workdir"
+	"ddro/engine/progress"
 	"ddro/engine/sentence"
 )
 

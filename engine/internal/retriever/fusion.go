@@ -12,7 +12,7 @@ import (
 	"ddro/engine/config"
 	"ddro/engine/corpus"
 	"ddro/engine/internal/cache"
-	"ddro/engine/internal/progress"
+	"ddro/engine/progress"
 	"ddro/engine/run"
 	"ddro/eval"
 )

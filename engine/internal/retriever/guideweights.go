@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"ddro/engine/corpus"
-	"ddro/engine/internal/progress"
+	"ddro/engine/progress"
 )
 
 // guidePoolDepth is how many documents each part puts forward when a guide's weights are chosen. It is

@@ -12,8 +12,8 @@ import (
 	"ddro/engine/config"
 	"ddro/engine/corpus"
 	"ddro/engine/internal/memo"
-	"ddro/engine/internal/progress"
 	"ddro/engine/internal/workdir"
+	"ddro/engine/progress"
 	"ddro/engine/run"
 	"ddro/eval"
 )

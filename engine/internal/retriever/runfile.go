@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"ddro/engine/corpus"
-	"ddro/engine/internal/progress"
+	"ddro/engine/progress"
 	"ddro/eval"
 )
 

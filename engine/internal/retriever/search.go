@@ -9,7 +9,7 @@ import (
 
 	"ddro/engine/config"
 	"ddro/engine/corpus"
-	"ddro/engine/internal/progress"
+	"ddro/engine/progress"
 	"ddro/engine/search"
 	"ddro/eval"
 )

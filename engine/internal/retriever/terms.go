@@ -13,7 +13,7 @@ import (
 	"ddro/engine/corpus"
 	"ddro/engine/internal/cache"
 	"ddro/engine/internal/memo"
-	"ddro/engine/internal/progress"
+	"ddro/engine/progress"
 	"ddro/engine/terms"
 	"ddro/eval"
 )

@@ -9,7 +9,7 @@ import (
 	"ddro/engine/corpus"
 	"ddro/engine/internal/encoder"
 	"ddro/engine/internal/models"
-	"ddro/engine/internal/progress"
+	"ddro/engine/progress"
 	"ddro/engine/sentence"
 	"ddro/engine/tensor"
 )

@@ -11,8 +11,8 @@ import (
 	"ddro/engine/internal/changes"
 	"ddro/engine/internal/memo"
 	"ddro/engine/internal/prepared"
-	"ddro/engine/internal/progress"
 	"ddro/engine/internal/workdir"
+	"ddro/engine/progress"
 	"ddro/engine/text"
 )
 

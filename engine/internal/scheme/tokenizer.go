@@ -9,7 +9,7 @@ import (
 	"ddro/engine/analysis"
 	"ddro/engine/config"
 	"ddro/engine/corpus"
-	"ddro/engine/internal/progress"
+	"ddro/engine/progress"
 	"ddro/engine/t5"
 	"ddro/engine/text"
 )

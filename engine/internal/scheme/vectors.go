@@ -6,7 +6,7 @@ import (
 
 	"ddro/engine/internal/encoder"
 	"ddro/engine/internal/interchange"
-	"ddro/engine/internal/progress"
+	"ddro/engine/progress"
 )
 
 // vectors gives each document's embedding, end to end: from the file or the encoder that the settings

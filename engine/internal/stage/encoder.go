@@ -8,7 +8,7 @@ import (
 	"ddro/engine/internal/cache"
 	"ddro/engine/internal/encoder"
 	"ddro/engine/internal/models"
-	"ddro/engine/internal/progress"
+	"ddro/engine/progress"
 	"ddro/engine/sentence"
 )
 

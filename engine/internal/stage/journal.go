@@ -3,7 +3,7 @@ package stage
 import (
 	"time"
 
-	"ddro/engine/internal/progress"
+	"ddro/engine/progress"
 	"ddro/engine/run"
 )
 

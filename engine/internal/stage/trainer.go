@@ -11,10 +11,10 @@ import (
 	"ddro/engine/corpus"
 	"ddro/engine/internal/catalog"
 	"ddro/engine/internal/changes"
-	"ddro/engine/internal/progress"
 	"ddro/engine/internal/retriever"
 	"ddro/engine/internal/trainset"
 	"ddro/engine/internal/workdir"
+	"ddro/engine/progress"
 	"ddro/engine/run"
 	"ddro/engine/team"
 )

@@ -4,33 +4,31 @@ import (
 	"context"
 
 	"ddro/engine/config"
+	"ddro/engine/diagnosis"
 	"ddro/engine/internal/models"
 	"ddro/engine/internal/prepared"
 	"ddro/engine/internal/tokens"
 	"ddro/engine/train"
 )
 
-// An Example is one input that SFT teaches to give a document's docid.
-type Example struct{ Kind, Text string }
-
 // Examples shows what SFT trains on for a document, as the model's tokenizer spells it. Of the
 // pseudo-queries that are drawn afresh in each epoch it gives a few, and of a stage with no epochs none.
-func (s *Supervised) Examples(ctx context.Context, c config.Config, docids *prepared.Docids, doc int) ([]Example, error) {
+func (s *Supervised) Examples(ctx context.Context, c config.Config, docids *prepared.Docids, doc int) ([]diagnosis.Example, error) {
 	const pseudoShown = 5
 	index, err := s.Indexes.Open(c, nil)
 	if err != nil {
 		return nil, err
 	}
-	var examples []Example
+	var examples []diagnosis.Example
 	random, one := train.Random(c.Seed, "examples", doc), tokens.One(s.Corpus, index, docids.Encode, doc)
 	add := func(source train.Source, from, n int) {
 		for i := from; i < from+n; i++ {
 			input := train.TruncateWithEOS(source.Example(i, random).Input, source.Limit)
-			examples = append(examples, Example{source.Name, docids.Spell(input)})
+			examples = append(examples, diagnosis.Example{Kind: source.Name, Text: docids.Spell(input)})
 		}
 	}
 	if c.Model.FromContent() {
-		examples = append(examples, Example{"start", "(all of its words are counted into the model's first weights)"})
+		examples = append(examples, diagnosis.Example{Kind: "start", Text: "(all of its words are counted into the model's first weights)"})
 	}
 	if c.SFT.IndexingEpochs > 0 {
 		passages := train.Passages(one, c.SFT.Passages, c.SFT.PassageTokens)
@@ -53,7 +51,7 @@ func (s *Supervised) Examples(ctx context.Context, c config.Config, docids *prep
 		return examples, nil
 	}
 	for _, query := range s.QueriesFor(doc) {
-		examples = append(examples, Example{"query", docids.Spell(models.Input(docids, c, query.Text))})
+		examples = append(examples, diagnosis.Example{Kind: "query", Text: docids.Spell(models.Input(docids, c, query.Text))})
 	}
 	return examples, nil
 }

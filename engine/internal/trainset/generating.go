@@ -8,7 +8,7 @@ import (
 	"ddro/engine/config"
 	"ddro/engine/internal/doc2query"
 	"ddro/engine/internal/models"
-	"ddro/engine/internal/progress"
+	"ddro/engine/progress"
 	"ddro/engine/team"
 )
 

@@ -9,12 +9,13 @@ import (
 
 	"ddro/engine/config"
 	"ddro/engine/corpus"
+	"ddro/engine/diagnosis"
 	"ddro/engine/internal/interchange"
 	"ddro/engine/internal/memo"
 	"ddro/engine/internal/models"
 	"ddro/engine/internal/prepared"
-	"ddro/engine/internal/progress"
 	"ddro/engine/internal/workdir"
+	"ddro/engine/progress"
 	"ddro/engine/train"
 )
 
@@ -107,17 +108,17 @@ func (p *Pseudo) CheckFile(ctx context.Context, c config.Config, report progress
 }
 
 // examples shows a document's pseudo-queries from a file or a generator. It generates none.
-func (p *Pseudo) examples(ctx context.Context, c config.Config, docids *prepared.Docids, doc int) ([]Example, error) {
+func (p *Pseudo) examples(ctx context.Context, c config.Config, docids *prepared.Docids, doc int) ([]diagnosis.Example, error) {
 	queries, ready, err := p.stored(ctx, c, doc)
 	if err != nil {
 		return nil, err
 	}
 	if !ready && c.Pseudo.PerDocument > 0 {
-		return []Example{{PseudoKind, fmt.Sprintf("(%s writes them when SFT begins)", c.Pseudo.Generator)}}, nil
+		return []diagnosis.Example{{Kind: PseudoKind, Text: fmt.Sprintf("(%s writes them when SFT begins)", c.Pseudo.Generator)}}, nil
 	}
-	var examples []Example
+	var examples []diagnosis.Example
 	for _, query := range queries[:min(len(queries), c.Pseudo.PerDocument)] {
-		examples = append(examples, Example{PseudoKind, docids.Spell(models.Input(docids, c, query))})
+		examples = append(examples, diagnosis.Example{Kind: PseudoKind, Text: docids.Spell(models.Input(docids, c, query))})
 	}
 	return examples, nil
 }

@@ -11,10 +11,10 @@ import (
 	"ddro/engine/corpus"
 	"ddro/engine/internal/cache"
 	"ddro/engine/internal/prepared"
-	"ddro/engine/internal/progress"
 	"ddro/engine/internal/retriever"
 	"ddro/engine/internal/tokens"
 	"ddro/engine/internal/workdir"
+	"ddro/engine/progress"
 	"ddro/engine/train"
 )
 

@@ -19,6 +19,7 @@ import (
 	"ddro/docid"
 	"ddro/engine/config"
 	"ddro/engine/corpus"
+	"ddro/engine/exchange"
 	"ddro/engine/internal/interchange"
 	"ddro/engine/internal/models"
 	"ddro/engine/internal/prepared"
@@ -42,17 +43,9 @@ const (
 // exportedKeys are the settings that an import takes back from an exported folder.
 var exportedKeys = []string{"model.scoring", "model.input_tokens", "search.beams", "search.length_penalty"}
 
-// Exported says what an exported folder holds.
-type Exported struct {
-	Format   int      `json:"format"`
-	Run      string   `json:"run"` // its ID
-	Step     int      `json:"step"`
-	Settings []string `json:"settings"` // assignments
-}
-
 // Export writes a model's best checkpoint into dir, which must be absent or empty, as a folder that
 // transformers loads, with its docid table, its search settings and a model card.
-func Export(ctx context.Context, m *retriever.Model, collection *corpus.Corpus, workspace workdir.Dir, dir string) (exported Exported, err error) {
+func Export(ctx context.Context, m *retriever.Model, collection *corpus.Corpus, workspace workdir.Dir, dir string) (exported exchange.Exported, err error) {
 	dir, err = filepath.Abs(dir)
 	if err != nil {
 		return exported, err
@@ -64,7 +57,7 @@ func Export(ctx context.Context, m *retriever.Model, collection *corpus.Corpus, 
 		return exported, fmt.Errorf("%s is in the way: name a new folder, or an empty one", dir)
 	}
 	r, c := m.Run, m.Settings
-	exported = Exported{Format: exportedFormat, Run: r.ID}
+	exported = exchange.Exported{Format: exportedFormat, Run: r.ID}
 	for _, key := range exportedKeys {
 		value, _ := c.Get(key)
 		exported.Settings = append(exported.Settings, key+"="+value)
@@ -119,7 +112,7 @@ func exportModel(from, to string, docids *prepared.Docids, c config.Config) erro
 	return model.Save(to)
 }
 
-func exportedFiles(exported Exported, card []byte, docids *prepared.Docids, c config.Config) (map[string][]byte, error) {
+func exportedFiles(exported exchange.Exported, card []byte, docids *prepared.Docids, c config.Config) (map[string][]byte, error) {
 	var docs []string
 	var tokens [][]int32
 	for doc := range docids.Table.Len() {
@@ -154,7 +147,7 @@ func exportedFiles(exported Exported, card []byte, docids *prepared.Docids, c co
 }
 
 // readExported gives the zero value for a folder that ddro did not export.
-func readExported(dir string) (exported Exported, err error) {
+func readExported(dir string) (exported exchange.Exported, err error) {
 	path := filepath.Join(dir, exportedFile)
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -7,22 +7,16 @@ import (
 	"slices"
 
 	"ddro/engine/config"
+	"ddro/engine/exchange"
 	"ddro/engine/internal/catalog"
-	"ddro/engine/internal/progress"
 	"ddro/engine/internal/scheme"
 	"ddro/engine/internal/workdir"
+	"ddro/engine/progress"
 )
-
-// Fetched is a model or file that a setting names, and where it now lies.
-type Fetched struct {
-	Setting string `json:"setting"`
-	Name    string `json:"name"`
-	Path    string `json:"path"`
-}
 
 // Fetch puts every model and file that the settings need into the Hugging Face cache. It goes on past
 // a failure, and returns what it got beside the error.
-func Fetch(ctx context.Context, dir workdir.Dir, runs *catalog.Catalog, c config.Config, report progress.Reporter) (fetched []Fetched, failures error) {
+func Fetch(ctx context.Context, dir workdir.Dir, runs *catalog.Catalog, c config.Config, report progress.Reporter) (fetched []exchange.Fetched, failures error) {
 	teacher, teacherErr := runs.System("ddro.teacher", c.DDRO.Teacher)
 	negatives, negativesErr := runs.System("ddro.negatives_from", c.DDRO.NegativesSystem())
 	failures = errors.Join(teacherErr, negativesErr)
@@ -61,7 +55,7 @@ func Fetch(ctx context.Context, dir workdir.Dir, runs *catalog.Catalog, c config
 		if err != nil {
 			failures = errors.Join(failures, fmt.Errorf("%s: %w", wanted.setting, err))
 		} else {
-			fetched = append(fetched, Fetched{wanted.setting, wanted.name, path})
+			fetched = append(fetched, exchange.Fetched{Setting: wanted.setting, Name: wanted.name, Path: path})
 		}
 	}
 	return fetched, failures

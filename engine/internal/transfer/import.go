@@ -11,43 +11,20 @@ import (
 
 	"ddro/engine/config"
 	"ddro/engine/corpus"
+	"ddro/engine/exchange"
 	"ddro/engine/internal/catalog"
-	"ddro/engine/internal/progress"
 	"ddro/engine/internal/retriever"
 	"ddro/engine/internal/workdir"
 	"ddro/engine/run"
 	"ddro/eval"
 )
 
-// ImportOptions say what to import. Relative paths start at the current folder, and a file may be
-// named on the hub, as hf://datasets/owner/name/path.
-type ImportOptions struct {
-	Source   string            // a checkpoint's folder or hub name, or a TREC run file
-	Docids   string            // the checkpoint's docid table; empty for the docids.tsv in its folder
-	TestSet  string            // queries in the authors' layout; may be empty
-	Split    string            // that a run file is for; empty to go by its query ids
-	Name     string            // of the run; empty to take the source's
-	Set      []string          // assignments over the settings that an import pins
-	Progress progress.Reporter // may be nil
-}
-
-// Imported is what an import made, and how it scores.
-type Imported struct {
-	Run       string   `json:"run"` // its label
-	ID        string   `json:"id"`
-	Kind      run.Kind `json:"kind"`
-	Workspace bool     `json:"made_workspace"`
-	// Report has a checkpoint with and without output scaling, its own setting first.
-	eval.Report
-	Notes []string `json:"notes"`
-}
-
-// IsRunFile reports whether the source is a file, and not a checkpoint's folder or hub name.
-func (o ImportOptions) IsRunFile() bool {
-	if workdir.OnHub(o.Source) {
-		return strings.Count(o.Source, "/") > 3
+// IsRunFile reports whether a source is a file, and not a checkpoint's folder or hub name.
+func IsRunFile(source string) bool {
+	if workdir.OnHub(source) {
+		return strings.Count(source, "/") > 3
 	}
-	info, err := os.Stat(o.Source)
+	info, err := os.Stat(source)
 	return err == nil && !info.IsDir()
 }
 
@@ -63,7 +40,7 @@ func reserved(name string) bool {
 }
 
 // Checked gives the options with the run's name filled in, or says what is wrong with them.
-func (o ImportOptions) Checked() (ImportOptions, error) {
+func Checked(o exchange.ImportOptions) (exchange.ImportOptions, error) {
 	_, err := os.Stat(o.Source)
 	switch {
 	case err != nil && !workdir.OnHub(o.Source) && runFileName.MatchString(o.Source): // It is not to be asked of the hub.
@@ -72,16 +49,16 @@ func (o ImportOptions) Checked() (ImportOptions, error) {
 		return o, fmt.Errorf("%q is a name that ddro gives to its own runs: choose another", o.Name)
 	case notInName.MatchString(o.Name) || strings.IndexAny(o.Name, ".-") == 0 || len(o.Name) > catalog.LongestLabel:
 		return o, fmt.Errorf("%q cannot name a run: use up to %d letters, digits and _.+-, and start with a letter or digit", o.Name, catalog.LongestLabel)
-	case o.IsRunFile() && (o.Docids != "" || o.TestSet != ""):
+	case IsRunFile(o.Source) && (o.Docids != "" || o.TestSet != ""):
 		return o, fmt.Errorf("%s is a file, and a docid table or test set goes with a checkpoint: name the folder that holds config.json", o.Source)
-	case !o.IsRunFile() && o.Split != "":
+	case !IsRunFile(o.Source) && o.Split != "":
 		return o, fmt.Errorf("--split goes with a run file, and %s is none", o.Source)
 	case o.Name != "":
 		return o, nil
 	}
 	source, err := filepath.Abs(o.Source)
 	name := filepath.Base(source)
-	if o.IsRunFile() {
+	if IsRunFile(o.Source) {
 		name = strings.TrimSuffix(name, ".gz")
 		name = strings.TrimSuffix(name, filepath.Ext(name))
 	}
@@ -102,8 +79,8 @@ type Importer struct {
 	Settings config.Config // today's
 }
 
-func (im Importer) imported(r *run.Run, notes []string) Imported {
-	imported := Imported{Run: im.Catalog.Label(r), ID: r.ID, Kind: r.Kind, Notes: append([]string{}, notes...)}
+func (im Importer) imported(r *run.Run, notes []string) exchange.Imported {
+	imported := exchange.Imported{Run: im.Catalog.Label(r), ID: r.ID, Kind: r.Kind, Notes: append([]string{}, notes...)}
 	imported.Systems = []eval.System{}
 	runs, _ := im.Catalog.Runs()
 	for _, other := range runs {

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"ddro/engine/config"
+	"ddro/engine/exchange"
 	"ddro/engine/internal/cache"
 	"ddro/engine/internal/interchange"
 	"ddro/engine/internal/models"
@@ -51,12 +52,12 @@ func (k *Checkpoint) MakeWorkspace(dir string) error {
 }
 
 // Checkpoint adds a checkpoint as a run, closes it, and scores the run's model, which modelOf gives.
-func (im Importer) Checkpoint(ctx context.Context, k *Checkpoint, modelOf func(*run.Run) *retriever.Model) (Imported, error) {
+func (im Importer) Checkpoint(ctx context.Context, k *Checkpoint, modelOf func(*run.Run) *retriever.Model) (exchange.Imported, error) {
 	r, notes, err := im.addCheckpoint(k)
 	scaled := k.model.ScaleOutput
 	k.Close()
 	if err != nil {
-		return Imported{}, err
+		return exchange.Imported{}, err
 	}
 	imported := im.imported(r, notes)
 	err = im.score(ctx, modelOf(r), k, scaled, &imported)

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"ddro/engine/config"
+	"ddro/engine/exchange"
 	"ddro/engine/hub"
 	"ddro/engine/internal/interchange"
 	"ddro/engine/internal/prepared"
@@ -20,7 +21,7 @@ import (
 // A Checkpoint is a model trained elsewhere, with the files that go with it, all read and checked.
 type Checkpoint struct {
 	prepared.Docids // but for its table and trie, which wait for a corpus
-	options         ImportOptions
+	options         exchange.ImportOptions
 	folder          string
 	model           *t5.Model
 	table           interchange.Table
@@ -30,7 +31,7 @@ type Checkpoint struct {
 
 // ReadCheckpoint reads the small files first, so that a fault in one costs no download of the model.
 // The caller closes it.
-func ReadCheckpoint(ctx context.Context, options ImportOptions) (k *Checkpoint, err error) {
+func ReadCheckpoint(ctx context.Context, options exchange.ImportOptions) (k *Checkpoint, err error) {
 	download := options.Progress.Download
 	for _, name := range []*string{&options.Docids, &options.TestSet} {
 		if *name == "" {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"ddro/engine/corpus"
+	"ddro/engine/exchange"
 	"ddro/engine/hub"
 	"ddro/engine/internal/cache"
 	"ddro/engine/internal/interchange"
@@ -20,15 +21,15 @@ import (
 
 // RunFile keeps a copy of a TREC run under the corpus's own ids. It leaves the scoring to the caller,
 // and gives as the Split the one that the run covers best.
-func (im Importer) RunFile(ctx context.Context, options ImportOptions) (Imported, error) {
+func (im Importer) RunFile(ctx context.Context, options exchange.ImportOptions) (exchange.Imported, error) {
 	name := options.Name
 	path, err := hub.File(ctx, options.Source, options.Progress.Download)
 	if err != nil {
-		return Imported{}, err
+		return exchange.Imported{}, err
 	}
 	rankings, err := eval.ReadRun(path)
 	if err != nil {
-		return Imported{}, err
+		return exchange.Imported{}, err
 	}
 	first := slices.Min(slices.Collect(maps.Keys(rankings)))
 	example := rankings[first][0].Doc
@@ -37,32 +38,32 @@ func (im Importer) RunFile(ctx context.Context, options ImportOptions) (Imported
 	if only == "" && unknown < hits {
 		only, err = im.Corpus.RankedSplit(rankings)
 		if err != nil {
-			return Imported{}, fmt.Errorf("%s: %w", path, err)
+			return exchange.Imported{}, fmt.Errorf("%s: %w", path, err)
 		}
 	}
 	split, notes := im.coverage(rankings, only)
 	if split == "" {
-		return Imported{}, fmt.Errorf("%s ranks none of this workspace's %s queries; its query ids look like %.40q", path, cmp.Or(only, "judged"), first)
+		return exchange.Imported{}, fmt.Errorf("%s ranks none of this workspace's %s queries; its query ids look like %.40q", path, cmp.Or(only, "judged"), first)
 	}
 	if only != options.Split {
 		notes = append(notes, fmt.Sprintf("Query ids start again in each split, and its documents answer those of %s. If it is for another, import it with --split.", only))
 	}
 	if unknown == hits {
-		return Imported{}, fmt.Errorf("%s ranks no document of this corpus: its ids look like %.40q, and the corpus's like %.40q", path, example, im.Corpus.ID(0))
+		return exchange.Imported{}, fmt.Errorf("%s ranks no document of this corpus: its ids look like %.40q, and the corpus's like %.40q", path, example, im.Corpus.ID(0))
 	} else if unknown > 0 {
 		notes = append(notes, fmt.Sprintf("%d of its %d hits are documents that the corpus lacks. They keep their ranks.", unknown, hits))
 	}
 
 	var rows bytes.Buffer
 	if err := rankings.Write(&rows, name); err != nil {
-		return Imported{}, fmt.Errorf("%s: %w", path, err)
+		return exchange.Imported{}, fmt.Errorf("%s: %w", path, err)
 	}
 	hash := cache.Key(run.External, im.Corpus.Fingerprint().Documents, rows.String()+only)[:8]
 	r, err := im.Catalog.Adopt(run.Manifest{Name: name, Kind: run.External, Split: only, Settings: im.Settings}, hash, func(r *run.Run) error {
 		return prepared.WriteFiles(r.Dir, map[string][]byte{retriever.RunFileName: rows.Bytes()})
 	})
 	if err != nil {
-		return Imported{}, err
+		return exchange.Imported{}, err
 	}
 	imported := im.imported(r, notes)
 	imported.Split = split

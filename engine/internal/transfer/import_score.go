@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"ddro/engine/corpus"
+	"ddro/engine/exchange"
 	"ddro/engine/internal/evaluate"
 	"ddro/engine/internal/interchange"
-	"ddro/engine/internal/progress"
 	"ddro/engine/internal/retriever"
 	"ddro/engine/internal/workdir"
+	"ddro/engine/progress"
 	"ddro/eval"
 )
 
@@ -18,7 +19,7 @@ import (
 const scalingGain = 0.01
 
 // score measures a checkpoint on its test set, or else on dev. scaled is what its own files say of output scaling.
-func (im Importer) score(ctx context.Context, m *retriever.Model, k *Checkpoint, scaled bool, imported *Imported) error {
+func (im Importer) score(ctx context.Context, m *retriever.Model, k *Checkpoint, scaled bool, imported *exchange.Imported) error {
 	set := k.decode(interchange.Table{Table: k.Table})
 	imported.Split = corpus.Test
 	if len(k.test) == 0 {
@@ -45,7 +46,7 @@ func (im Importer) score(ctx context.Context, m *retriever.Model, k *Checkpoint,
 }
 
 // compareScalings measures a model under its own output scaling, and then under the other.
-func (im Importer) compareScalings(ctx context.Context, own *retriever.Model, scaled bool, set interchange.TestSet, imported *Imported, report progress.Reporter) error {
+func (im Importer) compareScalings(ctx context.Context, own *retriever.Model, scaled bool, set interchange.TestSet, imported *exchange.Imported, report progress.Reporter) error {
 	scalings := []string{"off", "on"}
 	if scaled {
 		slices.Reverse(scalings)

@@ -12,7 +12,7 @@ import (
 	"ddro/engine/config"
 	"ddro/engine/hub"
 	"ddro/engine/internal/cache"
-	"ddro/engine/internal/progress"
+	"ddro/engine/progress"
 )
 
 const (
