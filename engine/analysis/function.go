@@ -36,7 +36,7 @@ var functionWords = map[string]string{
 		je j me m mon ma mes nous notre vous votre tu il elle ils elles on se s son sa ses y t
 		suis est sont était être ai a ont avoir peut peux puis dois doit faut fait faire
 		à au aux avec dans en par pour sans sur et ou mais si`,
-	"spanish": `qué quién quiénes cuándo dónde cómo cuál cuáles cuánto cuánta cuántos cuántas
+	"spanish": `qué quién quiénes cuándo dónde cómo cuál cuáles cuanto cuanta cuantos cuantas
 		el la los las lo un una unos unas este esta esto ese esa no yo me mi mis nos tú te se su sus le
 		es son era fue ser está están hay ha han tengo tiene puedo puede debo hago hace hacer
 		a al con de del en para por sin sobre y o pero si`,
