@@ -106,16 +106,14 @@ func (s *Scorer) addPairs(terms []int32, weight float32, scores []float32) {
 // Forget corrects a query's scores as if one training query's words had never been counted towards its
 // documents. Without it the scorer knows the answer to that query, and to any shortening of it.
 func (s *Scorer) Forget(training corpus.Query, query string, scores []float32) {
-	counts, own := s.index.Counts, s.index.Lexicon.Find(training.Text)
+	counts, own := s.index.Counts, map[int32]float32{}
+	for _, term := range s.index.Lexicon.Find(training.Text) {
+		own[term]++
+	}
 	for _, term := range s.index.Lexicon.Find(query) {
-		if term == analysis.Unknown || !slices.Contains(own, term) {
+		repeats := own[term]
+		if term == analysis.Unknown || repeats == 0 {
 			continue
-		}
-		repeats := float32(0)
-		for _, other := range own {
-			if other == term {
-				repeats++
-			}
 		}
 		for _, doc := range relevant(training) {
 			at, _ := counts.Text.Find(int(term), doc)
