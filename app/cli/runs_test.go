@@ -35,6 +35,7 @@ func TestRemovingRunsAsksAndNamesWhatDependsOnThem(t *testing.T) {
 		fail(t, 1, "nothing was deleted", "-C", dir, "runs", "rm", "sft")
 	}
 	fail(t, 1, "no run is called", "-C", dir, "runs", "rm", "--yes", "control", "../data")
+	fail(t, 1, "bm25 is built in", "-C", dir, "runs", "rm", "--yes", "bm25")
 	fail(t, 1, "only a whole run", "-C", dir, "runs", "rm", "--yes", "ddro@last")
 	attempt, err := runNamed(dir, "sft").Begin()
 	ok(t, err)

@@ -179,6 +179,9 @@ func (c *Catalog) wholeRun(name string) (*run.Run, error) {
 	if name == string(run.Taught) {
 		return nil, errors.New(`nothing has been taught yet: run "ddro teach"`)
 	}
+	if slices.Contains(c.builtIn, name) {
+		return nil, fmt.Errorf("%s is built in, and is no run", name)
+	}
 	var known []string
 	for _, r := range l.runs {
 		known = append(known, c.label(l, r))
