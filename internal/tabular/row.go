@@ -36,7 +36,7 @@ func (r Row) Cell(i int) string {
 
 // Member returns an object's member i, or else cell i. It is nil if there is none.
 func (r Row) Member(i int) any {
-	if object, isObject := r.Value.(map[string]any); isObject && i >= 0 {
+	if object, isObject := r.Value.(map[string]any); isObject && i >= 0 && i < len(r.Names) {
 		return object[r.Names[i]]
 	}
 	if cell := r.Cell(i); cell != "" {

@@ -93,12 +93,12 @@ func (t *table) isData(rows []tabular.Row, at int) bool {
 // standsOut reports whether a first row is unlike all those below it, as a header is: a word above their
 // numbers, or "sku,blurb" or "col1,col2" above their sentences.
 func standsOut(first tabular.Row, below []tabular.Row) bool {
-	if len(below) < 2 {
+	id, last := first.Cells[0], first.Cells[len(first.Cells)-1]
+	if len(below) < 2 || strings.ContainsAny(last, ".?!") {
 		return false
 	}
 	isNumber := func(row tabular.Row) bool { return strings.Trim(row.Cells[0], "0123456789") == "" }
 	isShort := func(row tabular.Row) bool { return !isSentence(row.Cells[len(row.Cells)-1]) }
-	id, last := first.Cells[0], first.Cells[len(first.Cells)-1]
 	if !tabular.HasDigit(id) && !slices.ContainsFunc(below, func(row tabular.Row) bool { return !isNumber(row) }) {
 		return true
 	}

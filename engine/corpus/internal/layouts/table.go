@@ -60,13 +60,14 @@ func (t *table) row(row tabular.Row) error {
 		return t.listed(Document{Text: strings.TrimSpace(text), Line: row.Line})
 	}
 	object, isObject := row.Value.(map[string]any)
-	if row.Value != nil && !isObject {
+	isNull := row.Value == nil && len(row.Cells) == 0
+	if isNull || row.Value != nil && !isObject {
 		return fmt.Errorf(`write each %s as one JSON object, such as {"id": "1", "text": "…"}`, t.schema.noun)
 	}
 	if row.Separator == 0 && row.Value == nil {
 		row = t.cutLine(row)
 	}
-	if row.Names != nil && !slices.Equal(row.Names, t.names) || t.rows == 1 {
+	if (row.Names != nil || isObject) && !slices.Equal(row.Names, t.names) || t.rows == 1 {
 		if err := t.choose(row, isObject); err != nil {
 			return err
 		}
