@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ddro/engine/config"
+	"ddro/engine/internal/models"
 	"ddro/engine/tensor"
 )
 
@@ -36,16 +37,16 @@ type Diagnosis struct {
 
 // Diagnose examines the machine, and tries a small product on the device that the settings choose.
 func Diagnose(settings config.Config) Diagnosis {
-	device, err := tensor.Choose(settings.Device)
-	m := thisMachine()
+	options, err := models.Compute(settings)
+	device, m := options.Device, thisMachine()
 	d := Diagnosis{
 		Platform: runtime.GOOS + "/" + runtime.GOARCH, Processor: m.processor, Libtorch: tensor.Version(), Library: m.library, CUDA: m.withCUDA,
 		GPUsPresent: m.present(), GPUsUsable: m.usable, DriverCUDA: m.driver.CUDA, Cards: m.driver.Cards,
-		Device: device.String(), Precision: settings.Precision, Threads: tensor.SetThreads(settings.Threads),
+		Device: device.String(), Precision: fp32.name, Threads: tensor.SetThreads(settings.Threads),
 		Collectives: device.Collectives(), device: device,
 	}
-	if d.Precision == "auto" {
-		d.Precision = map[bool]string{true: "bf16", false: "fp32"}[device.HasBFloat16()]
+	if options.Precision == bf16.kind {
+		d.Precision = bf16.name
 	}
 	if device == tensor.CPU {
 		for _, reason := range m.whyUnused() {

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -68,10 +69,16 @@ func (d *Diagnosis) Try(ctx context.Context, report progress.Reporter) error {
 	defer func() { _ = os.RemoveAll(scratch) }()
 
 	var reference outcome
-	done, own := report.Task("training and searching a small model", len(arms)), scratch
+	var first string // the first arm's checkpoint, which every arm searches
+	done := report.Task("training and searching a small model", len(arms))
 	for i, a := range arms {
 		done(i)
-		o, err := e.do(ctx, t5.Options{Device: a.Device, Precision: a.kind}, own, scratch)
+		own, err := os.MkdirTemp(scratch, "")
+		if err != nil {
+			return err
+		}
+		first = cmp.Or(first, own)
+		o, err := e.do(ctx, t5.Options{Device: a.Device, Precision: a.kind}, own, first)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -86,10 +93,6 @@ func (d *Diagnosis) Try(ctx context.Context, report progress.Reporter) error {
 		}
 		if i == 0 && err != nil {
 			break // there is nothing to compare with
-		}
-		own, err = os.MkdirTemp(scratch, "")
-		if err != nil {
-			return err
 		}
 	}
 	return nil
