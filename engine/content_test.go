@@ -92,6 +92,19 @@ func TestTheStartRanksWellBeforeItsFirstStep(t *testing.T) {
 	}
 }
 
+// By idf alone, the one document that has "how" and "do" would win.
+func TestWithoutTrainingQueriesAQuestionsFrameSaysLittle(t *testing.T) {
+	w := byDefault(t, map[string]string{"corpus.jsonl": gazetteer(10)["corpus.jsonl"] +
+		`{"_id": "kiln", "title": "Kiln", "text": "Fire hardens clay overnight."}` + "\n" +
+		`{"_id": "loom", "title": "Loom", "text": "How weavers do cloth."}` + "\n"})
+	trainedSFT(t, w)
+	for system, want := range map[string]string{"bm25": "Loom", "sft": "Kiln"} {
+		if first := searched(t, w, system, "how do I dry clay").Results[0]; first.Title != want {
+			t.Errorf("%s puts %s first, and not %s", system, first.Title, want)
+		}
+	}
+}
+
 func TestAwkwardCollectionsTrainByDefault(t *testing.T) {
 	const two = `{"_id": "d0", "title": "Kiln", "text": "A kiln hardens clay."}` + "\n" + `{"_id": "d1", "title": "Loom", "text": "A loom weaves cloth."}` + "\n"
 	changed := func(change func(files map[string]string)) map[string]string {
