@@ -96,13 +96,13 @@ func (s schema) check(names []string, p places) error {
 	return nil
 }
 
-// noText says how to name the column of texts, with that of the row's longest cell as the example.
+// noText says how to name the column of texts, with that of the longest unread cell as the example.
 func (s schema) noText(names, cells []string) error {
 	advice := "call it " + oneOf(s.text)
 	if s.noun == documentSchema.noun && len(names) > 0 {
-		example, longest := "NAME", 0
+		example, longest, known := "NAME", 0, s.match(names)
 		for i, cell := range cells[:min(len(cells), len(names))] {
-			if len(cell) >= longest && cell != "" && plainHeading.MatchString(names[i]) {
+			if len(cell) >= longest && cell != "" && !known.has(i) && plainHeading.MatchString(names[i]) {
 				example, longest = names[i], len(cell)
 			}
 		}
