@@ -15,8 +15,11 @@ type pick struct {
 	child docid.Node
 }
 
-// A columns gives a child's place in a row of logits.
-type columns func(child docid.Node) int
+// A table holds the log-probabilities of some nodes' children, as a vector.
+type table struct {
+	logProbs *tensor.Tensor
+	place    func(row int, child docid.Node) int
+}
 
 // read gives the picks' log-probabilities, as a vector. The states have a row for each visit.
 func (p Policy) read(states *tensor.Tensor, visits []search.Visit, picks []pick) *tensor.Tensor {
@@ -28,11 +31,11 @@ func (p Policy) read(states *tensor.Tensor, visits []search.Visit, picks []pick)
 		return p.Model.Logits(states).PickLogSoftmax(index)
 	}
 	var (
-		tables []*tensor.Tensor
-		size   int
+		parts []*tensor.Tensor
+		size  int
 	)
-	starts, layouts := make([]int, len(visits)), make([]columns, len(visits))
-	add := func(wanted func(docid.Node) bool, score func(*tensor.Tensor, []docid.Node) (*tensor.Tensor, columns)) {
+	places := make([]func(child docid.Node) int, len(visits))
+	add := func(wanted func(docid.Node) bool, score func(*tensor.Tensor, []docid.Node) table) {
 		var rows []int64
 		var nodes []docid.Node
 		for row, visit := range visits {
@@ -47,30 +50,34 @@ func (p Policy) read(states *tensor.Tensor, visits []search.Visit, picks []pick)
 		if len(rows) < len(visits) {
 			part = states.Rows(p.Model.Device.Ints(rows))
 		}
-		logits, layout := score(part, nodes)
-		for _, row := range rows {
-			starts[row], layouts[row], size = size, layout, size+logits.Shape()[1]
+		scored, start := score(part, nodes), size
+		for i, row := range rows {
+			places[row] = func(child docid.Node) int { return start + scored.place(i, child) }
 		}
-		tables = append(tables, logits.LogSoftmax().Reshape(-1))
+		parts, size = append(parts, scored.logProbs), size+scored.logProbs.Shape()[0]
 	}
 	// The root has far more children than any other node, so it has a table to itself.
-	add(func(node docid.Node) bool { return node == docid.Root }, p.rootLogits)
-	add(func(node docid.Node) bool { return node != docid.Root }, p.childLogits)
+	add(func(node docid.Node) bool { return node == docid.Root }, p.rootTable)
+	add(func(node docid.Node) bool { return node != docid.Root }, p.innerTable)
 	for i, pick := range picks {
-		index[i] = int64(starts[pick.row] + layouts[pick.row](pick.child))
+		index[i] = int64(places[pick.row](pick.child))
 	}
-	return tensor.Concat(tables...).Rows(p.Model.Device.Ints(index))
+	return tensor.Concat(parts...).Rows(p.Model.Device.Ints(index))
 }
 
 // readAll is read for every child of every visit, in order.
 func (p Policy) readAll(states *tensor.Tensor, visits []search.Visit) *tensor.Tensor {
-	if p.Renormalised && !slices.ContainsFunc(visits, func(v search.Visit) bool { return v.Node != docid.Root }) {
-		logits, _ := p.rootLogits(states, nil) // whose columns are those children already
-		return logits.LogSoftmax().Reshape(-1)
-	}
 	if p.Renormalised {
-		if logProbs := p.choices(states, visits); logProbs != nil {
-			return logProbs
+		nodes := make([]docid.Node, len(visits))
+		for i, visit := range visits {
+			nodes[i] = visit.Node
+		}
+		// Both tables are in that order already.
+		if !slices.ContainsFunc(nodes, func(node docid.Node) bool { return node != docid.Root }) {
+			return p.rootTable(states, nodes).logProbs
+		}
+		if own, made := p.ownTable(states, nodes); made {
+			return own.logProbs
 		}
 	}
 	var picks []pick
@@ -82,20 +89,7 @@ func (p Policy) readAll(states *tensor.Tensor, visits []search.Visit) *tensor.Te
 	return p.read(states, visits, picks)
 }
 
-// choices multiplies each state by its own node's children alone. It is nil where the device cannot.
-func (p Policy) choices(states *tensor.Tensor, visits []search.Visit) *tensor.Tensor {
-	var tokens []int64
-	starts := []int64{0}
-	for _, visit := range visits {
-		for child, end := p.Trie.Children(visit.Node); child < end; child++ {
-			tokens = append(tokens, int64(p.Trie.Token(child)))
-		}
-		starts = append(starts, int64(len(tokens)))
-	}
-	return p.Model.Choices(states, tokens, starts)
-}
-
-func (p Policy) rootLogits(states *tensor.Tensor, _ []docid.Node) (*tensor.Tensor, columns) {
+func (p Policy) rootTable(states *tensor.Tensor, _ []docid.Node) table {
 	first, end := p.Trie.Children(docid.Root)
 	logits := p.Model.LogitsOfSet(states, p.Trie, func() []int64 {
 		tokens := make([]int64, end-first)
@@ -104,11 +98,38 @@ func (p Policy) rootLogits(states *tensor.Tensor, _ []docid.Node) (*tensor.Tenso
 		}
 		return tokens
 	})
-	return logits, func(child docid.Node) int { return int(child - first) }
+	return table{logits.LogSoftmax().Reshape(-1), func(row int, child docid.Node) int { return row*int(end-first) + int(child-first) }}
+}
+
+func (p Policy) innerTable(states *tensor.Tensor, nodes []docid.Node) table {
+	if own, made := p.ownTable(states, nodes); made {
+		return own
+	}
+	logits, column := p.childLogits(states, nodes)
+	width := logits.Shape()[1]
+	return table{logits.LogSoftmax().Reshape(-1), func(row int, child docid.Node) int { return row*width + column(child) }}
+}
+
+// ownTable multiplies each state by its own node's children alone, where the device can.
+func (p Policy) ownTable(states *tensor.Tensor, nodes []docid.Node) (own table, made bool) {
+	var tokens []int64
+	starts := []int64{0}
+	for _, node := range nodes {
+		for child, end := p.Trie.Children(node); child < end; child++ {
+			tokens = append(tokens, int64(p.Trie.Token(child)))
+		}
+		starts = append(starts, int64(len(tokens)))
+	}
+	own.logProbs = p.Model.Choices(states, tokens, starts)
+	own.place = func(row int, child docid.Node) int {
+		first, _ := p.Trie.Children(nodes[row])
+		return int(starts[row]) + int(child-first)
+	}
+	return own, own.logProbs != nil
 }
 
 // childLogits scores only the tokens that some node allows, and masks each row to its own.
-func (p Policy) childLogits(states *tensor.Tensor, nodes []docid.Node) (*tensor.Tensor, columns) {
+func (p Policy) childLogits(states *tensor.Tensor, nodes []docid.Node) (*tensor.Tensor, func(child docid.Node) int) {
 	var tokens []int64
 	places, firstRow := map[int32]int{}, map[docid.Node]int{}
 	for row, node := range nodes {

@@ -138,15 +138,13 @@ func TestChoicesAreEachRowsOwnSoftmax(t *testing.T) {
 	needKernels(t)
 	rapid.Check(t, func(t *rapid.T) {
 		own, width := rapid.SliceOfN(rapid.SliceOfN(rapid.Int64Range(0, 99), 1, 150), 1, 9).Draw(t, "tokens"), size(t, "width")
-		bothWays(t, 1e-5, [][2]int{{len(own), width}, {100, width}, {1, 1}}, func(x []*Tensor) *Tensor {
-			tracking = false
-			defer func() { tracking = true }()
-			states, table, starts, each := x[0].Detach(), x[1].Detach(), []int64{0}, []*Tensor{}
+		bothWays(t, 1e-4, [][2]int{{len(own), width}, {100, width}}, func(x []*Tensor) *Tensor {
+			states, table, starts, each := x[0], x[1], []int64{0}, []*Tensor{}
 			for row, tokens := range own {
 				starts = append(starts, starts[row]+int64(len(tokens)))
 				each = append(each, states.Narrow(0, row, 1).Linear(table.Rows(CPU.Ints(tokens)), Float32).LogSoftmax().Reshape(-1))
 			}
-			return cmp.Or(states.Choices(table, slices.Concat(own...), starts), Concat(each...)).Reshape(1, -1).Add(x[2])
+			return cmp.Or(states.Choices(table, slices.Concat(own...), starts), Concat(each...)).Reshape(1, -1)
 		})
 	})
 }

@@ -18,9 +18,9 @@ func (t *Tensor) PickLogSoftmax(places []int64) *Tensor {
 }
 
 // Choices gives, end to end, each row's log-softmax over its products with its own rows of a table. Row i's
-// are tokens[starts[i]:starts[i+1]], and not none. It is nil where there is no kernel for it, as under Differentiate.
+// are tokens[starts[i]:starts[i+1]], and not none. The table is a weight. It is nil where there is no kernel for it.
 func (t *Tensor) Choices(table *Tensor, tokens, starts []int64) *Tensor {
-	if !t.Device().fuses() || tracking {
+	if !t.Device().fuses() {
 		return nil
 	}
 	t.needShape(0, table.Shape()[1])

@@ -41,6 +41,46 @@ VECTORISED void logits_of(float *out, const float *state, const float *table, in
     out[i] = dot(state, table + tokens[i] * width, width);
   }
 }
+
+// Choices are each state's own tokens, in the form that ddro_choices is given them.
+struct Choices {
+  std::vector<int64_t> tokens, starts;
+};
+
+// Turns the gradients of a row's log-probabilities into those of its logits.
+VECTORISED void through_softmax(float *out, const float *gradients, const float *log_probs, int64_t n) {
+  float sum = 0;
+  for (int64_t i = 0; i < n; i++) sum += gradients[i];
+  for (int64_t i = 0; i < n; i++) out[i] = gradients[i] - sum * exponential(log_probs[i]);
+}
+
+VECTORISED void gather_scaled(float *state, const float *table, int64_t width, const int64_t *tokens, const float *factors, int64_t n) {
+  for (int64_t i = 0; i < n; i++) add_scaled(state, table + tokens[i] * width, factors[i], width);
+}
+
+VECTORISED void scatter_scaled(const float *state, float *table, int64_t width, const int64_t *tokens, const float *factors, int64_t n) {
+  for (int64_t i = 0; i < n; i++) add_scaled(table + tokens[i] * width, state, factors[i], width);
+}
+
+// Gives the states' gradient, and adds the table's to what that weight holds, as a look-up does.
+at::Tensor choices_backward(const Choices &c, const at::Tensor &x, const at::Tensor &weight, const at::Tensor &y, const at::Tensor &gradient) {
+  at::Tensor table = weight.tensor_data().contiguous(), dx = at::zeros(x.sizes(), at::kFloat);
+  int64_t width = x.size(1);
+  std::vector<float> of_logits(c.tokens.size());
+  parallel(x.size(0), y.numel() * width, [&](int64_t row) {
+    int64_t at = c.starts[row], n = c.starts[row + 1] - at;
+    through_softmax(&of_logits[at], floats(gradient) + at, floats(y) + at, n);
+    gather_scaled(floats(dx) + row * width, floats(table), width, &c.tokens[at], &of_logits[at], n);
+  });
+  if (!weight.requires_grad()) return dx;
+  at::Tensor &sum = weight.mutable_grad();
+  sum = sum.defined() ? sum.contiguous() : at::zeros(weight.sizes(), at::kFloat);
+  for (int64_t row = 0; row < x.size(0); row++) {
+    int64_t at = c.starts[row];
+    scatter_scaled(floats(x) + row * width, floats(sum), width, &c.tokens[at], &of_logits[at], c.starts[row + 1] - at);
+  }
+  return dx;
+}
 } // namespace
 
 char *ddro_pick_log_softmax(void **out, void *logits, void *places) {
@@ -76,6 +116,11 @@ char *ddro_choices(void **out, void *states, void *rows, const int64_t *tokens, 
       Normaliser by = normaliser(logits, n);
       for (int64_t i = 0; i < n; i++) logits[i] = logits[i] - by.top - by.rest;
     });
-    *out = new at::Tensor(y);
+    at::Tensor weight = tensor_at(rows);
+    TORCH_CHECK(weight.is_leaf(), "a table that is chosen from must be a weight");
+    Choices choices{{tokens, tokens + y.numel()}, {starts, starts + x.size(0) + 1}};
+    *out = attach(y, {tensor_at(states), weight}, [x, weight, choices = std::move(choices), y = y.tensor_data()](const at::Tensor &gradient) {
+      return std::vector{choices_backward(choices, x, weight, y, gradient), at::Tensor()};
+    });
   });
 }
