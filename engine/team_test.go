@@ -88,6 +88,7 @@ func orchard(t *testing.T, set ...string) *Workspace {
 		"pseudo.per_document=2", "sft.indexing_epochs=1", "sft.pseudo_epochs=1", "sft.query_epochs=2", "sft.batch=20", "sft.clip=0.5",
 		"sft.learning_rate=5e-3", "sft.embedding_learning_rate=0.02", "sft.epsilon=1e-4", "train.dev_checks=2",
 		"ddro.beta=0.4", "ddro.steps=7", "ddro.negatives=4", "ddro.batch=20", "ddro.learning_rate=1e-3", "ddro.pair_filter=0",
+		"control.learning_rate=1e-3", // the preset's is for embeddings alone; a run that diverges magnifies rounding
 	}, set...)})
 	orFail(t, err)
 	return reopened(t, dir)
