@@ -21,6 +21,7 @@ type missReport struct {
 	Split    string                     `json:"split"`
 	K        int                        `json:"k"`
 	Queries  int                        `json:"queries"`
+	LeftOut  int                        `json:"left_out"`
 	Misses   []diagnosis.Miss           `json:"misses"`
 	Causes   map[diagnosis.Cause]int    `json:"causes"`
 	Remedies map[diagnosis.Cause]string `json:"remedies"`
@@ -72,7 +73,7 @@ every cause that applies to it, so the counts may add up to more than the misses
 
 func newMissReport(system, split string, k int, found diagnosis.Misses) missReport {
 	r := missReport{
-		Run: system, Split: split, K: k, Queries: found.Queries, Misses: append([]diagnosis.Miss{}, found.Misses...),
+		Run: system, Split: split, K: k, Queries: found.Queries, LeftOut: found.LeftOut, Misses: append([]diagnosis.Miss{}, found.Misses...),
 		Causes: map[diagnosis.Cause]int{}, Remedies: map[diagnosis.Cause]string{},
 	}
 	for _, miss := range found.Misses {
@@ -89,6 +90,9 @@ func (r missReport) write(out io.Writer, examples int) error {
 	text := fmt.Sprintf("%s misses %d of %d %s queries: the top %d hold no answer.\n", table.Plain(r.Run), len(r.Misses), r.Queries, r.Split, r.K)
 	if len(r.Misses) == 0 {
 		text = fmt.Sprintf("%s has an answer in the top %d for each of the %d %s queries.\n", table.Plain(r.Run), r.K, r.Queries, r.Split)
+	}
+	if r.LeftOut > 0 {
+		text += fmt.Sprintf("Left out, because it was trained on their wording: %d more.\n", r.LeftOut)
 	}
 	causes := slices.DeleteFunc(slices.Clone(diagnosis.Causes), func(d diagnosis.Description) bool { return r.Causes[d.Cause] == 0 })
 	slices.SortStableFunc(causes, func(a, b diagnosis.Description) int { return r.Causes[b.Cause] - r.Causes[a.Cause] })

@@ -61,6 +61,10 @@ func TestTaughtQueriesLeaveTheFigures(t *testing.T) {
 	before := ranked(t, dir, query)
 	succeed(t, "-C", dir, "teach", strings.ToUpper(query), "--doc", before[1])
 	contains(t, succeed(t, "-C", dir, "eval").stdout, "taught", "trained on their wording: 1 of")
+	parent, taught := decode[missReport](t, "-C", dir, "misses", "--run", "ddro"), decode[missReport](t, "-C", dir, "misses", "--run", "taught")
+	if parent.LeftOut != 0 || taught.LeftOut != 1 || taught.Queries != parent.Queries-1 {
+		t.Errorf("misses counts %d queries and leaves out %d; for the parent, %d and %d", taught.Queries, taught.LeftOut, parent.Queries, parent.LeftOut)
+	}
 	if alone := succeed(t, "-C", dir, "eval", "--run", "ddro").stdout; strings.Contains(alone, "Left out") {
 		t.Errorf("the parent learnt nothing:\n%s", alone)
 	}

@@ -70,6 +70,7 @@ type Miss struct {
 // Misses are a system's on one split.
 type Misses struct {
 	Queries int // that have an answer, missed or not
+	LeftOut int // more that do, and that the system was trained on
 	Misses  []Miss
 }
 

@@ -17,7 +17,8 @@ import (
 )
 
 // Misses finds the queries of a split that have no answer in a system's top k, and the causes of each. An
-// answer is a document with the query's best grade. The result is cached, as rankings are.
+// answer is a document with the query's best grade. Queries that the system learnt are left out, as in a table.
+// The result is cached, as rankings are.
 func (d *Diagnoser) Misses(ctx context.Context, r retriever.Retriever, split string, k int, report progress.Reporter) (diagnosis.Misses, error) {
 	if k < 1 || k > retriever.TopK {
 		return diagnosis.Misses{}, fmt.Errorf("the cut for a miss must be from 1 to %d, not %d", retriever.TopK, k)
@@ -35,12 +36,20 @@ func (d *Diagnoser) Misses(ctx context.Context, r retriever.Retriever, split str
 		if err != nil {
 			return found, err
 		}
+		learnt, err := d.Evaluator.LeftOut(r, split)
+		if err != nil {
+			return found, err
+		}
 		s := survey{Diagnoser: d, words: l, k: k, hubs: hubs(d.Corpus, queries, rankings)}
 		s.model, _ = r.(retriever.Searcher)
 		done := report.Task("explaining misses", len(queries))
 		for i, query := range queries {
 			done(i)
 			if len(query.Best()) == 0 || strings.TrimSpace(query.Text) == "" {
+				continue
+			}
+			if learnt.Has(query.Text) {
+				found.LeftOut++
 				continue
 			}
 			found.Queries++

@@ -10,6 +10,22 @@ import (
 	"ddro/eval"
 )
 
+func trainedRuns(r retriever.Retriever) []*run.Run {
+	if trained, ok := r.(retriever.Trained); ok {
+		return trained.Runs()
+	}
+	return nil
+}
+
+// LeftOut gives the wordings that one system's figures on a split must not count.
+func (e Evaluator) LeftOut(r retriever.Retriever, split string) (corpus.Wordings, error) {
+	if split == corpus.Train {
+		return nil, nil
+	}
+	learnt, err := e.Learnt(trainedRuns(r)...)
+	return learnt.Wordings, err
+}
+
 // unlearnt gives the qrels of the report's split, without the queries whose wording any system of the
 // table was trained on, and has the report say so. On train, whose point is what was learnt, all stay.
 func (e Evaluator) unlearnt(rows []Row, report *eval.Report) (eval.Qrels, error) {
@@ -20,9 +36,7 @@ func (e Evaluator) unlearnt(rows []Row, report *eval.Report) (eval.Qrels, error)
 	var runs []*run.Run
 	for _, row := range rows {
 		for _, system := range row.Systems {
-			if trained, ok := system.Retriever.(retriever.Trained); ok {
-				runs = append(runs, trained.Runs()...)
-			}
+			runs = append(runs, trainedRuns(system.Retriever)...)
 		}
 	}
 	learnt, err := e.Learnt(runs...)

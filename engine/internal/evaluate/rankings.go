@@ -20,7 +20,7 @@ import (
 type Evaluator struct {
 	Corpus *corpus.Corpus
 	Cache  string // a folder
-	// Learnt says what runs were trained on. Only Table needs it.
+	// Learnt says what runs were trained on. Rankings does not need it.
 	Learnt func(...*run.Run) (catalog.Learnt, error)
 }
 
