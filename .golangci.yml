@@ -27,11 +27,11 @@ linters:
           deny:
             - {pkg: "ddro/engine$", desc: "engine passes each package what it needs"}
         transfer:
-          files: ["${base-path}/engine/internal/{diagnose,stage,doctor,teach,carry,trainset,evaluate,retriever,catalog,scheme,encoder,models,migrate}/**", &plumbing "${base-path}/engine/internal/{spelling,coverage,prepared,tokens,pairs,doc2query,interchange,workdir,cache,memo,private}/**"]
+          files: ["${base-path}/engine/internal/{diagnose,stage,teach,carry,trainset,evaluate,retriever,catalog,scheme,encoder,models,migrate}/**", &plumbing "${base-path}/engine/internal/{spelling,coverage,prepared,tokens,pairs,doc2query,interchange,workdir,cache,memo,private}/**"]
           deny:
             - {pkg: "ddro/engine/internal/transfer", desc: "only the packages above it import it"}
         stage:
-          files: ["${base-path}/engine/internal/{diagnose,doctor,teach,carry,trainset,evaluate,retriever,catalog,scheme,encoder,models,migrate}/**", *plumbing]
+          files: ["${base-path}/engine/internal/{diagnose,teach,carry,trainset,evaluate,retriever,catalog,scheme,encoder,models,migrate}/**", *plumbing]
           deny:
             - {pkg: "ddro/engine/internal/stage", desc: "only the packages above it import it"}
         trainset:

@@ -13,8 +13,8 @@ venv := $(abspath $(DDRO_CACHE))/python
 requirements := tools/requirements.txt
 ldflags = -X ddro/app/cli.version=$(VERSION)
 # The packages that may reach libtorch. All others must build and pass without cgo.
-cgo_internal := teach|carry|diagnose|doctor|sizing|transfer|stage|trainset|evaluate|retriever|catalog|migrate|scheme|encoder|models
-cgo_packages := ^ddro(/engine|/engine/(tensor|t5|bert|sentence|lowrank|policy|train|team)(/.*)?|/engine/internal/($(cgo_internal))|/app(/.*)?|/tools/.*)?$$
+cgo_internal := teach|carry|diagnose|sizing|transfer|stage|trainset|evaluate|retriever|catalog|migrate|scheme|encoder|models
+cgo_packages := ^ddro(/engine|/engine/(doctor|tensor|t5|bert|sentence|lowrank|policy|train|team)(/.*)?|/engine/internal/($(cgo_internal))|/app(/.*)?|/tools/.*)?$$
 sources = $(shell git ls-files --cached --others --exclude-standard $(1))
 tagged = $(sort $(dir $(addprefix ./,$(shell git grep -l --untracked '^//go:build $(1)' -- '*_test.go'))))
 

@@ -7,20 +7,13 @@ import (
 	"path/filepath"
 
 	"ddro/engine/config"
-	"ddro/engine/internal/doctor"
+	"ddro/engine/doctor"
 	"ddro/engine/progress"
-)
-
-type (
-	// Diagnosis says what training would run on.
-	Diagnosis = doctor.Diagnosis
-	// A DeviceTrial is a small model's training and search on one device, in one precision.
-	DeviceTrial = doctor.Trial
 )
 
 // Diagnose examines the machine under the settings of the workspace in dir, or the default ones if
 // there is none, with the assignments in set. It reads no data. If full, it adds the device's trials.
-func Diagnose(ctx context.Context, dir string, set []string, full bool, report progress.Reporter) (Diagnosis, error) {
+func Diagnose(ctx context.Context, dir string, set []string, full bool, report progress.Reporter) (doctor.Diagnosis, error) {
 	workspace := ""
 	settings, err := ReadSettings(dir, set)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -29,7 +22,7 @@ func Diagnose(ctx context.Context, dir string, set []string, full bool, report p
 		workspace, err = filepath.Abs(dir)
 	}
 	if err != nil {
-		return Diagnosis{}, err
+		return doctor.Diagnosis{}, err
 	}
 	d := doctor.Diagnose(settings)
 	d.Workspace = workspace

@@ -11,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"ddro/engine/corpus"
+	"ddro/engine/diagnosis"
 	"ddro/engine/internal/changes"
 	"ddro/engine/internal/evaluate"
 	"ddro/engine/internal/feedback"
@@ -21,31 +22,22 @@ import (
 	"ddro/engine/run"
 )
 
-// The types of internal packages that teaching passes through the front door.
-type (
-	// Feedback is one thing that a user has said of a query's results.
-	Feedback = feedback.Entry
-	// A Lesson is what became of one piece of Feedback.
-	Lesson = teach.Result
-	// A Shift is how some queries fare under one run and then under another.
-	Shift = evaluate.Shift
-	// A Move is the change in one query's rank.
-	Move = evaluate.Move
-)
-
 // FeedbackExports are the forms that Teaching.Export writes.
 var FeedbackExports = feedback.Exports
+
+// A revision changes the list of feedback before it is taught.
+type revision func(context.Context, teach.Course, []diagnosis.Feedback) ([]diagnosis.Feedback, error)
 
 // A taught run is compared with its parent on at most this many dev queries.
 const mostCompared = 2000
 
 // Taught is the outcome of teaching. Where no feedback is left to teach there is no run, and no Dev.
 type Taught struct {
-	Run     string   `json:"run"` // labels
-	Parent  string   `json:"parent"`
-	Steps   int      `json:"steps"`
-	Lessons []Lesson `json:"feedback"` // all that is in force, oldest first
-	Dev     Shift    `json:"dev"`      // without the queries that were taught
+	Run     string             `json:"run"` // labels
+	Parent  string             `json:"parent"`
+	Steps   int                `json:"steps"`
+	Lessons []diagnosis.Lesson `json:"feedback"` // all that is in force, oldest first
+	Dev     diagnosis.Shift    `json:"dev"`      // without the queries that were taught
 }
 
 // Met counts the lessons that are.
@@ -76,7 +68,7 @@ func (w *Workspace) Teaching() Teaching {
 func (t Teaching) path() string { return t.dir.Path(feedback.FileName) }
 
 // read gives the feedback in today's ids.
-func (t Teaching) read() ([]Feedback, error) {
+func (t Teaching) read() ([]diagnosis.Feedback, error) {
 	entries, err := feedback.Read(t.path())
 	if err != nil {
 		return nil, err
@@ -85,7 +77,7 @@ func (t Teaching) read() ([]Feedback, error) {
 }
 
 // write marks the feedback that is in today's ids as such, so that it can follow its documents when they change.
-func (t Teaching) write(entries []Feedback) error {
+func (t Teaching) write(entries []diagnosis.Feedback) error {
 	if err := changes.Store(t.dir, t.evaluator.Corpus); err != nil {
 		return err
 	}
@@ -111,7 +103,7 @@ func (t Teaching) answers(query string) bool {
 }
 
 // Feedback lists it, oldest first, and marks what nothing later overrules.
-func (t Teaching) Feedback() (entries []Feedback, inForce []bool, err error) {
+func (t Teaching) Feedback() (entries []diagnosis.Feedback, inForce []bool, err error) {
 	entries, err = t.read()
 	return entries, feedback.InForce(entries), err
 }
@@ -126,8 +118,8 @@ func (t Teaching) Export(out io.Writer, form string) error {
 }
 
 // Teach records any further feedback, and teaches all of it to the named run. A taught run stands for its parent.
-func (t Teaching) Teach(ctx context.Context, system string, further []Feedback, report progress.Reporter) (Taught, error) {
-	return t.revise(ctx, system, report, func(ctx context.Context, course teach.Course, entries []Feedback) ([]Feedback, error) {
+func (t Teaching) Teach(ctx context.Context, system string, further []diagnosis.Feedback, report progress.Reporter) (Taught, error) {
+	return t.revise(ctx, system, report, func(ctx context.Context, course teach.Course, entries []diagnosis.Feedback) ([]diagnosis.Feedback, error) {
 		if len(entries)+len(further) == 0 {
 			return nil, errors.New(`there is no feedback to teach: give some, as in "ddro teach QUERY --doc ID"`)
 		}
@@ -161,12 +153,14 @@ func (t Teaching) TeachAgain(ctx context.Context, report progress.Reporter) (Tau
 	if successor == parent {
 		return Taught{}, nil
 	}
-	return t.revise(ctx, successor, report, func(_ context.Context, _ teach.Course, entries []Feedback) ([]Feedback, error) { return entries, nil })
+	return t.revise(ctx, successor, report, func(_ context.Context, _ teach.Course, entries []diagnosis.Feedback) ([]diagnosis.Feedback, error) {
+		return entries, nil
+	})
 }
 
 // Undo takes back the feedback of this number, counted from 1, or for 0 the last. It teaches the rest, as Teach does.
 func (t Teaching) Undo(ctx context.Context, system string, number int, report progress.Reporter) (Taught, error) {
-	return t.revise(ctx, system, report, func(_ context.Context, _ teach.Course, entries []Feedback) ([]Feedback, error) {
+	return t.revise(ctx, system, report, func(_ context.Context, _ teach.Course, entries []diagnosis.Feedback) ([]diagnosis.Feedback, error) {
 		switch {
 		case len(entries) == 0:
 			return nil, errors.New("there is no feedback to undo")
@@ -180,7 +174,7 @@ func (t Teaching) Undo(ctx context.Context, system string, number int, report pr
 }
 
 // revise stores the edited feedback before it teaches, so that an interruption loses none.
-func (t Teaching) revise(ctx context.Context, system string, report progress.Reporter, edit func(context.Context, teach.Course, []Feedback) ([]Feedback, error)) (Taught, error) {
+func (t Teaching) revise(ctx context.Context, system string, report progress.Reporter, edit revision) (Taught, error) {
 	return whileOpen(ctx, t.calls, func(ctx context.Context) (Taught, error) {
 		lock := flock.New(t.dir.Path(".feedback.lock"))
 		if err := lock.Lock(); err != nil {
@@ -214,11 +208,11 @@ func (t Teaching) course(system string, report progress.Reporter) (teach.Course,
 	return teach.Course{Parent: m, Supervised: t.supervised, Report: report}, err
 }
 
-func (t Teaching) teach(ctx context.Context, course teach.Course, entries []Feedback) (taught Taught, err error) {
+func (t Teaching) teach(ctx context.Context, course teach.Course, entries []diagnosis.Feedback) (taught Taught, err error) {
 	catalog, parent := t.systems.catalog, course.Parent
 	earlier := catalog.Taught()
 	var made *run.Run
-	taught = Taught{Parent: parent.Label, Dev: evaluate.Summarise(nil)}
+	taught = Taught{Parent: parent.Label, Dev: diagnosis.Summarise(nil)}
 	taught.Lessons, taught.Steps, err = course.Teach(ctx, entries, func(fill func(*run.Run) error) (err error) {
 		made, err = catalog.AdoptTaught(parent.Run, feedback.Wordings(entries), fill)
 		return err
@@ -232,6 +226,6 @@ func (t Teaching) teach(ctx context.Context, course teach.Course, entries []Feed
 	}
 	taught.Run = catalog.Label(made)
 	moves, err := t.evaluator.Moves(ctx, parent, t.systems.modelOf(made), corpus.Dev, mostCompared, course.Report)
-	taught.Dev = evaluate.Summarise(moves)
+	taught.Dev = diagnosis.Summarise(moves)
 	return taught, err
 }

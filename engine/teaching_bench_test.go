@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"ddro/engine/corpus"
+	"ddro/engine/diagnosis"
 	"ddro/engine/internal/evaluate"
 	"ddro/engine/internal/models"
 	"ddro/engine/internal/retriever"
@@ -50,16 +51,16 @@ func BenchmarkTeaching(b *testing.B) {
 	moves, err := w.evaluator.Moves(ctx, parent, parent, corpus.Dev, 0, nil)
 	orFail(b, err)
 	missed := slices.DeleteFunc(w.corpus.Split(corpus.Dev), func(q corpus.Query) bool {
-		return len(q.Best()) == 0 || !slices.ContainsFunc(moves, func(m Move) bool { return m.ID == q.ID && m.Before != 1 })
+		return len(q.Best()) == 0 || !slices.ContainsFunc(moves, func(m diagnosis.Move) bool { return m.ID == q.ID && m.Before != 1 })
 	})
 	missed = evaluate.Sample(missed, misses)
 
 	// Each call teaches all of the feedback afresh, so the fixes between the first and the last need no calls of their own.
-	var said []Feedback
+	var said []diagnosis.Feedback
 	for _, query := range missed {
-		said = append(said, Feedback{Query: query.Text, Doc: w.corpus.ID(query.Best()[0])})
+		said = append(said, diagnosis.Feedback{Query: query.Text, Doc: w.corpus.ID(query.Best()[0])})
 	}
-	for _, further := range [][]Feedback{said[:1], said[1:]} {
+	for _, further := range [][]diagnosis.Feedback{said[:1], said[1:]} {
 		var taught Taught
 		wall, cpu := timed(func() { taught, err = w.Teaching().Teach(ctx, "ddro", further, nil) })
 		orFail(b, err)

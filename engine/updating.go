@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"ddro/engine/diagnosis"
 	"ddro/engine/internal/changes"
 	"ddro/engine/internal/evaluate"
 	"ddro/engine/internal/retriever"
@@ -97,8 +98,8 @@ type Updated struct {
 	Updates string          `json:"updates"` // the earlier run's ID
 	Changes changes.Changes `json:"documents"`
 	// The queries for documents that are as they were, and those for one that was added or edited.
-	Old Shift `json:"old"`
-	New Shift `json:"new"`
+	Old diagnosis.Shift `json:"old"`
+	New diagnosis.Shift `json:"new"`
 	// Of Probed such documents, Found come first for some words of their own.
 	Probed int `json:"probed"`
 	Found  int `json:"found"`
@@ -125,7 +126,7 @@ func (u Updating) Report(ctx context.Context, name, split string, report progres
 			return updated, err
 		}
 		fresh := updated.Changes.Fresh(u.evaluator.Corpus)
-		var forOld, forNew []Move
+		var forOld, forNew []diagnosis.Move
 		answers := map[string][]int{}
 		for _, query := range u.evaluator.Corpus.Split(split) {
 			answers[query.ID] = query.Best()
@@ -137,7 +138,7 @@ func (u Updating) Report(ctx context.Context, name, split string, report progres
 				forOld = append(forOld, move)
 			}
 		}
-		updated.Old, updated.New = evaluate.Summarise(forOld), evaluate.Summarise(forNew)
+		updated.Old, updated.New = diagnosis.Summarise(forOld), diagnosis.Summarise(forNew)
 		updated.Found, updated.Probed, err = u.evaluator.Probe(ctx, after, fresh)
 		return updated, err
 	})

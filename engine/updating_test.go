@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"ddro/engine/diagnosis"
 	"ddro/engine/run"
 )
 
@@ -66,7 +67,7 @@ func TestAnUpdateResumes(t *testing.T) {
 	}
 
 	// A pretrained model is taught as any other is, here about the new document.
-	taught, err := broken.Teaching().Teach(t.Context(), "sft", []Feedback{{Query: "lakes of methane", Doc: "D4"}}, nil)
+	taught, err := broken.Teaching().Teach(t.Context(), "sft", []diagnosis.Feedback{{Query: "lakes of methane", Doc: "D4"}}, nil)
 	orFail(t, err)
 	if !taught.Lessons[0].Met {
 		t.Errorf("got %+v", taught)

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ddro/engine"
+	"ddro/engine/doctor"
 	"ddro/internal/table"
 )
 
@@ -31,7 +32,7 @@ the times.`,
 			}
 			result := struct {
 				Version string `json:"version"`
-				engine.Diagnosis
+				doctor.Diagnosis
 			}{programVersion(), d}
 			if err := c.print(result, func(out io.Writer) error { return writeDiagnosis(out, d) }); err != nil || d.Fault == "" {
 				return err
@@ -43,7 +44,7 @@ the times.`,
 	return command
 }
 
-func writeDiagnosis(out io.Writer, d engine.Diagnosis) error {
+func writeDiagnosis(out io.Writer, d doctor.Diagnosis) error {
 	build := "CPU only"
 	if d.CUDA {
 		build = "with CUDA"
@@ -76,7 +77,7 @@ func writeDiagnosis(out io.Writer, d engine.Diagnosis) error {
 	return trialsTable(d.Trials).Write(out, "text")
 }
 
-func trialsTable(trials []engine.DeviceTrial) table.Table {
+func trialsTable(trials []doctor.Trial) table.Table {
 	t := table.Table{
 		Header: []string{"trial", "SFT step", "DDRO step", "query", "MRR@10", "step error", "score error", ""},
 		Notes:  []string{"Times are medians, in ms, of a model too small to fill a GPU.", "Errors are the largest differences from cpu fp32."},

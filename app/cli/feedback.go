@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ddro/engine"
+	"ddro/engine/diagnosis"
 	"ddro/internal/table"
 )
 
@@ -27,7 +28,7 @@ func feedbackCommand(c *call) *cobra.Command {
 			}
 			type listed struct {
 				Number int `json:"number"`
-				engine.Feedback
+				diagnosis.Feedback
 				InForce bool `json:"in_force"`
 			}
 			all, t := []listed{}, table.Table{Header: []string{"number", "feedback", "query", "in force"}}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"ddro/engine"
+	"ddro/engine/doctor"
 	"ddro/engine/run"
 	"ddro/engine/search"
 	"ddro/engine/tensor"
@@ -95,9 +95,9 @@ func TestEveryCommandOnTheMockGPU(t *testing.T) {
 
 func TestDoctorFullHoldsAGPUToTheCPU(t *testing.T) {
 	tensortest.Mock(t)
-	d := decode[engine.Diagnosis](t, "-C", t.TempDir(), "doctor", "--full", "--set", "threads=1")
+	d := decode[doctor.Diagnosis](t, "-C", t.TempDir(), "doctor", "--full", "--set", "threads=1")
 	want := []string{"cpu fp32", "mock fp32", "mock bf16"}
-	passed := func(trial engine.DeviceTrial, name string) bool {
+	passed := func(trial doctor.Trial, name string) bool {
 		return trial.Device+" "+trial.Precision == name && trial.MRR >= 0.7 && trial.SFTStep > 0 && (trial.ScoreError > 0) == (trial.Device != "cpu")
 	}
 	if !slices.EqualFunc(d.Trials, want, passed) {
@@ -113,7 +113,7 @@ func TestAutoNeverTrainsBesideAGPUInSilence(t *testing.T) {
 	program, libraries, dir := binary(t), t.TempDir(), workspace(t, kitchen, "device=auto")
 	source := engineFixture(t, "tensor/internal/driver/testdata/standin.c")
 	ok(t, exec.Command("cc", "-shared", "-fPIC", "-o", filepath.Join(libraries, "libcuda.so.1"), source).Run())
-	withCUDA := decode[engine.Diagnosis](t, "-C", dir, "doctor", "--set", "device=cpu").CUDA
+	withCUDA := decode[doctor.Diagnosis](t, "-C", dir, "doctor", "--set", "device=cpu").CUDA
 	t.Setenv("LD_LIBRARY_PATH", libraries)
 	t.Setenv("STANDIN_ERROR", "0")
 	train := func(more ...string) result {

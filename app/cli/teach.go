@@ -11,13 +11,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"ddro/engine"
+	"ddro/engine/diagnosis"
 	"ddro/engine/run"
 	"ddro/internal/table"
 )
 
 func teachCommand(c *call) *cobra.Command {
 	var system, wrongDoc string
-	var said engine.Feedback
+	var said diagnosis.Feedback
 	cmd := &cobra.Command{
 		Use:   "teach [QUERY]",
 		Short: "Correct a run's answer to a query",
@@ -38,7 +39,7 @@ dev queries that got better or worse. With no query it teaches the file as it st
 			case len(args) > 0 && said.Doc == "":
 				return wrong("say what is right with --doc, or what is wrong with --wrong")
 			}
-			if err := said.Check(); err != nil && said != (engine.Feedback{}) {
+			if err := said.Check(); err != nil && said != (diagnosis.Feedback{}) {
 				return wrongCall{err}
 			}
 			return nil
@@ -48,7 +49,7 @@ dev queries that got better or worse. With no query it teaches the file as it st
 			if err != nil {
 				return err
 			}
-			var further []engine.Feedback
+			var further []diagnosis.Feedback
 			if len(args) > 0 {
 				further = append(further, said)
 			}
@@ -130,7 +131,7 @@ func lessonsTable(taught engine.Taught) table.Table {
 	return t
 }
 
-func shiftTable(s engine.Shift) table.Table {
+func shiftTable(s diagnosis.Shift) table.Table {
 	const shown = 5 // of each kind
 	t := table.Table{Caption: fmt.Sprintf("On %d other dev queries, MRR@10 %.4f → %.4f: %d better, %d worse.", s.Queries, s.Before, s.After, len(s.Better), len(s.Worse))}
 	for _, m := range slices.Concat(s.Better[:min(shown, len(s.Better))], s.Worse[:min(shown, len(s.Worse))]) {

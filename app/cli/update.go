@@ -10,6 +10,7 @@ import (
 
 	"ddro/engine"
 	"ddro/engine/corpus"
+	"ddro/engine/diagnosis"
 	"ddro/internal/table"
 )
 
@@ -84,7 +85,7 @@ func updatesTable(updates []engine.Updated, split string) table.Table {
 			"Found: the new documents that come first for some words of their own text.",
 		},
 	}
-	shift := func(s engine.Shift) string {
+	shift := func(s diagnosis.Shift) string {
 		if s.Queries == 0 {
 			return ""
 		}

@@ -61,6 +61,14 @@ func Choose(name string) (Device, error) {
 	}
 }
 
+// Precision resolves "fp32", "bf16" or "auto", which is bf16 where that is fast.
+func (d Device) Precision(name string) Type {
+	if name == "bf16" || name == "auto" && d.HasBFloat16() {
+		return BFloat16
+	}
+	return Float32
+}
+
 // HasBFloat16 reports whether bf16 products are fast here. They are very slow on a CPU that lacks them,
 // and on a card older than Ampere, such as a V100 or a T4. The Mock stands for a newer one, on any CPU.
 func (d Device) HasBFloat16() bool {

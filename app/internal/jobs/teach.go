@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"ddro/engine"
+	"ddro/engine/diagnosis"
 	"ddro/engine/progress"
 	"ddro/views/ranking"
 	"ddro/views/systems"
@@ -12,8 +13,8 @@ import (
 
 // Teacher is the part of a workspace that keeps feedback.
 type Teacher interface {
-	Feedback() (entries []engine.Feedback, inForce []bool, err error)
-	Teach(ctx context.Context, system string, further []engine.Feedback, report progress.Reporter) (engine.Taught, error)
+	Feedback() (entries []diagnosis.Feedback, inForce []bool, err error)
+	Teach(ctx context.Context, system string, further []diagnosis.Feedback, report progress.Reporter) (engine.Taught, error)
 	TeachAgain(ctx context.Context, report progress.Reporter) (engine.Taught, error)
 	Undo(ctx context.Context, system string, number int, report progress.Reporter) (engine.Taught, error)
 }
@@ -43,7 +44,7 @@ func (j teachJobs) teach(ctx context.Context, in teaching.Teach, report progress
 	if in.Undo != 0 {
 		taught, err = j.Undo(ctx, in.System, max(in.Undo, 0), report)
 	} else {
-		taught, err = j.Teach(ctx, in.System, []engine.Feedback{{Query: in.Query, Doc: in.Doc, Over: in.Over}}, report)
+		taught, err = j.Teach(ctx, in.System, []diagnosis.Feedback{{Query: in.Query, Doc: in.Doc, Over: in.Over}}, report)
 	}
 	j.changed()
 	o = outcomeOf(taught)

@@ -6,6 +6,7 @@ import (
 
 	"ddro/engine"
 	"ddro/engine/corpus"
+	"ddro/engine/diagnosis"
 	"ddro/engine/progress"
 	"ddro/engine/run"
 	"ddro/views/train"
@@ -48,7 +49,7 @@ func (j updateJobs) teachAgain(ctx context.Context, _ train.TeachAgain, report p
 
 func (j updateJobs) measure(ctx context.Context, in train.Measure, report progress.Reporter) (train.Updated, error) {
 	u, err := j.Report(ctx, in.ID, corpus.Dev, report)
-	shift := func(s engine.Shift) train.Shift {
+	shift := func(s diagnosis.Shift) train.Shift {
 		return train.Shift{Queries: s.Queries, Before: s.Before, After: s.After}
 	}
 	return train.Updated{Changes: u.Changes.String(), Old: shift(u.Old), New: shift(u.New), Found: u.Found, Probed: u.Probed}, err

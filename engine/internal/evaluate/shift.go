@@ -1,45 +1,18 @@
 package evaluate
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"ddro/engine/corpus"
+	"ddro/engine/diagnosis"
 	"ddro/engine/internal/retriever"
 	"ddro/engine/progress"
 	"ddro/eval"
 )
 
-// A Shift is how some queries fare under one system and then under another.
-type Shift struct {
-	Queries int     `json:"queries"`
-	Before  float64 `json:"MRR@10_before"`
-	After   float64 `json:"MRR@10"`
-	Better  []Move  `json:"better"` // the greatest first
-	Worse   []Move  `json:"worse"`
-}
-
-// A Move is a change in the rank of a query's first relevant document. A rank of 0 is outside the top ten.
-type Move struct {
-	ID     string `json:"id"`
-	Query  string `json:"query"`
-	Before int    `json:"rank_before"`
-	After  int    `json:"rank"`
-}
-
-func (m Move) gain() float64 { return reciprocal(m.After) - reciprocal(m.Before) }
-
-func reciprocal(rank int) float64 {
-	if rank == 0 {
-		return 0
-	}
-	return 1 / float64(rank)
-}
-
 // Moves gives one for each query of a split that neither system has learnt, or for a sample of `most` of a larger one.
-func (e Evaluator) Moves(ctx context.Context, before, after *retriever.Model, split string, most int, report progress.Reporter) ([]Move, error) {
+func (e Evaluator) Moves(ctx context.Context, before, after *retriever.Model, split string, most int, report progress.Reporter) ([]diagnosis.Move, error) {
 	all := e.Corpus.Split(split)
 	queries := Sample(all, most)
 	learnt, err := e.Learnt(before.Run, after.Run)
@@ -57,10 +30,12 @@ func (e Evaluator) Moves(ctx context.Context, before, after *retriever.Model, sp
 			return nil, err
 		}
 	}
-	var moves []Move
+	var moves []diagnosis.Move
 	for _, query := range queries {
 		if !learnt.Wordings.Has(query.Text) {
-			moves = append(moves, Move{query.ID, query.Text, e.firstRelevant(query, rankings[0]), e.firstRelevant(query, rankings[1])})
+			moves = append(moves, diagnosis.Move{
+				ID: query.ID, Query: query.Text, Before: e.firstRelevant(query, rankings[0]), After: e.firstRelevant(query, rankings[1]),
+			})
 		}
 	}
 	return moves, nil
@@ -71,22 +46,4 @@ func (e Evaluator) firstRelevant(query corpus.Query, rankings eval.Run) int {
 		doc, known := e.Corpus.Index(hit.Doc)
 		return known && query.Grade(doc) > 0
 	})
-}
-
-// Summarise gathers some moves.
-func Summarise(moves []Move) Shift {
-	s := Shift{Queries: len(moves), Better: []Move{}, Worse: []Move{}}
-	for _, m := range moves {
-		s.Before += reciprocal(m.Before) / float64(len(moves))
-		s.After += reciprocal(m.After) / float64(len(moves))
-		if m.gain() > 0 {
-			s.Better = append(s.Better, m)
-		} else if m.gain() < 0 {
-			s.Worse = append(s.Worse, m)
-		}
-	}
-	greatestFirst := func(a, b Move) int { return cmp.Compare(math.Abs(b.gain()), math.Abs(a.gain())) }
-	slices.SortStableFunc(s.Better, greatestFirst)
-	slices.SortStableFunc(s.Worse, greatestFirst)
-	return s
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"ddro/engine/corpus"
+	"ddro/engine/diagnosis"
 	"ddro/engine/internal/cache"
 )
 
@@ -17,7 +18,7 @@ import (
 var Exports = []string{"qrels", "triples", "queries"}
 
 // Export writes the entries that are in force as tab-separated rows. A query that the collection has goes by its id there.
-func Export(out io.Writer, form string, entries []Entry, c *corpus.Corpus) error {
+func Export(out io.Writer, form string, entries []diagnosis.Feedback, c *corpus.Corpus) error {
 	ids := map[string]string{}
 	for _, query := range slices.Concat(c.Candidates(), c.Split(corpus.Test), c.Split(corpus.Dev)) {
 		ids[wording(query.Text)] = query.ID
@@ -59,7 +60,7 @@ func Export(out io.Writer, form string, entries []Entry, c *corpus.Corpus) error
 }
 
 // answerTo gives the document that was last called the answer to a wording, if any was.
-func answerTo(entries []Entry, key string) string {
+func answerTo(entries []diagnosis.Feedback, key string) string {
 	for _, e := range slices.Backward(entries) {
 		if e.IsAnswer() && wording(e.Query) == key {
 			if e.Removed != "" {

@@ -2,65 +2,14 @@
 package feedback
 
 import (
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"ddro/engine/corpus"
+	"ddro/engine/diagnosis"
 )
 
-// longestQuery is in bytes, as for a search.
-const longestQuery = 1 << 16
-
-// An Entry says that a document is a query's answer (Doc), that one is wrong (Over), or that one belongs
-// above another (both).
-type Entry struct {
-	Query string `json:"query"`
-	Doc   string `json:"doc,omitempty"`
-	Over  string `json:"over,omitempty"`
-	// Displaced stood first when Doc was called the answer. It is that entry's negative in a triple.
-	Displaced string `json:"displaced,omitempty"`
-	// Documents is the fingerprint of those that the ids belong to. Without it they are taken for today's.
-	Documents string `json:"-"`
-	// Removed is set by Follow, to Doc or Over.
-	Removed string `json:"-"`
-}
-
-// IsAnswer reports whether the entry says that Doc belongs first.
-func (e Entry) IsAnswer() bool { return e.Over == "" }
-
-// IsWrong reports whether the entry says that Over does not belong among the results.
-func (e Entry) IsWrong() bool { return e.Doc == "" }
-
-// Claim reads like "titan is the answer".
-func (e Entry) Claim() string {
-	switch {
-	case e.IsAnswer():
-		return e.Doc + " is the answer"
-	case e.IsWrong():
-		return e.Over + " is wrong"
-	}
-	return e.Doc + " above " + e.Over
-}
-
-// Check refuses an entry that says nothing.
-func (e Entry) Check() error {
-	switch {
-	case strings.TrimSpace(e.Query) == "":
-		return errors.New("the query is empty")
-	case len(e.Query) > longestQuery:
-		return fmt.Errorf("the query has %d bytes, and the limit is %d", len(e.Query), longestQuery)
-	case e.Doc == "" && e.Over == "":
-		return errors.New("no document is named")
-	case e.Doc == e.Over:
-		return fmt.Errorf("%q cannot stand above itself", e.Doc)
-	}
-	return nil
-}
-
 // overrules reports whether the entry repeats or contradicts an earlier one on the same query.
-func (e Entry) overrules(earlier Entry) bool {
+func overrules(e diagnosis.Feedback, earlier diagnosis.Feedback) bool {
 	switch {
 	case e.IsAnswer() && earlier.IsAnswer():
 		return true
@@ -84,12 +33,12 @@ func wording(query string) string {
 }
 
 // InForce marks the entries that no later one overrules.
-func InForce(entries []Entry) []bool {
+func InForce(entries []diagnosis.Feedback) []bool {
 	inForce, earlier := make([]bool, len(entries)), map[string][]int{}
 	for i, e := range entries {
 		key := wording(e.Query)
 		for _, j := range earlier[key] {
-			inForce[j] = inForce[j] && !e.overrules(entries[j])
+			inForce[j] = inForce[j] && !overrules(e, entries[j])
 		}
 		inForce[i], earlier[key] = true, append(earlier[key], i)
 	}
@@ -97,13 +46,13 @@ func InForce(entries []Entry) []bool {
 }
 
 // On gives the entries whose query has this one's wording.
-func On(entries []Entry, query string) []Entry {
+func On(entries []diagnosis.Feedback, query string) []diagnosis.Feedback {
 	key := wording(query)
-	return slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return wording(e.Query) != key })
+	return slices.DeleteFunc(slices.Clone(entries), func(e diagnosis.Feedback) bool { return wording(e.Query) != key })
 }
 
 // Wordings gives those of the entries' queries.
-func Wordings(entries []Entry) corpus.Wordings {
+func Wordings(entries []diagnosis.Feedback) corpus.Wordings {
 	queries := make([]corpus.Query, len(entries))
 	for i, e := range entries {
 		queries[i].Text = e.Query

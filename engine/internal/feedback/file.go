@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"ddro/engine/diagnosis"
 	"ddro/internal/textfile"
 )
 
@@ -22,12 +23,12 @@ const (
 
 type line struct {
 	Format int `json:"format"`
-	Entry
+	diagnosis.Feedback
 	Documents string `json:"documents,omitempty"`
 }
 
 // Read gives a file's entries, oldest first. An absent file has none.
-func Read(path string) (entries []Entry, err error) {
+func Read(path string) (entries []diagnosis.Feedback, err error) {
 	file, err := textfile.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -52,25 +53,25 @@ func Read(path string) (entries []Entry, err error) {
 }
 
 // parse refuses a key that it does not know, which the next Write would lose.
-func parse(text string) (Entry, error) {
+func parse(text string) (diagnosis.Feedback, error) {
 	var l line
 	err := json.Unmarshal([]byte(text), &l)
 	if l.Format > format {
-		return Entry{}, fmt.Errorf("it has format %d, and this ddro reads up to %d: upgrade ddro", l.Format, format)
+		return diagnosis.Feedback{}, fmt.Errorf("it has format %d, and this ddro reads up to %d: upgrade ddro", l.Format, format)
 	} else if err != nil {
-		return Entry{}, err
+		return diagnosis.Feedback{}, err
 	}
 	strict := json.NewDecoder(strings.NewReader(text))
 	strict.DisallowUnknownFields()
 	if err := strict.Decode(&l); err != nil {
-		return Entry{}, err
+		return diagnosis.Feedback{}, err
 	}
-	l.Entry.Documents = l.Documents
-	return l.Entry, l.Check()
+	l.Feedback.Documents = l.Documents
+	return l.Feedback, l.Check()
 }
 
 // Write replaces the file, atomically.
-func Write(path string, entries []Entry) error {
+func Write(path string, entries []diagnosis.Feedback) error {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

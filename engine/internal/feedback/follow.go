@@ -5,6 +5,7 @@ import (
 	"io/fs"
 
 	"ddro/engine/corpus"
+	"ddro/engine/diagnosis"
 	"ddro/engine/internal/changes"
 	"ddro/engine/internal/workdir"
 )
@@ -12,7 +13,7 @@ import (
 // Follow gives the entries' documents the ids that they have today. A file may have been renamed, and ids
 // that are row numbers move with every row that is inserted. An entry whose document is gone keeps its ids,
 // and names that one as Removed.
-func Follow(entries []Entry, dir workdir.Dir, c *corpus.Corpus) error {
+func Follow(entries []diagnosis.Feedback, dir workdir.Dir, c *corpus.Corpus) error {
 	today, moves := c.Fingerprint().Documents, map[string]map[string]string{}
 	for i, e := range entries {
 		if e.Documents == "" || e.Documents == today {
@@ -25,7 +26,7 @@ func Follow(entries []Entry, dir workdir.Dir, c *corpus.Corpus) error {
 			}
 			moves[e.Documents] = moved
 		}
-		entries[i] = e.following(moves[e.Documents], today)
+		entries[i] = following(e, moves[e.Documents], today)
 	}
 	return nil
 }
@@ -51,7 +52,7 @@ func movedSince(documents string, dir workdir.Dir, c *corpus.Corpus) (map[string
 	return moved, nil
 }
 
-func (e Entry) following(moved map[string]string, today string) Entry {
+func following(e diagnosis.Feedback, moved map[string]string, today string) diagnosis.Feedback {
 	now := func(id string) string {
 		if to, differs := moved[id]; differs {
 			return to

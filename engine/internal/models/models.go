@@ -22,11 +22,7 @@ func Compute(c config.Config) (t5.Options, error) {
 		tensor.SetThreads(c.Threads)
 	}
 	device, err := tensor.Choose(c.Device)
-	options := t5.Options{Device: device, Precision: tensor.Float32}
-	if c.Precision == "bf16" || c.Precision == "auto" && device.HasBFloat16() {
-		options.Precision = tensor.BFloat16
-	}
-	return options, err
+	return t5.Options{Device: device, Precision: device.Precision(c.Precision)}, err
 }
 
 // ForSearch is Compute for a model that only answers queries.

@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 
+	"ddro/engine/doctor"
 	"ddro/engine/internal/cache"
-	"ddro/engine/internal/doctor"
 	"ddro/engine/internal/models"
 	"ddro/engine/internal/prepared"
 	"ddro/engine/internal/trainset"

@@ -10,7 +10,7 @@ import (
 
 	"ddro/docid"
 	"ddro/engine/corpus"
-	"ddro/engine/internal/feedback"
+	"ddro/engine/diagnosis"
 	"ddro/engine/policy"
 	"ddro/engine/search"
 	"ddro/engine/train"
@@ -31,7 +31,7 @@ type lesson struct {
 }
 
 // resolve finds an entry's documents, and refuses what this model could never learn.
-func resolve(e feedback.Entry, c *corpus.Corpus, trie *docid.Trie) (l lesson, err error) {
+func resolve(e diagnosis.Feedback, c *corpus.Corpus, trie *docid.Trie) (l lesson, err error) {
 	find := func(id string) (int, error) {
 		doc, found := c.Index(id)
 		switch {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"ddro/engine/corpus"
+	"ddro/engine/diagnosis"
 	"ddro/engine/internal/evaluate"
 	"ddro/engine/internal/feedback"
 	"ddro/engine/internal/models"
@@ -24,17 +25,6 @@ import (
 // Replay draws on at most this many training queries.
 const mostQueries = 20000
 
-// A Result is what became of one entry.
-type Result struct {
-	feedback.Entry
-	// The rank of Doc, or else of Over, under each run. It is 0 outside the top ten.
-	Before int  `json:"rank_before"`
-	After  int  `json:"rank"`
-	Met    bool `json:"met"`
-	// Skipped says why the entry could not be taught, as when its document has been removed.
-	Skipped string `json:"skipped,omitempty"`
-}
-
 // A Course teaches one run.
 type Course struct {
 	Parent     *retriever.Model
@@ -43,7 +33,7 @@ type Course struct {
 }
 
 // Check refuses an entry that the parent could never learn.
-func (c Course) Check(ctx context.Context, e feedback.Entry) error {
+func (c Course) Check(ctx context.Context, e diagnosis.Feedback) error {
 	if err := e.Check(); err != nil {
 		return err
 	}
@@ -63,7 +53,7 @@ func (c Course) Check(ctx context.Context, e feedback.Entry) error {
 
 // Teach teaches a copy of the parent those entries that are in force, and has keep make a run of it.
 // Unless there are any that can be taught, it does not call keep.
-func (c Course) Teach(ctx context.Context, entries []feedback.Entry, keep func(fill func(*run.Run) error) error) (results []Result, steps int, err error) {
+func (c Course) Teach(ctx context.Context, entries []diagnosis.Feedback, keep func(fill func(*run.Run) error) error) (results []diagnosis.Lesson, steps int, err error) {
 	docids, err := c.Parent.Docids(ctx, c.Report)
 	if err != nil {
 		return nil, 0, err
@@ -114,13 +104,13 @@ func (c Course) Teach(ctx context.Context, entries []feedback.Entry, keep func(f
 }
 
 // lessons gives a result for each entry in force, and a lesson for each of those that is not skipped.
-func (c Course) lessons(ctx context.Context, entries []feedback.Entry, docids *prepared.Docids) (results []Result, lessons []lesson) {
-	results = []Result{}
+func (c Course) lessons(ctx context.Context, entries []diagnosis.Feedback, docids *prepared.Docids) (results []diagnosis.Lesson, lessons []lesson) {
+	results = []diagnosis.Lesson{}
 	for i, inForce := range feedback.InForce(entries) {
 		if !inForce {
 			continue
 		}
-		result := Result{Entry: entries[i]}
+		result := diagnosis.Lesson{Feedback: entries[i]}
 		if err := c.Check(ctx, entries[i]); err != nil {
 			result.Skipped = err.Error()
 		} else {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"ddro/engine/config"
-	"ddro/engine/internal/models"
 	"ddro/engine/tensor"
 )
 
@@ -37,15 +36,15 @@ type Diagnosis struct {
 
 // Diagnose examines the machine, and tries a small product on the device that the settings choose.
 func Diagnose(settings config.Config) Diagnosis {
-	options, err := models.Compute(settings)
-	device, m := options.Device, thisMachine()
+	device, err := tensor.Choose(settings.Device)
+	m := thisMachine()
 	d := Diagnosis{
 		Platform: runtime.GOOS + "/" + runtime.GOARCH, Processor: m.processor, Libtorch: tensor.Version(), Library: m.library, CUDA: m.withCUDA,
 		GPUsPresent: m.present(), GPUsUsable: m.usable, DriverCUDA: m.driver.CUDA, Cards: m.driver.Cards,
 		Device: device.String(), Precision: fp32.name, Threads: tensor.SetThreads(settings.Threads),
 		Collectives: device.Collectives(), device: device,
 	}
-	if options.Precision == bf16.kind {
+	if device.Precision(settings.Precision) == bf16.kind {
 		d.Precision = bf16.name
 	}
 	if device == tensor.CPU {
