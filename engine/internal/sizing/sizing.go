@@ -97,7 +97,8 @@ func (s survey) choose(asked config.Config) choice {
 	if asked.Model.Encoder != "" {
 		c.assign("model.width", width+(asked.Model.EncoderWidth+63)/64*64)
 	}
-	if s.documents > 2*width {
+	crowded := s.documents > 2*width
+	if crowded {
 		// Documents then share the width, and the fit that keeps them apart is easily spoilt.
 		c.set = append(c.set, "ddro.hold_lengths=true", "ddro.beta=0.4", "sft.epsilon=2e-6", "sft.learning_rate=0.006", "ddro.learning_rate=0.015", "control.learning_rate=0.003")
 	}
@@ -126,9 +127,16 @@ func (s survey) choose(asked config.Config) choice {
 		c.assign("train.dev_checks", 4)
 		c.assign("train.dev_queries", 2000)
 	}
+	epochs := 1
+	if crowded && s.examples >= manyQueries {
+		// So many real queries repay a second pass, if it is held closer to the reference.
+		epochs = 2
+		c.assign("ddro.epochs", epochs)
+		c.set = append(c.set, "ddro.beta=1.6", "ddro.learning_rate=0.012")
+	}
 	if examples > mostExamples {
 		c.assign("sft.steps", mostExamples/batch)
-		c.assign("ddro.steps", mostExamples/batch)
+		c.assign("ddro.steps", epochs*mostExamples/batch)
 	}
 	if s.documents*batch > mostLogits {
 		c.assign("train.micro_batch", 256)
@@ -139,7 +147,8 @@ func (s survey) choose(asked config.Config) choice {
 func (s survey) docidKind() (kind, why string) {
 	switch share := float64(s.sharing) / float64(s.documents); {
 	case s.documents > mostAtomic:
-		return "cluster", fmt.Sprintf("%d documents are too many to weigh in one step", s.documents)
+		return "cluster", fmt.Sprintf("%d documents are slow to weigh in one step. The model alone then ranks much less well: "+
+			"guide it, as in --run ddro+terms, or set docid.kind to atomic", s.documents)
 	case share <= 0.05:
 		return "branch", "the first words of the documents' names tell them apart"
 	default:

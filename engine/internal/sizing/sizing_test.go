@@ -52,6 +52,25 @@ func TestTheCollectionChoosesKindAndWidth(t *testing.T) {
 	}
 }
 
+func TestManyQueriesOnManyDocumentsGetASecondPass(t *testing.T) {
+	preset, err := config.Preset("tiny")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct{ documents, examples, steps int }{
+		{20_000, 10_000, 118}, // once, in batches of 256 queries
+		{500, 50_700, 50},     // once, in batches of 1,024
+		{20_000, 82_400, 200},
+		{20_000, 1_000_000, 234}, // as many as two passes over the most that SFT takes
+	} {
+		s := survey{documents: c.documents, examples: c.examples}
+		settings, err := preset.With(s.choose(preset).set...)
+		if _, _, _, steps := s.work(settings); err != nil || int(steps) != c.steps {
+			t.Errorf("%+v: DDRO takes %g steps; %v", c, steps, err)
+		}
+	}
+}
+
 func TestWhatTheUserSetsStands(t *testing.T) {
 	p, err := plan(t, 3000, "the w%d", Request{Set: []string{"docid.kind=branch", "model.width=256"}, Minutes: 0.2})
 	if err != nil || p.Settings.Docid.Kind != "branch" || p.Settings.Model.Width != 256 || len(p.Reasons) > 0 {
