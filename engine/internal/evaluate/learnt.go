@@ -19,10 +19,11 @@ func trainedRuns(r retriever.Retriever) []*run.Run {
 
 // LeftOut gives the wordings that one system's figures on a split must not count.
 func (e Evaluator) LeftOut(r retriever.Retriever, split string) (corpus.Wordings, error) {
-	if split == corpus.Train {
+	runs := trainedRuns(r)
+	if split == corpus.Train || len(runs) == 0 {
 		return nil, nil
 	}
-	learnt, err := e.Learnt(trainedRuns(r)...)
+	learnt, err := e.Learnt(runs...)
 	return learnt.Wordings, err
 }
 
