@@ -100,5 +100,7 @@ var experiments = []experiment{
 		name: "paper-trie", caption: "The same under trie scoring, TU docids", seeds: 1,
 		set: with(regime, "model.scoring=trie", "search.length_penalty=0"), arms: paper,
 	},
-	{name: "paragraphs", caption: "The defaults", collection: "squad-paragraphs", seeds: 1, arms: []arm{{name: "DDRO", control: []string{"0.003"}}}},
+	{name: "paragraphs", caption: "The defaults", collection: "squad-paragraphs", seeds: 3, arms: []arm{
+		{name: "DDRO", control: []string{"0.003", "0.006", "0.012", "0.024"}},
+	}},
 }

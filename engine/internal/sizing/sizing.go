@@ -132,7 +132,7 @@ func (s survey) choose(asked config.Config) choice {
 		// So many real queries repay a second pass, if it is held closer to the reference.
 		epochs = 2
 		c.assign("ddro.epochs", epochs)
-		c.set = append(c.set, "ddro.beta=1.6", "ddro.learning_rate=0.012")
+		c.set = append(c.set, "ddro.beta=1.6", "ddro.learning_rate=0.012", "control.learning_rate=0.012")
 	}
 	if examples > mostExamples {
 		c.assign("sft.steps", mostExamples/batch)
