@@ -6,15 +6,16 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"sync"
+
+	"ddro/engine/internal/memo"
 )
 
 // A Journal keeps many small values in one file, a line each, as they come. Several processes may add to
 // it. A line that a kill has cut short is passed over, and its value is made again.
 type Journal[T any] struct {
-	path   string
-	mutex  sync.Mutex
-	values map[string]T
+	path  string
+	saved map[string]T // when it was opened
+	made  memo.Map[string, T]
 }
 
 type entry[T any] struct {
@@ -24,12 +25,12 @@ type entry[T any] struct {
 
 // OpenJournal reads what has been saved in dir/kind/name so far.
 func OpenJournal[T any](dir, kind, name string) *Journal[T] {
-	j := &Journal[T]{path: filepath.Join(dir, kind, name+".jsonl"), values: map[string]T{}}
+	j := &Journal[T]{path: filepath.Join(dir, kind, name+".jsonl"), saved: map[string]T{}}
 	saved, _ := os.ReadFile(j.path)
 	for line := range bytes.Lines(saved) {
 		var e entry[T]
 		if json.Unmarshal(line, &e) == nil {
-			j.values[e.Key] = e.Value
+			j.saved[e.Key] = e.Value
 		}
 	}
 	return j
@@ -37,21 +38,16 @@ func OpenJournal[T any](dir, kind, name string) *Journal[T] {
 
 // Value returns the key's value, first building it if need be. The caller must not change it.
 func (j *Journal[T]) Value(key string, build func() (T, error)) (T, error) {
-	j.mutex.Lock()
-	value, saved := j.values[key]
-	j.mutex.Unlock()
-	if saved {
+	if value, saved := j.saved[key]; saved {
 		return value, nil
 	}
-	value, err := build()
-	if err != nil {
+	return j.made.Get(key, func() (T, error) {
+		value, err := build()
+		if err == nil {
+			_ = j.save(entry[T]{key, value}) // in a read-only workspace it lasts for this process alone
+		}
 		return value, err
-	}
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
-	j.values[key] = value
-	_ = j.save(entry[T]{key, value}) // in a read-only workspace it lasts for this process alone
-	return value, nil
+	})
 }
 
 // save starts a new line, in case the file ends in half of one.
